@@ -1,0 +1,21 @@
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI 3.1 REQUIRED COMPONENTS CXX)
+
+set(HDF5_PREFER_PARALLEL ON)
+find_package(HDF5 1.10 REQUIRED COMPONENTS C HL)
+if(NOT HDF5_IS_PARALLEL)
+  message(FATAL_ERROR "The HDF5 in ${HDF5_INCLUDE_DIRS} is serial. Set HDF5_ROOT to one built with MPI.")
+endif()
+
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
+pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
+
+# Debian's CMake target for xsimd asks for xtl, which the headers do not need.
+find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp REQUIRED)

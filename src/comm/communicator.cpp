@@ -1,0 +1,139 @@
+#include "comm/communicator.hpp"
+
+#include <array>
+#include <cstdlib>
+#include <numeric>
+
+#include "core/errors.hpp"
+
+namespace tacit {
+namespace {
+
+void release(MPI_Comm* handle) {
+  if (*handle != MPI_COMM_WORLD) MPI_Comm_free(handle);
+  delete handle;
+}
+
+template <class T>
+T reduce(T value, MPI_Datatype type, MPI_Op operation, MPI_Comm ranks) {
+  MPI_Allreduce(MPI_IN_PLACE, &value, 1, type, operation, ranks);
+  return value;
+}
+
+/// Started without a launcher, Open MPI would spawn a daemon and probe for networks that one process cannot use.
+void keep_a_lone_process_quick() {
+  for (const char* sign_of_a_launcher : {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
+    if (std::getenv(sign_of_a_launcher) != nullptr) return;
+  }
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  setenv("OMPI_MCA_pml", "ob1", 0);
+  setenv("OMPI_MCA_btl", "self", 0);
+}
+
+}  // namespace
+
+MpiSession::MpiSession() {
+  keep_a_lone_process_quick();
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+}
+
+MpiSession::~MpiSession() { MPI_Finalize(); }
+
+std::string MpiSession::library_version() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  const std::string version = text.data();
+  return version.substr(0, version.find_first_of(",\n"));
+}
+
+Communicator::Communicator(MPI_Comm handle) : handle_(new MPI_Comm(handle), release) {
+  MPI_Comm_rank(handle, &rank_);
+  MPI_Comm_size(handle, &size_);
+}
+
+Communicator Communicator::world() { return Communicator(MPI_COMM_WORLD); }
+
+Communicator Communicator::node() const {
+  MPI_Comm shared = MPI_COMM_NULL;
+  MPI_Comm_split_type(handle(), MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &shared);
+  return Communicator(shared);
+}
+
+Communicator Communicator::duplicate() const {
+  MPI_Comm copy = MPI_COMM_NULL;
+  MPI_Comm_dup(handle(), &copy);
+  return Communicator(copy);
+}
+
+void Communicator::barrier() const { MPI_Barrier(handle()); }
+
+std::string Communicator::broadcast(std::string text, int root) const {
+  int length = static_cast<int>(text.size());
+  MPI_Bcast(&length, 1, MPI_INT, root, handle());
+  text.resize(length);
+  MPI_Bcast(text.data(), length, MPI_CHAR, root, handle());
+  return text;
+}
+
+double Communicator::max(double value) const { return reduce(value, MPI_DOUBLE, MPI_MAX, handle()); }
+double Communicator::sum(double value) const { return reduce(value, MPI_DOUBLE, MPI_SUM, handle()); }
+std::uint64_t Communicator::sum(std::uint64_t value) const { return reduce(value, MPI_UINT64_T, MPI_SUM, handle()); }
+
+void Communicator::sum(std::span<ExactSum> sums) const {
+  static_assert(sizeof(ExactSum) == ExactSum::word_count * sizeof(std::int64_t));
+  if (sums.empty()) return;
+  MPI_Allreduce(MPI_IN_PLACE, sums.front().words().data(), static_cast<int>(sums.size()) * ExactSum::word_count,
+                MPI_INT64_T, MPI_SUM, handle());
+}
+
+std::vector<int> Communicator::gather_sizes(std::size_t bytes) const {
+  std::vector<int> sizes(size_);
+  const int mine = static_cast<int>(bytes);
+  MPI_Allgather(&mine, 1, MPI_INT, sizes.data(), 1, MPI_INT, handle());
+  return sizes;
+}
+
+void Communicator::gather_bytes(const void* mine, const std::vector<int>& sizes, void* joined) const {
+  std::vector<int> starts(size_);
+  std::exclusive_scan(sizes.begin(), sizes.end(), starts.begin(), 0);
+  MPI_Allgatherv(mine, sizes[rank_], MPI_BYTE, joined, sizes.data(), starts.data(), MPI_BYTE, handle());
+}
+
+void Communicator::collect(const std::string& text, const std::function<void(int, const std::string&)>& take) const {
+  if (!is_root()) {
+    MPI_Ssend(text.data(), static_cast<int>(text.size()), MPI_CHAR, 0, 0, handle());
+    return;
+  }
+  take(0, text);
+  for (int sender = 1; sender < size_; ++sender) {
+    MPI_Status status;
+    MPI_Probe(sender, 0, handle(), &status);
+    int length = 0;
+    MPI_Get_count(&status, MPI_CHAR, &length);
+    std::string theirs(length, '\0');
+    MPI_Recv(theirs.data(), length, MPI_CHAR, sender, 0, handle(), MPI_STATUS_IGNORE);
+    take(sender, theirs);
+  }
+}
+
+void Communicator::agree_on_input(const std::function<void()>& work) const {
+  std::string message;
+  int failed_rank = size_;
+  try {
+    work();
+  } catch (const InputError& error) {
+    message = error.what();
+    failed_rank = rank_;
+  }
+  failed_rank = reduce(failed_rank, MPI_INT, MPI_MIN, handle());
+  if (failed_rank < size_) throw InputError(broadcast(message, failed_rank));
+}
+
+void Communicator::abort(int status) const {
+  if (size_ > 1) MPI_Abort(handle(), status);
+  std::_Exit(status);
+}
+
+}  // namespace tacit

@@ -1,0 +1,37 @@
+// SIMD batches. Include this before the physics templates that are to be instantiated on them.
+#pragma once
+
+#include <xsimd/xsimd.hpp>
+
+#include "core/portable.hpp"
+
+namespace tacit {
+
+template <class Real>
+using Batch = xsimd::batch<Real>;
+
+template <class Real>
+TACIT_INLINE Batch<Real> multiply_add(Batch<Real> a, Batch<Real> b, Batch<Real> c) {
+  return xsimd::fma(a, b, c);
+}
+
+inline const char* instruction_set() { return xsimd::default_arch::name(); }
+
+/// While it lives, this thread treats denormal numbers as zero. They arise ahead of every wave that runs into
+/// fluid at rest, and x86 processors take up to a hundred times longer over them.
+class FlushDenormals {
+ public:
+#ifdef __SSE2__
+  FlushDenormals() { _mm_setcsr(saved_ | flush_results | flush_operands); }
+  ~FlushDenormals() { _mm_setcsr(saved_); }
+  FlushDenormals(const FlushDenormals&) = delete;
+  FlushDenormals& operator=(const FlushDenormals&) = delete;
+
+ private:
+  static constexpr unsigned flush_results = 0x8000;
+  static constexpr unsigned flush_operands = 0x0040;
+  unsigned saved_ = _mm_getcsr();
+#endif
+};
+
+}  // namespace tacit

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "core/box.hpp"
+
+namespace tacit {
+
+/// For each cell of one field: the task that wrote it last, and those that have read it since.
+class AccessLog {
+ public:
+  /// Enters an access, and appends to `earlier` the tasks that must come before it, some perhaps more than once.
+  void enter(int task, const Box& cells, bool writes, std::vector<int>& earlier);
+
+  bool touched(const Box& cells) const;
+
+ private:
+  struct Entry {
+    Box cells;
+    int task;
+    bool writes;
+  };
+
+  // Entries are cut up and filed by place, so that entering one costs the same in a domain of any size.
+  std::unordered_map<std::uint64_t, std::vector<Entry>> bins_;
+  std::vector<Entry> kept_;
+};
+
+}  // namespace tacit

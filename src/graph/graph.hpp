@@ -1,0 +1,62 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "graph/recorder.hpp"
+#include "graph/tiling.hpp"
+
+namespace tacit {
+
+/// A piece of a sweep, or the whole of another operation.
+struct Task {
+  int operation;
+  Piece piece;
+  int thread = 0;    ///< Where it runs unless another thread is idle.
+  int priority = 0;  ///< Unique. Of the tasks that are ready, the smallest goes first.
+  int predecessors = 0;
+};
+
+/// A program cut into tasks, with the dependencies that its accesses imply. Tasks are numbered in program order,
+/// so the first steps of a recording are a graph of their own, and can be replayed without the rest.
+class Graph {
+ public:
+  Graph(Program program, const TilingLimits& limits);
+
+  int steps() const { return program_.steps; }
+  int threads() const { return threads_; }
+  const std::vector<Task>& tasks() const { return tasks_; }
+  /// How many tasks the first `steps` steps have.
+  int task_count(int steps) const { return step_ends_[steps - 1]; }
+  /// In ascending order.
+  std::span<const int> successors(int task) const;
+  const Operation& operation(int task) const { return program_.operations[tasks_[task].operation]; }
+  bool is_transfer(int task) const { return operation(task).kind == Operation::Kind::transfer; }
+  /// The tasks that are transfers, in the order in which they must start.
+  const std::vector<int>& transfers() const { return transfers_; }
+
+  /// Does a task that is no transfer, in a replay whose first step is `first_step`.
+  void compute(int task, Index first_step) const {
+    operation(task).kernel(tasks_[task].piece, first_step + operation(task).step);
+  }
+
+ private:
+  using TileOrder = decltype(Tile::order);
+
+  std::vector<TileOrder> make_tasks(const TilingLimits& limits);
+  void derive_dependencies();
+  void assign_priorities(const std::vector<TileOrder>& orders);
+
+  Program program_;
+  std::vector<Task> tasks_;
+  std::vector<int> step_ends_;
+  std::vector<int> transfers_;
+  std::vector<std::size_t> successor_starts_;
+  std::vector<int> successors_;
+  int threads_ = 1;
+};
+
+/// Records as many steps as suit the machine, and makes their graph.
+Graph record_graph(const std::function<void(Recorder&)>& record_step, const TilingLimits& limits);
+
+}  // namespace tacit

@@ -1,0 +1,119 @@
+// What a solver tells the engine: operations in program order, each with the data that it reads and writes.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/box.hpp"
+
+namespace tacit {
+
+/// The engine records up to so many steps as one graph, and may have them all under way at once.
+inline constexpr int max_recorded_steps = 8;
+
+/// Names some data, for the purpose of ordering those who touch it. The engine never sees the data itself.
+struct Field {
+  int id;
+};
+
+/// How many cells beyond its own a piece of a sweep reads, in every direction.
+struct Reach {
+  Index cells = 0;
+};
+
+struct Access {
+  Field field;
+  bool writes;
+  Reach reach;
+  std::optional<Box> cells;  ///< If absent: a sweep's own cells; for other operations, the whole field.
+};
+
+inline Access reads(Field field, Reach reach = {}) { return {field, false, reach, std::nullopt}; }
+inline Access reads(Field field, const Box& cells) { return {field, false, {}, cells}; }
+inline Access writes(Field field) { return {field, true, {}, std::nullopt}; }
+inline Access writes(Field field, const Box& cells) { return {field, true, {}, cells}; }
+
+/// The cells that a sweep visits on this rank.
+struct SweepCells {
+  std::vector<Box> blocks;
+  double bytes_per_cell = 8;  ///< What the sweep keeps in the cache for each cell.
+  Index row_grain = 1;        ///< Rows are best cut at multiples of so many cells.
+};
+
+/// The part of a sweep that one call of its kernel does.
+struct Piece {
+  int block = 0;  ///< Index into SweepCells::blocks.
+  Box cells;
+};
+
+// `step` counts from 1: step n makes the state at time n·dt. Kernels derive from it whatever changes between
+// steps, which is what keeps a recording valid for the whole run.
+using SweepKernel = std::function<void(const Piece& piece, Index step)>;
+using TaskKernel = std::function<void(Index step)>;
+
+/// Work that proceeds on its own once started, such as messages. Only the thread that made the engine calls it.
+struct Transfer {
+  std::function<void()> start;
+  std::function<bool()> finished;
+};
+
+struct Operation {
+  enum class Kind { sweep, task, transfer };
+
+  Kind kind;
+  std::string name;
+  int step;  ///< Within the recording, from 0.
+  std::vector<Access> accesses;
+  SweepCells cells;
+  SweepKernel kernel;  ///< Of a sweep or a task.
+  Transfer transfer;
+};
+
+/// A recording of one or more steps.
+struct Program {
+  struct FieldInfo {
+    std::string name;
+    std::optional<Grid> grid;  ///< Absent for data that is only touched as a whole.
+  };
+
+  std::vector<FieldInfo> fields;
+  std::vector<Operation> operations;
+  int steps = 0;
+
+  /// Calls visit(box) for the cells that an access covers, given the cells of the piece that makes it, if any.
+  template <class Visit>
+  void for_each_box(const Access& access, const std::optional<Box>& piece, Visit visit) const {
+    const std::optional<Grid>& grid = fields[access.field.id].grid;
+    if (!grid) return visit(single_cell({}));
+    grid->for_each_image(access.cells.value_or(piece.value_or(grid->box())).grown(access.reach.cells), visit);
+  }
+};
+
+class Recorder {
+ public:
+  /// Records `steps` steps by calling `record_step` once for each.
+  static Program record(int steps, const std::function<void(Recorder&)>& record_step);
+
+  /// The place of the step being recorded, below max_recorded_steps: for taking turns between buffers.
+  int index() const { return program_.steps; }
+
+  /// The field of this name, made on first mention. With a grid, its cells are told apart.
+  Field field(std::string_view name, const std::optional<Grid>& grid = std::nullopt);
+
+  /// Work on every cell. The engine cuts it into pieces, so no cell may depend on another's result in this sweep.
+  void sweep(std::string name, SweepCells cells, std::vector<Access> accesses, SweepKernel kernel);
+
+  /// Work that is done in one go.
+  void task(std::string name, std::vector<Access> accesses, TaskKernel kernel);
+
+  /// Transfers start in the order in which they were recorded, so that all ranks agree on it.
+  void transfer(std::string name, std::vector<Access> accesses, Transfer transfer);
+
+ private:
+  Program program_;
+};
+
+}  // namespace tacit

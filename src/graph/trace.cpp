@@ -1,0 +1,52 @@
+#include "graph/trace.hpp"
+
+#include <fmt/format.h>
+
+#include <iterator>
+
+namespace tacit {
+
+Trace::Trace(const Graph& graph, std::size_t capacity) : graph_(graph) {
+  events_.reserve(std::max(capacity, graph.tasks().size()));
+}
+
+bool Trace::begin_replay(int task_count, Index first_step) {
+  full_ = full_ || events_.size() + task_count > events_.capacity();
+  if (full_) return false;
+  replay_start_ = events_.size();
+  first_step_ = first_step;
+  events_.resize(replay_start_ + task_count);
+  return true;
+}
+
+std::string Trace::to_json(int rank) const {
+  std::string json = fmt::format(R"({{"name":"process_name","ph":"M","pid":{0},"args":{{"name":"rank {0}"}}}})", rank);
+  const auto out = std::back_inserter(json);
+  for (int thread = 0; thread < graph_.threads(); ++thread) {
+    json += ",\n";
+    fmt::format_to(out, R"({{"name":"thread_name","ph":"M","pid":{0},"tid":{1},"args":{{"name":"thread {1}"}}}})", rank,
+                   thread);
+  }
+  for (std::size_t n = 0; n < events_.size(); ++n) {
+    const Event& event = events_[n];
+    const auto open = [&](const char* category, char phase, double seconds) {
+      json += ",\n";
+      fmt::format_to(out, R"({{"name":"{}","cat":"{}","ph":"{}","ts":{:.3f},"pid":{},"tid":{},)",
+                     graph_.operation(event.task).name, category, phase, 1e6 * seconds, rank, event.thread);
+    };
+    if (graph_.is_transfer(event.task)) {
+      // Transfers overlap other work on their thread, which only asynchronous events may.
+      for (const char phase : {'b', 'e'}) {
+        open("communication", phase, phase == 'b' ? event.begin : event.end);
+        fmt::format_to(out, R"("id":"{}.{}","args":{{"step":{}}}}})", rank, n, event.step);
+      }
+    } else {
+      open("compute", 'X', event.begin);
+      fmt::format_to(out, R"("dur":{:.3f},"args":{{"step":{},"cells":{}}}}})", 1e6 * (event.end - event.begin),
+                     event.step, graph_.tasks()[event.task].piece.cells.volume());
+    }
+  }
+  return json;
+}
+
+}  // namespace tacit
