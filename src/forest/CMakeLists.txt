@@ -1,0 +1,3 @@
+tacit_layer(forest
+  SOURCES block_size.cpp forest.cpp hilbert.cpp
+  USES core)

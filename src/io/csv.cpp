@@ -1,0 +1,19 @@
+#include "io/csv.hpp"
+
+#include <fmt/format.h>
+
+namespace tacit {
+
+std::string csv_header(const std::vector<std::string>& names) {
+  std::vector<std::string> cells;
+  for (const std::string& name : names) {
+    std::string escaped;
+    for (const char letter : name) escaped.append(letter == '"' ? 2 : 1, letter);
+    cells.push_back(name.find_first_of(",\"\r\n") == std::string::npos ? name : '"' + escaped + '"');
+  }
+  return fmt::format("{}\n", fmt::join(cells, ","));
+}
+
+std::string csv_row(std::span<const double> values) { return fmt::format("{}\n", fmt::join(values, ",")); }
+
+}  // namespace tacit

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace tacit {
+
+/// One line, with its line feed. Names are quoted where CSV demands it.
+std::string csv_header(const std::vector<std::string>& names);
+
+/// One line, with its line feed, in the fewest digits that read back as the same numbers.
+std::string csv_row(std::span<const double> values);
+
+}  // namespace tacit

@@ -1,0 +1,30 @@
+// Text files. A failure is a std::runtime_error that names the file and the cause.
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <string_view>
+
+namespace tacit {
+
+/// A file that grows as a run goes on. What is appended is in the file when the call returns.
+class TextFile {
+ public:
+  explicit TextFile(std::filesystem::path path, std::ios::openmode mode = std::ios::trunc);
+
+  void append(std::string_view text);
+
+ private:
+  void check() const;
+
+  std::filesystem::path path_;
+  std::ofstream stream_;
+};
+
+/// Where a file is built up before it gets its name.
+std::filesystem::path unfinished(const std::filesystem::path& path);
+
+/// Readers see the old contents or the new, never a part.
+void replace_file(const std::filesystem::path& path, std::string_view text);
+
+}  // namespace tacit

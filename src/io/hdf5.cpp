@@ -1,0 +1,132 @@
+#include "io/hdf5.hpp"
+
+#include <hdf5_hl.h>
+
+#include <cerrno>
+#include <cstring>
+#include <stdexcept>
+
+namespace tacit::hdf5 {
+namespace {
+
+template <class Status>
+Status checked(Status status) {
+  if (status < 0) throw std::runtime_error(errno != 0 ? std::strerror(errno) : "HDF5 reports an error");
+  return status;
+}
+
+std::shared_ptr<hid_t> own(hid_t id) {
+  return {new hid_t(checked(id)), [](const hid_t* owned) {
+            H5Idec_ref(*owned);
+            delete owned;
+          }};
+}
+
+std::shared_ptr<hid_t> creation_properties(hid_t kind) {
+  constexpr unsigned ordered = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED;  // as netCDF demands
+  auto properties = own(H5Pcreate(kind));
+  checked(H5Pset_attr_creation_order(*properties, ordered));
+  checked(H5Pset_obj_track_times(*properties, false));
+  checked(kind == H5P_DATASET_CREATE ? H5Pset_fill_time(*properties, H5D_FILL_TIME_NEVER)
+                                     : H5Pset_link_creation_order(*properties, ordered));
+  return properties;
+}
+
+std::shared_ptr<hid_t> space_of(const Shape& shape) {
+  return own(shape.empty() ? H5Screate(H5S_SCALAR)
+                           : H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
+}
+
+}  // namespace
+
+hid_t stored_type(NumberType type) {
+  if (type == NumberType::u8) return H5T_NATIVE_UINT8;
+  return type == NumberType::f32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+}
+
+Object::Object(hid_t id, bool parallel) : id_(own(id)), parallel_(parallel) {}
+
+Object Object::create_file(const std::filesystem::path& path, MPI_Comm ranks) {
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  int size = 0;
+  MPI_Comm_size(ranks, &size);
+  const auto access = own(H5Pcreate(H5P_FILE_ACCESS));
+  checked(H5Pset_libver_bounds(*access, H5F_LIBVER_V18, H5F_LIBVER_V18));  // the first with large attributes
+  if (size > 1) checked(H5Pset_fapl_mpio(*access, ranks, MPI_INFO_NULL));
+  errno = 0;
+  return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, *creation_properties(H5P_FILE_CREATE), *access), size > 1};
+}
+
+Object Object::create_group(const std::string& name) const {
+  return {H5Gcreate2(*id_, name.c_str(), H5P_DEFAULT, *creation_properties(H5P_GROUP_CREATE), H5P_DEFAULT), parallel_};
+}
+
+Object Object::create_dataset(const std::string& name, hid_t type, const Shape& shape) const {
+  return {H5Dcreate2(*id_, name.c_str(), type, *space_of(shape), H5P_DEFAULT, *creation_properties(H5P_DATASET_CREATE),
+                     H5P_DEFAULT),
+          parallel_};
+}
+
+void Object::link(const std::string& name, const Object& target) const {
+  checked(H5Lcreate_hard(*target.id_, ".", *id_, name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
+}
+
+void Object::set(const std::string& attribute, hid_t type, const Shape& shape, const void* data) const {
+  const auto created = own(H5Acreate2(*id_, attribute.c_str(), type, *space_of(shape), H5P_DEFAULT, H5P_DEFAULT));
+  checked(H5Awrite(*created, type, data));
+}
+
+void Object::set(const std::string& attribute, const std::string& text, H5T_cset_t encoding) const {
+  const auto type = own(H5Tcopy(H5T_C_S1));
+  checked(H5Tset_size(*type, std::max<std::size_t>(text.size(), 1)));
+  checked(H5Tset_strpad(*type, H5T_STR_NULLPAD));  // VTK rejects a terminator
+  checked(H5Tset_cset(*type, encoding));
+  set(attribute, *type, {}, text.c_str());
+}
+
+void Object::set(const std::string& attribute, double value) const { set(attribute, H5T_NATIVE_DOUBLE, {}, &value); }
+void Object::set(const std::string& attribute, Index value) const { set(attribute, H5T_NATIVE_INT64, {}, &value); }
+
+void Object::set(const std::string& attribute, const std::vector<double>& values) const {
+  set(attribute, H5T_NATIVE_DOUBLE, {values.size()}, values.data());
+}
+
+void Object::set(const std::string& attribute, const std::vector<int>& values) const {
+  set(attribute, H5T_NATIVE_INT, {values.size()}, values.data());
+}
+
+void Object::make_scale(const std::string& name) const { checked(H5DSset_scale(*id_, name.c_str())); }
+void Object::attach_scale(unsigned axis, const Object& scale) const {
+  checked(H5DSattach_scale(*id_, *scale.id_, axis));
+}
+
+void Object::write(const Selection& selection, std::span<const double> values) const {
+  const auto in_file = own(H5Dget_space(*id_));
+  // HDF5 is many times faster when the two selections have the same shape.
+  const bool one_stretch = selection.count.empty();
+  const auto in_memory = space_of(one_stretch ? selection.length : Shape{values.size()});
+  if (selection.start.empty()) {
+    checked(H5Sselect_none(*in_file));
+    checked(H5Sselect_none(*in_memory));
+  } else if (one_stretch) {
+    checked(H5Sselect_hyperslab(*in_file, H5S_SELECT_SET, selection.start.data(), nullptr, selection.length.data(),
+                                nullptr));
+  } else {
+    checked(H5Sselect_hyperslab(*in_file, H5S_SELECT_SET, selection.start.data(), selection.stride.data(),
+                                selection.count.data(), selection.length.data()));
+  }
+
+  // Converting while writing would make HDF5 give up collective output, so it is done beforehand.
+  const auto type = own(H5Dget_type(*id_));
+  std::vector<double> converted(values.begin(), values.end());
+  converted.emplace_back();  // never a null pointer
+  checked(H5Tconvert(H5T_NATIVE_DOUBLE, *type, values.size(), converted.data(), nullptr, H5P_DEFAULT));
+  const auto transfer = own(H5Pcreate(H5P_DATASET_XFER));
+  if (parallel_) checked(H5Pset_dxpl_mpio(*transfer, H5FD_MPIO_COLLECTIVE));
+  errno = 0;
+  checked(H5Dwrite(*id_, *type, *in_memory, *in_file, *transfer, converted.data()));
+}
+
+void Object::flush() const { checked(H5Fflush(*id_, H5F_SCOPE_LOCAL)); }
+
+}  // namespace tacit::hdf5

@@ -1,0 +1,64 @@
+// The part of HDF5 that our files need. All ranks make every call together, with equal arguments,
+// apart from the data that they write. A failure is a std::runtime_error.
+#pragma once
+
+#include <hdf5.h>
+#include <mpi.h>
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/global_array.hpp"
+
+namespace tacit::hdf5 {
+
+using Shape = std::vector<hsize_t>;
+
+/// `count` stretches of `length` elements along each axis, `stride` apart. Empty vectors select nothing.
+struct Selection {
+  Shape start;
+  Shape length;
+  Shape stride;  ///< May be left out, with `count`, for one stretch.
+  Shape count;
+};
+
+/// A file, a group or a dataset. Copies refer to the same object, which is closed with the last of them.
+class Object {
+ public:
+  /// A file that netCDF-4 can open and append to.
+  static Object create_file(const std::filesystem::path& path, MPI_Comm ranks);
+
+  Object create_group(const std::string& name) const;
+  Object create_dataset(const std::string& name, hid_t type, const Shape& shape) const;
+  /// Gives `target` a second name, in this group.
+  void link(const std::string& name, const Object& target) const;
+
+  void set(const std::string& attribute, const std::string& text, H5T_cset_t encoding = H5T_CSET_UTF8) const;
+  void set(const std::string& attribute, double value) const;
+  void set(const std::string& attribute, Index value) const;
+  void set(const std::string& attribute, const std::vector<double>& values) const;
+  void set(const std::string& attribute, const std::vector<int>& values) const;
+
+  /// Makes a one-dimensional dataset the coordinate of the axes that it is then attached to.
+  void make_scale(const std::string& name) const;
+  void attach_scale(unsigned axis, const Object& scale) const;
+
+  void write(const Selection& selection, std::span<const double> values) const;
+  /// Of a file. Unlike closing it, this reports a failure.
+  void flush() const;
+
+ private:
+  Object(hid_t id, bool parallel);
+
+  void set(const std::string& attribute, hid_t type, const Shape& shape, const void* data) const;
+
+  std::shared_ptr<hid_t> id_;
+  bool parallel_;
+};
+
+hid_t stored_type(NumberType type);
+
+}  // namespace tacit::hdf5

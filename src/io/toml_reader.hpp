@@ -1,0 +1,37 @@
+// From the text of a case, and the overrides of the command line, to a tree.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tacit {
+
+inline constexpr std::size_t max_case_bytes = 1 << 20;
+inline constexpr int max_case_nesting = 16;
+
+struct CaseNode {
+  enum class Kind { table, list, text, number, flag, date };
+
+  Kind kind = Kind::table;
+  std::string key;  ///< Within its table.
+  int line = 0;     ///< 0 if the command line gave it.
+  std::string text;
+  double number = 0;  ///< A flag is 0 or 1.
+  std::vector<CaseNode> children;
+  mutable bool read = false;
+
+  const CaseNode* find(std::string_view child_key) const;
+  /// As it would be written in the file.
+  std::string spelling() const;
+};
+
+struct CaseTree {
+  CaseNode root;
+  std::string text;  ///< With the overrides applied.
+};
+
+/// Each override is KEY=VALUE. Throws an InputError.
+CaseTree read_toml(const std::string& text, const std::string& file_name, const std::vector<std::string>& overrides);
+
+}  // namespace tacit

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "run/solver.hpp"
+
+namespace tacit {
+
+struct CaseSource {
+  std::filesystem::path path;
+  std::vector<std::string> overrides;  ///< Each KEY=VALUE.
+};
+
+struct CasePlan {
+  std::string solver_name;
+  std::string text;  ///< With the overrides applied.
+  RunSettings settings;
+  SolverPlan solver;
+
+  /// The title and the derived numbers, as lines of text.
+  std::string description() const;
+};
+
+/// Reads and checks a case, memory included, for a run on `planned_ranks` ranks, which need not be those at hand.
+/// Throws the same InputError on every rank.
+CasePlan plan_case(const CaseSource& source, const std::vector<SolverKind>& solvers, const Communicator& world,
+                   int planned_ranks);
+
+/// To standard error.
+void print_warnings(const CasePlan& plan);
+
+}  // namespace tacit

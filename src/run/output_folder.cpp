@@ -1,0 +1,93 @@
+#include "run/output_folder.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <utility>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "io/files.hpp"
+
+namespace tacit {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* list_name = ".tacit-files";
+constexpr const char* list_heading = "tacit file list 1";
+constexpr const char* choose_another = "choose another folder with --output";
+
+bool stays_inside(const fs::path& name) {
+  return name.is_relative() && name.has_filename() && name == name.lexically_normal() && *name.begin() != "..";
+}
+
+}  // namespace
+
+OutputFolder::OutputFolder(fs::path path, bool force) : path_(std::move(path)) {
+  check_writable();
+  std::error_code ignored;
+  std::ifstream list(path_ / list_name);
+  for (std::string name; std::getline(list, name);) {
+    if (name != list_heading && stays_inside(name)) claimed_.insert(name);
+  }
+  for (const char* name : {"case.toml", "summary.json", "history.csv", "trace.json"}) {
+    if (fs::exists(path_ / name, ignored) && !claimed_.contains(name)) {
+      refuse(fmt::format("holds a {} that Tacit did not write, and that not even --force replaces; move it, or {}",
+                         name, choose_another));
+    }
+  }
+  for (const std::string& name : claimed_) {
+    if (!force && fs::exists(path_ / name, ignored))
+      refuse(fmt::format("holds results already; replace them with --force, or {}", choose_another));
+  }
+}
+
+void OutputFolder::check_writable() const {
+  std::error_code ignored;
+  fs::path existing = fs::absolute(path_);
+  while (!fs::exists(existing, ignored) && existing.has_relative_path()) existing = existing.parent_path();
+  if (!fs::is_directory(existing, ignored)) {
+    refuse(fmt::format("cannot be written, since {} is a file; {}", printable(existing.string(), 400), choose_another));
+  }
+  // Permissions do not tell about read-only file systems, or about what the superuser cannot do.
+  std::string probe = (existing / ".tacit-XXXXXX").string();
+  const int descriptor = mkstemp(probe.data());
+  if (descriptor < 0) refuse(fmt::format("cannot be written ({}); {}", std::strerror(errno), choose_another));
+  close(descriptor);
+  fs::remove(probe, ignored);
+}
+
+void OutputFolder::start_afresh() {
+  std::error_code error;
+  for (const std::string& name : std::exchange(claimed_, {})) {
+    fs::remove(path_ / name, error);
+    fs::remove(unfinished(path_ / name), error);
+    const fs::path folder = fs::path(name).parent_path();
+    if (!folder.empty()) rmdir((path_ / folder).c_str());  // if that was its last file
+  }
+  fs::create_directories(path_, error);
+  if (error) refuse(fmt::format("cannot be made ({}); {}", error.message(), choose_another));
+  try {
+    TextFile(path_ / list_name).append(fmt::format("{}\n", list_heading));
+  } catch (const std::runtime_error& failure) {
+    throw InputError(failure.what());
+  }
+}
+
+fs::path OutputFolder::claim(const std::string& name) {
+  if (claimed_.insert(name).second) {
+    TextFile(path_ / list_name, std::ios::app).append(name + "\n");
+    fs::create_directories((path_ / name).parent_path());
+  }
+  return path_ / name;
+}
+
+void OutputFolder::refuse(const std::string& problem_and_remedy) const {
+  throw InputError(fmt::format("{}: the output folder {}", printable(path_.string(), 400), problem_and_remedy));
+}
+
+}  // namespace tacit

@@ -1,0 +1,78 @@
+// What a solver gives the program, and in which order: its keys, a plan made from a case, the solver itself.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "comm/communicator.hpp"
+#include "graph/recorder.hpp"
+#include "graph/thread_pool.hpp"
+#include "io/snapshot.hpp"
+#include "run/run_settings.hpp"
+
+namespace tacit {
+
+using Json = nlohmann::ordered_json;
+
+struct Table {
+  std::string path;  ///< Of its CSV file, within the run's folder.
+  std::vector<std::string> columns;
+  std::vector<std::vector<double>> rows;
+};
+
+/// The state of a simulation, and how to advance and measure it. All ranks make each call together.
+/// Calls that take a `step` are made between steps, when so many have been taken.
+class Solver {
+ public:
+  Solver() = default;
+  virtual ~Solver() = default;
+  Solver(const Solver&) = delete;
+  Solver& operator=(const Solver&) = delete;
+
+  /// How many values a step updates, over all ranks.
+  virtual Index points() const = 0;
+
+  /// Declares the work of one step. It is called during set-up only, and does none of that work.
+  virtual void record_step(Recorder& step) = 0;
+
+  /// The next step at which the solver wants observe() to be called.
+  virtual Index next_observation(Index step) const = 0;
+
+  /// Takes the samples and makes the checks that are due, if any. Returns whether the run has converged.
+  /// Like all that follow, it throws a RunError on every rank if it finds that the run has diverged.
+  virtual bool observe(Index step) = 0;
+
+  /// The columns of history.csv after step and time.
+  virtual std::vector<std::pair<std::string, double>> history_row(Index step) = 0;
+  virtual Snapshot fields(Index step) = 0;
+  virtual std::vector<Table> closing_tables(Index step) = 0;
+  virtual Json results(Index step) = 0;
+
+  /// All that the next step depends on, by global index, in a form that no decomposition changes.
+  virtual std::vector<GlobalArray> state(Index step) = 0;
+};
+
+/// A case that has been read and checked, and the numbers that follow from it. Nothing large is allocated yet.
+struct SolverPlan {
+  Timetable timetable;
+  std::vector<std::pair<std::string, std::string>> facts;  ///< For people: a heading and a line each.
+  std::vector<std::string> warnings;
+  std::function<double(int rank)> bytes_needed;
+  Setting resolution;  ///< The key to blame if that is too much.
+  /// Checks that take longer the larger the case is, and so wait until it is known to fit. Adds to the warnings.
+  std::function<void(std::vector<std::string>& warnings)> check_further;
+  std::function<std::unique_ptr<Solver>(const Communicator& ranks, ThreadPool& pool)> make_solver;
+};
+
+struct SolverKind {
+  std::string name;
+  std::vector<std::string> keys;  ///< Besides common_keys(); see CaseFile::allow_keys.
+  /// Does not communicate, so that a plan can be made for any number of ranks.
+  SolverPlan (*plan)(const CaseFile& file, const RunSettings& settings, int ranks);
+};
+
+}  // namespace tacit
