@@ -1,0 +1,18 @@
+# The example cases are compiled in, so that `tacit init` works wherever the program is copied.
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.toml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${examples})
+foreach(example IN LISTS examples)
+  cmake_path(GET example STEM name)
+  file(READ ${example} text)
+  string(APPEND entries "{\"${name}\", R\"toml(${text})toml\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT examples.inc CONTENT "@entries@" @ONLY)
+
+tacit_layer(cli
+  SOURCES command_line.cpp examples.cpp info.cpp solvers.cpp
+  USES lbm
+  PRIVATE CLI11::CLI11)
+target_include_directories(tacit_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(tacit main.cpp)
+target_link_libraries(tacit PRIVATE tacit_cli)

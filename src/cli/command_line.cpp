@@ -1,0 +1,89 @@
+#include "cli/command_line.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+
+namespace tacit {
+namespace {
+
+CLI::App& add_command(CLI::App& app, Command& command, Command::Kind kind, const std::string& name,
+                      const std::string& help) {
+  return *app.add_subcommand(name, help)->callback([&command, kind] { command.kind = kind; });
+}
+
+void add_case_options(CLI::App& app, CaseSource& source) {
+  app.add_option_function<std::string>(
+         "CASE", [&](const std::string& path) { source.path = path; }, "The case file (TOML)")
+      ->required();
+  app.add_option("--set", source.overrides, "Change a key of the case, such as time.end=10; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
+void add_run_options(CLI::App& app, RunOptions& run) {
+  app.add_option_function<std::string>(
+         "--output", [&](const std::string& path) { run.output = path; },
+         "The folder for the results (default: the case's name with .out)")
+      ->type_name("DIR");
+  app.add_option("--device", "Where to compute; this build has the CPU only")
+      ->type_name("DEVICE")
+      ->check(CLI::IsMember({"auto", "cpu"}, CLI::ignore_case));
+  app.add_option("--threads", run.threads, "Threads for each rank (default: its share of the cores)")
+      ->check(CLI::Range(1, 1024));
+  app.add_flag("--force", run.force, "Replace the results in the output folder");
+  app.add_flag("--trace", run.trace, "Write trace.json, a timeline of the first steps for Perfetto");
+  app.add_flag("--quiet", run.quiet, "Print no description and no progress");
+}
+
+[[noreturn]] void refuse_command(const CLI::App& app, const std::string& word) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  const std::string problem = word.empty() ? "a command is missing" : printable(word) + " is not a command";
+  throw InputError(
+      fmt::format("{}; use {}, or see `tacit --help`", problem, nearest_word(word, names).value_or(one_of(names))));
+}
+
+}  // namespace
+
+Command parse_command_line(int argc, const char* const* argv) {
+  using Kind = Command::Kind;
+  Command command;
+  CLI::App app("Tacit: kinetic simulation, with communication hidden behind computation", "tacit");
+  app.set_version_flag("--version", "tacit " TACIT_VERSION);
+  app.require_subcommand(1);
+  app.footer(
+      "To begin: tacit init cylinder && tacit run cylinder.toml\n"
+      "Exit status: 0 finished, 1 failed while running, 2 bad command or case");
+
+  CLI::App& run = add_command(app, command, Kind::run, "run", "Run a case; under mpirun, on several ranks");
+  add_case_options(run, command.source);
+  add_run_options(run, command.run);
+  CLI::App& check =
+      add_command(app, command, Kind::check, "check", "Check a case, and print its size and derived numbers");
+  add_case_options(check, command.source);
+  check.add_option("--ranks", command.ranks, "Plan for so many ranks")->check(CLI::Range(1, 1 << 20));
+  CLI::App& init = add_command(app, command, Kind::init, "init", "List the examples, or copy one out");
+  init.add_option("EXAMPLE", command.example, "Its name");
+  init.add_option("DIR", command.example_folder, "Where to put it (default: here)");
+  add_command(app, command, Kind::info, "info", "Print the version, instruction set, MPI and devices");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForVersion& version) {
+    return {.text = fmt::format("{}\n", version.what())};
+  } catch (const CLI::Success&) {
+    return {.text = app.help()};
+  } catch (const CLI::ParseError& error) {
+    if (app.get_subcommands().empty()) refuse_command(app, argc > 1 ? argv[1] : "");
+    throw InputError(fmt::format("{}; see `tacit {} --help`", printable(error.what(), 400),
+                                 app.get_subcommands().front()->get_name()));
+  }
+  if (command.run.output.empty()) command.run.output = command.source.path.stem().string() + ".out";
+  return command;
+}
+
+}  // namespace tacit

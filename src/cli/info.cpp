@@ -1,0 +1,29 @@
+#include "cli/info.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/solvers.hpp"
+#include "core/simd.hpp"
+#include "core/text.hpp"
+#include "graph/placement.hpp"
+#include "run/memory.hpp"
+
+namespace tacit {
+
+std::string describe_installation() {
+  std::vector<std::string> names;
+  for (const SolverKind& solver : solvers()) names.push_back(solver.name);
+  std::string lines = "tacit " TACIT_VERSION "\n";
+  const auto add = [&](const char* heading, const std::string& fact) {
+    lines += fmt::format("  {:<16} {}\n", heading, fact);
+  };
+  add("solvers", fmt::format("{}", fmt::join(names, ", ")));
+  add("instruction set", fmt::format("{}, {} doubles wide", instruction_set(), Batch<double>::size));
+  add("MPI", MpiSession::library_version());
+  add("devices",
+      fmt::format("cpu ({}, {} of cache each, {} of memory free)", counted(std::ssize(usable_cores()), "core"),
+                  format_bytes(cache_bytes_per_core()), format_bytes(available_memory_bytes())));
+  return lines;
+}
+
+}  // namespace tacit

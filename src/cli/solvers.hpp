@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "run/solver.hpp"
+
+namespace tacit {
+
+/// Every solver of the program.
+std::vector<SolverKind> solvers();
+
+}  // namespace tacit

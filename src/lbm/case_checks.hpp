@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lbm/flow_case.hpp"
+
+namespace tacit::lbm {
+
+/// The checks that need the bodies and the formulas' values, but no lattice. Throws an InputError.
+void check_flow(FlowCase flow, const CaseFile& file, std::vector<std::string>& warnings);
+
+}  // namespace tacit::lbm

@@ -1,0 +1,274 @@
+#include <fmt/format.h>
+
+#include <limits>
+#include <set>
+
+#include "core/text.hpp"
+#include "lbm/flow_case.hpp"
+
+namespace tacit::lbm {
+namespace {
+
+const std::vector<std::string> axis_names{"x", "y", "z"};
+const std::vector<std::string> face_names{"x_min", "x_max", "y_min", "y_max", "z_min", "z_max"};
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr Index most_cells_per_axis = Index{1} << 30;
+
+CaseFormula read_formula(const Setting& setting) {
+  return {setting ? setting.formula({"x", "y", "z", "t"}) : Formula(0), setting};
+}
+
+std::array<CaseFormula, 3> read_formulas(const Setting& vector, int dimensions) {
+  std::array<CaseFormula, 3> components;
+  for (int axis = 0; const Setting& item : vector.items(dimensions)) components[axis++] = read_formula(item);
+  return components;
+}
+
+Index count_cells(const Setting& cell_size, double size, double length, int axis) {
+  const double cells = length / size;
+  if (!(cells <= static_cast<double>(most_cells_per_axis))) {
+    cell_size.refuse(
+        fmt::format("gives {:.3g} cells along {}, more than any memory holds; raise it", cells, axis_names[axis]));
+  }
+  if (std::abs(cells - std::round(cells)) > 1e-6 * cells || cells < 0.5) {
+    const double fewer = std::max(1.0, std::floor(cells));
+    cell_size.refuse(
+        fmt::format("gives {:.7g} cells along {}, which is no whole number; change the box, or use {:.10g} or {:.10g}",
+                    cells, axis_names[axis], length / fewer, length / (fewer + 1)));
+  }
+  return std::llround(cells);
+}
+
+void read_domain(const Setting& domain, FlowCase& flow) {
+  const auto dimensions = static_cast<int>(domain["min"].items().size());
+  if (dimensions != 2 && dimensions != 3) {
+    domain["min"].refuse(fmt::format("{}; give the box's lower corner as [x, y] or [x, y, z]",
+                                     domain["min"] ? "is not a point" : "is missing"));
+  }
+  Units& units = flow.units;
+  units = {dimensions, domain["min"].point(dimensions), domain["max"].point(dimensions),
+           domain["cell_size"].positive()};
+  for (int axis = 0; axis < dimensions; ++axis) {
+    const double length = units.max[axis] - units.min[axis];
+    if (length <= 0) domain["max"].refuse(fmt::format("is not above domain.min along {}; raise it", axis_names[axis]));
+    flow.grid.size[axis] = count_cells(domain["cell_size"], units.length, length, axis);
+  }
+  const Point cells = to_point(flow.grid.size);
+  if (cells.x * cells.y * cells.z > 1e14) {
+    domain["cell_size"].refuse(
+        fmt::format("gives {:.3g} cells, more than any memory holds; raise it", cells.x * cells.y * cells.z));
+  }
+  for (const Setting& axis : domain["periodic"].items()) {
+    flow.grid.periodic[static_cast<int>(axis.choose({axis_names.begin(), axis_names.begin() + dimensions}))] = true;
+  }
+
+  if (const Setting block = domain["block_cells"]) {
+    flow.block_cells = Index3{1, 1, 1};
+    for (int axis = 0; axis < dimensions; ++axis) {
+      (*flow.block_cells)[axis] =
+          (block.is_list() ? block.items(dimensions)[axis] : block).integer(1, most_cells_per_axis);
+    }
+  }
+}
+
+void read_physics(const CaseFile& file, FlowCase& flow) {
+  const int dimensions = flow.dimensions();
+  const Setting lattice = file["lattice"];
+  flow.q = lattice["stencil"].choice<int>({{"D2Q9", 9}, {"D3Q19", 19}, {"D3Q27", 27}}, dimensions == 2 ? 9 : 19);
+  if (dimensions_of(flow.q) != dimensions) {
+    lattice["stencil"].refuse(fmt::format("does not fit a box of {} dimensions; use {}", dimensions,
+                                          dimensions == 2 ? R"("D2Q9")" : R"("D3Q19" or "D3Q27")"));
+  }
+  flow.two_relaxation_times = lattice["collision"].choice<bool>({{"trt", true}, {"srt", false}}, true);
+  const double speed = lattice["velocity"].positive(0.05);
+  if (speed > 0.3)
+    lattice["velocity"].refuse("is too near the lattice's speed of sound, 0.577; lower it, for example to 0.05");
+
+  flow.reference_velocity = file["reference"]["velocity"].positive();
+  flow.reference_length = file["reference"]["length"].positive();
+  flow.reference_area = file["reference"]["area"].positive(std::pow(flow.reference_length, dimensions - 1));
+  const Setting fluid = file["fluid"];
+  Units& units = flow.units;
+  units.time = speed * units.length / flow.reference_velocity;
+  units.density = fluid["density"].positive(1);
+  if (!std::isnormal(units.time) || !std::isnormal(units.force())) {
+    file["reference"]["velocity"].refuse("gives a time step or forces beyond the range of numbers; choose other units");
+  }
+
+  flow.viscosity = fluid["viscosity"].positive();
+  const double excess = 3 * flow.viscosity / units.velocity() / units.length;  // τ − ½
+  const double rate = 1 / (0.5 + excess);
+  if ((flow.precision == NumberType::f64 ? rate : static_cast<float>(rate)) >= 2) {
+    fluid["viscosity"].refuse(
+        "leaves the relaxation time at 0.5 in this precision; raise it, or lower domain.cell_size");
+  }
+  if (!(excess < 1e6))
+    fluid["viscosity"].refuse(
+        "gives a relaxation time above a million steps; check its unit, or lower lattice.velocity");
+  // With this product of the two times, a bounce-back wall lies exactly half-way for Poiseuille flow.
+  constexpr double magic_product = 3.0 / 16;
+  const Point acceleration = fluid["acceleration"] ? fluid["acceleration"].point(dimensions) : Point{};
+  flow.relaxation = {rate, flow.two_relaxation_times ? 1 / (0.5 + magic_product / excess) : rate,
+                     units.time / units.velocity() * acceleration};
+}
+
+Face read_face(const Setting& setting, int dimensions) {
+  Face face{.setting = setting};
+  face.kind = setting["type"].choice<FaceKind>({{"wall", FaceKind::wall},
+                                                {"slip", FaceKind::slip},
+                                                {"velocity", FaceKind::velocity},
+                                                {"pressure", FaceKind::pressure}},
+                                               FaceKind::wall);
+  if (face.kind == FaceKind::pressure) face.pressure = read_formula(setting["pressure"]);
+  if (face.kind == FaceKind::velocity || (face.kind == FaceKind::wall && setting["velocity"])) {
+    face.velocity = read_formulas(setting["velocity"], dimensions);
+    const auto is_zero = [](const CaseFormula& component) { return component.formula.constant() == 0.0; };
+    if (face.kind == FaceKind::wall && !std::all_of(face.velocity.begin(), face.velocity.end(), is_zero))
+      face.kind = FaceKind::moving_wall;
+  }
+  return face;
+}
+
+void read_faces(const Setting& boundary, FlowCase& flow) {
+  for (int number = 0; number < 6; ++number) {
+    const Setting face = boundary[face_names[number]];
+    const int axis = number / 2;
+    if (axis >= flow.dimensions()) {
+      if (face) face.refuse("is no face of a box of two dimensions; remove it");
+    } else if (flow.grid.periodic[axis]) {
+      if (face)
+        face.refuse(
+            fmt::format("is a periodic face; remove it, or take \"{}\" out of domain.periodic", axis_names[axis]));
+    } else {
+      flow.faces[number] = read_face(face, flow.dimensions());
+    }
+  }
+}
+
+/// In two dimensions, on the plane through the cells' centres.
+Point read_position(const Setting& setting, const Units& units) {
+  Point cells = setting.point(units.dimensions) - units.min;
+  for (int axis = 0; axis < 3; ++axis) cells[axis] = axis < units.dimensions ? cells[axis] / units.length : 0.5;
+  if (!(norm(cells) < 1e12)) setting.refuse("lies absurdly far from the box; check its unit");
+  return cells;
+}
+
+Point read_position_in_box(const Setting& setting, const FlowCase& flow) {
+  Point cells = read_position(setting, flow.units);
+  const Point size = to_point(flow.grid.size);
+  for (int axis = 0; axis < 3; ++axis) {
+    const double inside = std::clamp(cells[axis], 0.0, size[axis]);
+    if (std::abs(cells[axis] - inside) > 1e-6 * size[axis]) {
+      setting.refuse(fmt::format("lies outside the box; keep {} between {} and {}", axis_names[axis],
+                                 flow.units.min[axis], flow.units.max[axis]));
+    }
+    cells[axis] = inside;
+  }
+  return cells;
+}
+
+Point read_axis(const Setting& setting) {
+  Point axis;
+  if (setting.is_list()) {
+    axis = setting.point(3);
+  } else {
+    axis[static_cast<int>(setting.choose(axis_names))] = 1;
+  }
+  if (!std::isnormal(norm(axis)))
+    setting.refuse(R"(has no direction; give "x", "y", "z" or a vector that is not zero)");
+  return (1 / norm(axis)) * axis;
+}
+
+Shape read_shape(const Setting& body, const Units& units) {
+  enum class Kind { sphere, cylinder, box };
+  const Kind kind =
+      body["shape"].choice<Kind>({{"sphere", Kind::sphere}, {"cylinder", Kind::cylinder}, {"box", Kind::box}});
+  if (kind != Kind::box) {
+    Round round{read_position(body["center"], units), body["radius"].positive() / units.length, {0, 0, 1}};
+    if (units.dimensions == 3) round.axis = kind == Kind::cylinder ? read_axis(body["axis"]) : Point{};
+    return round;
+  }
+  Cuboid cuboid{read_position(body["min"], units), read_position(body["max"], units)};
+  if (units.dimensions == 2) std::tie(cuboid.min.z, cuboid.max.z) = std::pair(-infinity, infinity);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (cuboid.max[axis] <= cuboid.min[axis])
+      body["max"].refuse(fmt::format("is not above min along {}; raise it", axis_names[axis]));
+  }
+  return cuboid;
+}
+
+/// Some file systems ignore letter case, so names must differ in more.
+std::string read_new_name(const Setting& entry, std::set<std::string>& taken) {
+  std::string name = entry["name"].name();
+  if (!taken.insert(lower_case(name)).second) entry["name"].refuse("is used twice; give each a name of its own");
+  return name;
+}
+
+void read_lists(const CaseFile& file, FlowCase& flow) {
+  std::set<std::string> column_names;
+  for (const Setting& body : file["body"].items()) {
+    flow.bodies.push_back(
+        {read_new_name(body, column_names), read_shape(body, flow.units), body["inside"].flag(false), body});
+  }
+  for (const Setting& probe : file["probe"].items()) {
+    flow.probes.push_back({read_new_name(probe, column_names), read_position_in_box(probe["at"], flow), probe["at"]});
+  }
+  std::set<std::string> file_names;
+  for (const Setting& line : file["line"].items()) {
+    flow.lines.push_back({read_new_name(line, file_names), read_position_in_box(line["from"], flow),
+                          read_position_in_box(line["to"], flow), line["points"].integer(2, 100'000, 101)});
+  }
+}
+
+}  // namespace
+
+std::string Units::describe(Point cells) const {
+  const Point position = to_case(cells);
+  return fmt::format("({:.5g}, {:.5g}{})", position.x, position.y,
+                     dimensions == 3 ? fmt::format(", {:.5g}", position.z) : "");
+}
+
+double CaseFormula::checked_at(const Units& units, Point cells, double time) {
+  const double value = at(units.to_case(cells), time);
+  if (!std::isfinite(value)) {
+    setting.refuse(
+        fmt::format("gives {} at {} and t = {:.5g}; look for a division by zero or the root of a negative number",
+                    std::isnan(value) ? "NaN" : "infinity", units.describe(cells), time));
+  }
+  return value;
+}
+
+std::vector<std::string> case_keys() {
+  std::vector<std::string> keys;
+  const auto add = [&](const std::string& table, const std::vector<std::string>& names) {
+    for (const std::string& name : names) keys.push_back(fmt::format("{}.{}", table, name));
+  };
+  add("domain", {"min", "max", "cell_size", "periodic", "block_cells"});
+  add("fluid", {"density", "viscosity", "acceleration"});
+  add("reference", {"velocity", "length", "area"});
+  add("lattice", {"stencil", "collision", "velocity"});
+  add("initial", {"velocity", "pressure"});
+  for (const std::string& face : face_names) add("boundary." + face, {"type", "velocity", "pressure"});
+  add("body", {"name", "shape", "center", "radius", "axis", "min", "max", "inside"});
+  add("probe", {"name", "at"});
+  add("line", {"name", "from", "to", "points"});
+  add("time", {"steady"});
+  return keys;
+}
+
+FlowCase read_flow_case(const CaseFile& file, const RunSettings& settings) {
+  FlowCase flow{};
+  flow.precision = settings.precision;
+  read_domain(file["domain"], flow);
+  read_physics(file, flow);
+  if (const Setting velocity = file["initial"]["velocity"])
+    flow.initial_velocity = read_formulas(velocity, flow.dimensions());
+  flow.initial_pressure = read_formula(file["initial"]["pressure"]);
+  read_faces(file["boundary"], flow);
+  read_lists(file, flow);
+  flow.timetable = read_timetable(file, flow.units.time);
+  if (const Setting steady = file["time"]["steady"]) flow.steady_change = steady.positive();
+  return flow;
+}
+
+}  // namespace tacit::lbm

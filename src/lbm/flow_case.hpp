@@ -1,0 +1,125 @@
+// A flow case as it was read and checked. Positions and shapes are in cells from the box's corner;
+// formulas stay in the case's units.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/box.hpp"
+#include "io/setting.hpp"
+#include "lbm/collision.hpp"
+#include "lbm/shapes.hpp"
+#include "run/run_settings.hpp"
+
+namespace tacit::lbm {
+
+/// What one lattice unit of each quantity is in the case's units.
+struct Units {
+  int dimensions;
+  Point min;
+  Point max;
+  double length;
+  double time;
+  double density;
+
+  double velocity() const { return length / time; }
+  double pressure() const { return density * velocity() * velocity(); }
+  double volume() const { return std::pow(length, dimensions); }
+  /// In two dimensions, per unit of depth.
+  double force() const { return pressure() * volume() / length; }
+
+  /// Never outside the box, not even by round-off: a formula may have no value there.
+  Point to_case(Point cells) const {
+    Point position = min + length * cells;
+    for (int axis = 0; axis < 3; ++axis) position[axis] = std::clamp(position[axis], min[axis], max[axis]);
+    return position;
+  }
+
+  /// "(0.2, 0.15)", in the case's units.
+  std::string describe(Point cells) const;
+};
+
+constexpr Point centre_of(Index3 cell) { return to_point(cell) + Point{0.5, 0.5, 0.5}; }
+
+/// A formula of x, y, z and t, with the key to blame for its values.
+struct CaseFormula {
+  Formula formula;
+  Setting setting;
+
+  double at(Point position, double time) { return formula({position.x, position.y, position.z, time}); }
+  /// Refuses a value that is not finite.
+  double checked_at(const Units& units, Point cells, double time);
+};
+
+/// In rising order of precedence: a link through the edge between two faces belongs to the later kind.
+enum class FaceKind { periodic, slip, pressure, moving_wall, velocity, wall };
+
+struct Face {
+  FaceKind kind = FaceKind::periodic;
+  std::array<CaseFormula, 3> velocity;
+  CaseFormula pressure;
+  Setting setting;
+};
+
+/// Faces are numbered x_min, x_max, y_min, …
+constexpr int face_number(int axis, bool high) { return 2 * axis + (high ? 1 : 0); }
+
+struct Body {
+  std::string name;
+  Shape shape;
+  bool holds_fluid;  ///< Then everything outside it is solid.
+  Setting setting;
+};
+
+struct Probe {
+  std::string name;
+  Point at;
+  Setting setting;
+};
+
+struct Line {
+  std::string name;
+  Point from;
+  Point to;
+  Index points;
+};
+
+struct FlowCase {
+  Units units;
+  Grid grid;
+  std::optional<Index3> block_cells;
+
+  int q;
+  bool two_relaxation_times;
+  NumberType precision;
+  Relaxation relaxation;
+
+  double viscosity;
+  double reference_velocity;
+  double reference_length;
+  double reference_area;
+
+  std::array<CaseFormula, 3> initial_velocity;
+  CaseFormula initial_pressure;
+  std::array<Face, 6> faces;
+  std::vector<Body> bodies;
+  std::vector<Probe> probes;
+  std::vector<Line> lines;
+
+  Timetable timetable;
+  std::optional<double> steady_change;
+
+  int dimensions() const { return units.dimensions; }
+  Index value_bytes() const { return precision == NumberType::f64 ? 8 : 4; }
+  /// The steps in which the reference velocity covers the reference length.
+  double passage_steps() const { return reference_length / reference_velocity / units.time; }
+};
+
+std::vector<std::string> case_keys();
+
+/// Throws an InputError.
+FlowCase read_flow_case(const CaseFile& file, const RunSettings& settings);
+
+}  // namespace tacit::lbm

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/box.hpp"
+#include "lbm/flow_case.hpp"
+
+namespace tacit::lbm {
+
+struct Hit {
+  int body;
+  double fraction;  ///< Of the way, from 0 to 1.
+};
+
+/// The bodies of a case with their periodic images. Answers depend on global positions alone, so all blocks agree.
+class Geometry {
+ public:
+  Geometry(const std::vector<Body>& bodies, const Grid& grid);
+
+  /// No link of a cell that is further than this from every body is cut.
+  static constexpr double link_reach = 2;
+
+  /// The bodies that matter to these cells and their links.
+  Geometry near(const Box& cells) const;
+  /// One body by itself.
+  Geometry only(int body) const;
+
+  /// To the nearest solid, or less. Negative within one.
+  double distance(Point point) const;
+  /// The first body whose solid holds the point, if only on its surface.
+  std::optional<int> body_at(Point point) const;
+  /// Where the way from a point in the fluid to start + step first enters a solid. Grazing one does not count.
+  std::optional<Hit> first_hit(Point start, Point step) const;
+  /// The same for the link from a fluid cell to a neighbour. It is cut for certain if the neighbour is solid.
+  std::optional<Hit> cut_of_link(Index3 cell, Index3 step) const;
+
+ private:
+  struct Solid {
+    int body;
+    bool holds_fluid;
+    std::vector<Shape> images;
+
+    double distance(Point point) const;
+    double entry(Point start, Point step) const;
+  };
+
+  Geometry() = default;
+
+  std::vector<Solid> solids_;
+};
+
+}  // namespace tacit::lbm

@@ -1,0 +1,119 @@
+#include "lbm/initial_state.hpp"
+
+#include <algorithm>
+
+namespace tacit::lbm {
+namespace {
+
+/// One thread's formulas and buffers.
+class Initialiser {
+ public:
+  explicit Initialiser(const FlowCase& flow)
+      : flow_(flow), velocity_(flow.initial_velocity), pressure_(flow.initial_pressure) {}
+
+  void write(const Piece& piece, const Mesh& mesh, Lattice& lattice) {
+    const std::vector<Stretch> stretches = mesh.fluid_stretches(piece);
+    const auto count = static_cast<std::size_t>(piece.cells.volume());
+    for (std::vector<double>& column : columns_) column.assign(count, 0);
+    for (int axis = 0; axis < flow_.dimensions(); ++axis) sample_velocity(axis, piece.cells, stretches);
+    if (pressure_.formula.constant() != 0.0) {
+      for_each_fluid_cell(stretches, [&](Index3 cell, Index n) {
+        columns_[density][n] = 3 * pressure_.checked_at(flow_.units, centre_of(cell), 0) / flow_.units.pressure();
+      });
+    }
+    values_.resize(count);
+    for (int i = 0; i < flow_.q; ++i) {
+      compute_population(i);
+      lattice.write(stretches, i, 0, values_);
+    }
+  }
+
+ private:
+  /// A value for each cell of the piece: δρ, the velocity u, and ∂u_a/∂x_b + ∂u_b/∂x_a with the diagonal halved.
+  enum Column { density, velocity_x, velocity_y, velocity_z, xx, yy, zz, yz, xz, xy, column_count };
+
+  static int strain_column(int a, int b) { return a == b ? xx + a : yz + 3 - a - b; }
+
+  /// After a collision: that adds F/2 to the momentum, and leaves 1 − ω of the stress.
+  void compute_population(int i) {
+    const Point c = to_point(velocity(i));
+    const Point half_force = 0.5 * flow_.relaxation.force;
+    const double w = weight(flow_.q, i);
+    for (std::size_t n = 0; n < values_.size(); ++n) {
+      const Point u = Point{columns_[velocity_x][n], columns_[velocity_y][n], columns_[velocity_z][n]} + half_force;
+      const double cu = dot(c, u);
+      values_[n] = w * (columns_[density][n] + 3 * cu + 4.5 * cu * cu - 1.5 * dot(u, u));
+    }
+    if (!sheared_) return;
+    const double stress = -3 * w * (1 / flow_.relaxation.even - 1);
+    for (int a = 0; a < 3; ++a) {
+      for (int b = a; b < 3; ++b) {
+        const double factor = stress * (c[a] * c[b] - (a == b ? 1.0 / 3 : 0));
+        const std::vector<double>& strain = columns_[strain_column(a, b)];
+        for (std::size_t n = 0; factor != 0 && n < values_.size(); ++n) values_[n] += factor * strain[n];
+      }
+    }
+  }
+
+  template <class Visit>
+  static void for_each_fluid_cell(const std::vector<Stretch>& stretches, Visit visit) {
+    for (const Stretch& stretch : stretches) {
+      for (Index n = 0; n < stretch.length; ++n) visit(stretch.first + Index3{n, 0, 0}, stretch.offset + n);
+    }
+  }
+
+  void sample_velocity(int component, const Box& box, const std::vector<Stretch>& stretches) {
+    CaseFormula& formula = velocity_[component];
+    const Units& units = flow_.units;
+    std::vector<double>& speeds = columns_[velocity_x + component];
+    if (const std::optional<double> constant = formula.formula.constant()) {
+      std::fill(speeds.begin(), speeds.end(), *constant / units.velocity());
+      return;
+    }
+    sheared_ = true;
+    Box around = box.grown(1);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (!flow_.grid.periodic[axis]) around = intersection(around, around.with(axis, 0, flow_.grid.size[axis]));
+    }
+    samples_.clear();
+    for_each_cell(around, [&](Index3 cell) {
+      samples_.push_back(formula.at(units.to_case(centre_of(flow_.grid.wrap(cell))), 0) / units.velocity());
+    });
+    for_each_fluid_cell(stretches, [&](Index3 cell, Index n) {
+      speeds[n] = samples_[around.offset_of(cell)];
+      if (!std::isfinite(speeds[n])) formula.checked_at(units, centre_of(cell), 0);
+      for (int axis = 0; axis < flow_.dimensions(); ++axis)
+        columns_[strain_column(component, axis)][n] += slope(around, cell, axis);
+    });
+  }
+
+  /// One-sided at a face of the box, and 0 beside a solid in which the formula has no value.
+  double slope(const Box& around, Index3 cell, int axis) const {
+    Index3 below = cell;
+    Index3 above = cell;
+    below[axis] = std::max(cell[axis] - 1, around.lo[axis]);
+    above[axis] = std::min(cell[axis] + 1, around.hi[axis] - 1);
+    const double slope = (samples_[around.offset_of(above)] - samples_[around.offset_of(below)]) /
+                         static_cast<double>(above[axis] - below[axis]);
+    return std::isfinite(slope) ? slope : 0;
+  }
+
+  const FlowCase& flow_;
+  std::array<CaseFormula, 3> velocity_;
+  CaseFormula pressure_;
+  std::array<std::vector<double>, column_count> columns_;
+  bool sheared_ = false;
+  std::vector<double> samples_;
+  std::vector<double> values_;
+};
+
+}  // namespace
+
+void write_initial_state(const FlowCase& flow, const Mesh& mesh, Lattice& lattice, ThreadPool& pool) {
+  const std::vector<Piece> pieces = mesh.pieces(4096);
+  std::vector<Initialiser> by_thread(pool.size(), Initialiser(flow));
+  pool.for_each(pieces.size(),
+                [&](std::size_t piece, int thread) { by_thread[thread].write(pieces[piece], mesh, lattice); });
+}
+
+}  // namespace tacit::lbm
