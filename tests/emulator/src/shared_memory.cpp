@@ -1,0 +1,36 @@
+#include "shared_memory.hpp"
+
+#include <utility>
+
+#include "errors.hpp"
+#include "junk.hpp"
+#include "symbols.hpp"
+
+namespace cuda_emulator {
+namespace {
+
+struct AllShared {
+  std::vector<std::span<std::byte>> variables = find_variables("B11cuda_shared");  // the tag in __shared__, mangled
+
+  AllShared() { wipe(); }
+
+  void wipe() const {
+    for (const auto variable : variables) fill_with_junk(variable.data(), variable.size());
+  }
+};
+
+}  // namespace
+
+SharedMemory::SharedMemory() { lasting<AllShared>(); }
+SharedMemory::~SharedMemory() { lasting<AllShared>().wipe(); }
+
+void SharedMemory::wipe_after_block() {
+  if (!std::exchange(searched_, true)) {
+    for (const auto variable : lasting<AllShared>().variables) {
+      if (!is_junk(variable.data(), variable.size())) used_.push_back(variable);
+    }
+  }
+  for (const auto variable : used_) fill_with_junk(variable.data(), variable.size());
+}
+
+}  // namespace cuda_emulator
