@@ -8,3 +8,18 @@ add_library(cuda_emulator STATIC
   src/streams.cpp src/symbols.cpp src/traps.cpp)
 target_include_directories(cuda_emulator PUBLIC include)
 target_link_libraries(cuda_emulator PRIVATE tacit_settings Boost::context)
+
+set(test_sources tests/graph_test.cu tests/kernel_test.cu tests/memory_test.cu tests/stream_test.cu)
+set_source_files_properties(${test_sources} PROPERTIES LANGUAGE CXX)
+add_executable(emulator_tests ${test_sources})
+target_link_libraries(emulator_tests PRIVATE cuda_emulator tacit_settings GTest::gtest_main)
+
+add_test(NAME emulator COMMAND emulator_tests)
+add_test(NAME emulator_without_protection_keys COMMAND emulator_tests)
+set_tests_properties(emulator emulator_without_protection_keys PROPERTIES LABELS gpu)
+set_tests_properties(emulator_without_protection_keys PROPERTIES ENVIRONMENT CUDA_EMULATOR_PROTECTION_KEYS=0)
+
+# The environment is read once, so these need processes of their own.
+add_test(NAME emulator_report COMMAND emulator_tests --gtest_filter=Graphs.CountersTellLaunchesFromExecutions)
+set_tests_properties(emulator_report PROPERTIES LABELS gpu ENVIRONMENT CUDA_EMULATOR_REPORT=1
+  PASS_REGULAR_EXPRESSION "{\"kernel_launches\": 1, \"graph_launches\": 3, .*\"kernels_executed\": 7}")
