@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(Tacit VERSION 0.1.0 DESCRIPTION "Kinetic simulation on a replayed task graph" LANGUAGES C CXX)
 
-option(TACIT_TESTS "Build the tests" ON)
+option(TACIT_TESTS "Build the tests" OFF)
 option(TACIT_WERROR "Treat warnings as errors" OFF)
 set(TACIT_ARCH "native" CACHE STRING "Processor to build for, as -march takes it; empty for the compiler's default")
 

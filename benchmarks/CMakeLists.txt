@@ -1,0 +1,2 @@
+add_executable(bandwidth EXCLUDE_FROM_ALL bandwidth.cpp)
+target_link_libraries(bandwidth PRIVATE tacit_graph)

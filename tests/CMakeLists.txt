@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+find_path(RAPIDCHECK_INCLUDE_DIR rapidcheck.h REQUIRED)
+find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+
+add_library(test_support STATIC support/allocations.cpp)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(test_support SYSTEM PUBLIC ${RAPIDCHECK_INCLUDE_DIR})
+target_link_libraries(test_support PUBLIC tacit_settings GTest::gmock_main ${RAPIDCHECK_LIBRARY})
+target_compile_definitions(test_support PUBLIC TACIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# Tests take longer to optimise than to run.
+target_compile_options(test_support INTERFACE -O1)
+
+function(tacit_test name layer)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE test_support ${layer})
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+endfunction()
+
+# Apart from the rest, and free of MPI, so that it can run under ThreadSanitizer.
+tacit_test(engine_tests tacit_graph core/core_test.cpp graph/engine_test.cpp graph/placement_test.cpp)
+tacit_test(unit_tests tacit_cli
+  cli/case_keys_test.cpp forest/forest_test.cpp io/case_file_test.cpp lbm/collision_test.cpp lbm/geometry_test.cpp
+  run/time_series_test.cpp)

@@ -1,0 +1,50 @@
+# A thin front for the CMake presets. CMAKE_OPTIONS goes to the configure step.
+PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+JOBS ?= $(shell nproc)
+
+.PHONY: build demo test test-races lint validate bench clean
+.NOTPARALLEL:
+
+# $(call compile,PRESET,TARGET,OPTIONS)
+compile = cmake --preset $(1) --log-level=WARNING $(3) $(CMAKE_OPTIONS) && cmake --build --preset $(1) -j $(JOBS) --target $(2)
+
+build:
+	@scripts/install-packages build
+	$(call compile,release,tacit)
+
+demo: build
+	@scripts/demo
+
+test: .venv/ready
+	@scripts/install-packages build test
+	$(call compile,release,all,-DTACIT_TESTS=ON)
+	ctest --preset release
+	.venv/bin/pytest -q
+
+test-races:
+	@scripts/install-packages build test
+	$(call compile,tsan,engine_tests,-DTACIT_TESTS=ON)
+	ctest --preset tsan -R engine
+
+lint: .venv/ready
+	@scripts/install-packages build test lint
+	cmake --preset release --log-level=WARNING -DTACIT_TESTS=ON $(CMAKE_OPTIONS)
+	scripts/lint
+
+validate: build .venv/ready
+	.venv/bin/python -m validation
+
+bench: build .venv/ready
+	@scripts/install-packages bench
+	.venv/bin/pip install --quiet -r benchmarks/requirements.txt
+	$(call compile,release,bandwidth)
+	.venv/bin/python -m benchmarks $(WHAT)
+
+clean:
+	rm -rf build
+
+.venv/ready: scripts/requirements.txt
+	@scripts/install-packages test
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet -r $<
+	@touch $@

@@ -1,0 +1,15 @@
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks import lbm
+
+BENCHMARKS = {"speed": lbm.speed, "overlap": lbm.overlap}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks")
+parser.add_argument("what", nargs="?", choices=BENCHMARKS, help="default: all")
+parser.add_argument("--rounds", type=int, default=5)
+args = parser.parse_args()
+with tempfile.TemporaryDirectory() as folder:
+    for name in [args.what] if args.what else BENCHMARKS:
+        BENCHMARKS[name](Path(folder), args.rounds)

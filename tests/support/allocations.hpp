@@ -1,0 +1,8 @@
+#pragma once
+
+namespace tacit {
+
+/// How often operator new has been called, on any thread.
+long allocation_count();
+
+}  // namespace tacit

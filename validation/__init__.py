@@ -1,0 +1,1 @@
+"""Runs published cases and compares the results with their references."""
