@@ -1,0 +1,35 @@
+// From a run's snapshots to the values that its pictures show, within a fixed budget of pixels.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "report/json_file.hpp"
+#include "report/slice_reader.hpp"
+
+namespace tacit::report {
+
+/// One slice of one snapshot. Rows run from the bottom.
+struct SliceImage {
+  std::vector<bool> solid;
+  std::vector<std::vector<float>> pictures;  ///< In the order of the list of plots.
+};
+
+struct Moment {
+  double time;
+  std::vector<SliceImage> slices;
+};
+
+struct FieldPictures {
+  Grid grid;
+  std::vector<Slice> slices;    ///< The whole plane in 2D, the three mid-planes in 3D.
+  std::vector<Moment> moments;  ///< Spread evenly over the run, up to its last readable snapshot.
+  std::size_t snapshots = 0;    ///< That the run has listed.
+  std::vector<std::string> warnings;
+};
+
+/// `fields` is that entry of the list of plots.
+FieldPictures read_field_pictures(const std::filesystem::path& folder, const JsonNode& fields);
+
+}  // namespace tacit::report

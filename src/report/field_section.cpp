@@ -1,0 +1,216 @@
+#include "report/field_section.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "report/colour_map.hpp"
+#include "report/field_pictures.hpp"
+#include "report/frame.hpp"
+#include "report/html.hpp"
+
+namespace tacit::report {
+namespace {
+
+/// What the values of one picture span.
+struct Spread {
+  Range whole;
+  Range bulk;  ///< Without the few extremes of boundary layers and corners, which would take all the colours.
+  bool has_body = false;
+  bool has_not_finite = false;
+};
+
+/// Adds to `spread`, except for the bulk, which is returned.
+Range survey(const Moment& moment, std::size_t picture, Spread& spread) {
+  std::vector<float> values;
+  for (const SliceImage& image : moment.slices) {
+    for (std::size_t n = 0; n < image.solid.size(); ++n) {
+      const float value = image.pictures[picture][n];
+      if (image.solid[n]) {
+        spread.has_body = true;
+      } else if (!std::isfinite(value)) {
+        spread.has_not_finite = true;
+      } else {
+        spread.whole.include(value);
+        values.push_back(value);
+      }
+    }
+  }
+  if (values.empty()) return {};
+  const auto ranked = [&](std::ptrdiff_t rank) {
+    std::nth_element(values.begin(), values.begin() + rank, values.end());
+    return values[rank];
+  };
+  const std::ptrdiff_t tail = std::ssize(values) / 50;
+  return {ranked(tail), ranked(std::ssize(values) - 1 - tail)};
+}
+
+Spread spread_of(const FieldPictures& all, std::size_t picture, bool failed) {
+  Spread spread;
+  std::vector<Range> bulks;
+  std::vector<double> widths;
+  for (const Moment& moment : all.moments) {
+    bulks.push_back(survey(moment, picture, spread));
+    if (bulks.back().width() > 0) widths.push_back(bulks.back().width());
+  }
+  if (widths.empty()) {
+    spread.bulk = spread.whole;
+    return spread;
+  }
+  // A run's blow-up must not blank the snapshots before it.
+  const auto median = widths.begin() + (std::ssize(widths) - 1) / 2;
+  std::nth_element(widths.begin(), median, widths.end());
+  for (const Range& bulk : bulks) {
+    if (!failed || bulk.width() <= 1000 * *median) spread.bulk.include(bulk);
+  }
+  return spread;
+}
+
+/// One picture's colours, the same for all snapshots.
+struct ColourScale {
+  Spread spread;
+  ColourMap map;
+  Axis axis;
+};
+
+ColourScale choose_scale(const Spread& spread, bool is_signed) {
+  const Range near = spread.bulk.padded(0.3);
+  Range range{spread.whole.low >= near.low ? spread.whole.low : spread.bulk.low,
+              spread.whole.high <= near.high ? spread.whole.high : spread.bulk.high};
+  const bool diverging = is_signed && range.low <= 0 && range.high >= 0;
+  if (diverging) range = {-range.magnitude(), range.magnitude()};
+  if (!is_signed && range.low >= 0 && range.low < 0.1 * range.high) range.low = 0;
+  if (!is_signed && range.magnitude() == 0) range.high = 1;  // a fluid at rest
+  return {spread, ColourMap(diverging), linear_axis("", range)};
+}
+
+std::string colour_bar(const ColourScale& scale) {
+  const Range& whole = scale.spread.whole;
+  const auto arrow = [&](const char* side, double share) {
+    return fmt::format("<i class='{}' style='background:{}'></i>", side, scale.map.css_colour(ColourMap::place(share)));
+  };
+  std::string arrows;
+  if (whole.low < scale.axis.range.low) arrows += arrow("below", 0);
+  if (whole.high > scale.axis.range.high) arrows += arrow("above", 1);
+  std::string legend;
+  if (scale.spread.has_body) legend += legend_entry(scale.map.css_colour(ColourMap::body), "body");
+  if (scale.spread.has_not_finite) legend += legend_entry(scale.map.css_colour(ColourMap::not_finite), "not finite");
+  if (!arrows.empty())
+    legend += fmt::format("<span>extremes {} and {}</span>", number_text(whole.low, 3), number_text(whole.high, 3));
+  return fmt::format(
+      "<div class='key'><div class='colour-bar' style='background:{}'>{}{}</div><div class='legend'>{}</div></div>",
+      scale.map.css_gradient(), arrows, ticks_beneath(scale.axis), legend);
+}
+
+std::string image_url(const SliceImage& image, std::size_t picture, const Slice& slice, const ColourScale& scale) {
+  std::vector<std::uint8_t> pixels;
+  pixels.reserve(image.solid.size());
+  for (Index row = slice.height() - 1; row >= 0; --row) {
+    for (Index n = row * slice.width(); n < (row + 1) * slice.width(); ++n) {
+      const float value = image.pictures[picture][n];
+      const std::uint8_t place =
+          std::isfinite(value) ? ColourMap::place(scale.axis.share(value)) : ColourMap::not_finite;
+      pixels.push_back(image.solid[n] ? ColourMap::body : place);
+    }
+  }
+  return png_url(pixels, static_cast<int>(slice.width()), scale.map.palette());
+}
+
+double coordinate(const Grid& grid, int axis, double cell) {
+  return grid.first_centre[axis] + cell * grid.spacing[axis];
+}
+
+Axis space_axis(const Grid& grid, int axis, int max_intervals) {
+  const Range faces{coordinate(grid, axis, -0.5), coordinate(grid, axis, static_cast<double>(grid.cells[axis]) - 0.5)};
+  return linear_axis(std::string(1, "xyz"[axis]), faces, max_intervals);
+}
+
+double true_aspect(const Grid& grid, const Slice& slice) {
+  const auto length = [&](int axis) { return static_cast<double>(grid.cells[axis]) * grid.spacing[axis]; };
+  return length(slice.across) / length(slice.up);
+}
+
+/// Width over height. A sliver is stretched until it can be seen.
+double aspect(const Grid& grid, const Slice& slice) { return std::clamp(true_aspect(grid, slice), 0.25, 10.0); }
+
+std::string slice_html(const FieldPictures& all, std::size_t n, std::size_t picture, const JsonNode& entry,
+                       const ColourScale& scale) {
+  const Slice& slice = all.slices[n];
+  const bool coarse = std::max(slice.width(), slice.height()) < 100;
+  std::string images;
+  for (const Moment& moment : all.moments) {
+    images +=
+        fmt::format("<img alt='{} at t = {}'{}{} src='{}'>\n", escaped(entry["title"].text), number_text(moment.time),
+                    coarse ? " class='coarse'" : "", &moment == &all.moments.back() ? "" : " hidden",
+                    image_url(moment.slices[n], picture, slice, scale));
+  }
+  std::string label;
+  if (all.grid.dimensions == 3) {
+    const int normal = slice.normal();
+    label = fmt::format("{} = {}", "xyz"[normal],
+                        number_text(coordinate(all.grid, normal, static_cast<double>(slice.first[normal])), 4));
+    if (entry["derive"].text == "curl") label += fmt::format(", {} component", "xyz"[normal]);
+  }
+  const double shape = aspect(all.grid, slice);
+  if (shape != true_aspect(all.grid, slice)) label += " (not to scale)";
+  const Axis x = space_axis(all.grid, slice.across, shape < 0.7 ? 3 : 6);
+  const Axis y = space_axis(all.grid, slice.up, shape > 3 ? 3 : 6);
+  return fmt::format("<div class='slice' style='--aspect:{:.4f}'><p>{}</p>{}</div>", shape, label,
+                     frame(x, y, images, {.grid = false, .size = "height:auto;aspect-ratio:var(--aspect)"}));
+}
+
+std::string slider(const FieldPictures& all) {
+  std::string times;
+  for (const Moment& moment : all.moments) times += (times.empty() ? "" : " ") + number_text(moment.time);
+  const std::string controls = fmt::format(
+      "<button type='button' hidden>Play</button>"
+      "<input type='range' min='0' max='{0}' value='{0}' autocomplete='off' aria-label='Snapshot' hidden>",
+      all.moments.size() - 1);
+  return fmt::format("<div class='slider' data-times='{}'>{}<output>t = {}</output></div>\n", times,
+                     all.moments.size() > 1 ? controls : "", number_text(all.moments.back().time));
+}
+
+std::string describe(const FieldPictures& all) {
+  const Index3& cells = all.grid.cells;
+  std::string text = fmt::format("{} × {}", cells.x, cells.y);
+  text += all.grid.dimensions == 3 ? fmt::format(" × {} cells, cut through the middle", cells.z) : " cells";
+  const Index stride = std::max({all.slices[0].stride.x, all.slices[0].stride.y, all.slices.back().stride.z});
+  if (stride > 1) text += fmt::format(", sampled every {} cells", stride);
+  const std::string snapshots = counted(static_cast<long long>(all.snapshots), "snapshot");
+  text +=
+      all.moments.size() < all.snapshots ? fmt::format("; {} of {}", all.moments.size(), snapshots) : "; " + snapshots;
+  return text + (all.moments.size() > 1 ? ", on one colour scale." : ".");
+}
+
+void add_warnings(Page& page, const std::vector<std::string>& warnings) {
+  constexpr std::size_t max_shown = 4;
+  for (std::size_t n = 0; n < std::min(warnings.size(), max_shown); ++n) page.warning(warnings[n]);
+  if (warnings.size() > max_shown) page.warning(fmt::format("{} more could not be read.", warnings.size() - max_shown));
+}
+
+}  // namespace
+
+void add_fields(Page& page, const std::filesystem::path& folder, const JsonNode& fields, bool failed) {
+  const FieldPictures all = read_field_pictures(folder, fields);
+  if (all.moments.empty() && all.warnings.empty()) return;
+  page.heading("Fields");
+  add_warnings(page, all.warnings);
+  if (all.moments.empty()) return;
+  page.remark(describe(all));
+  const bool side_by_side = all.slices.size() == 1 && aspect(all.grid, all.slices[0]) < 1.5;
+  page.add(
+      fmt::format("<section id='fields'>{}<div class='pictures{}'>\n", slider(all), side_by_side ? " abreast" : ""));
+  const std::vector<JsonNode>& entries = fields["pictures"].children;
+  for (std::size_t picture = 0; picture < entries.size(); ++picture) {
+    const JsonNode& entry = entries[picture];
+    const ColourScale scale = choose_scale(spread_of(all, picture, failed), entry["signed"].is_true());
+    page.add("<figure class='picture'><figcaption>" + escaped(entry["title"].text) +
+             "</figcaption><div class='slices'>");
+    for (std::size_t n = 0; n < all.slices.size(); ++n) page.add(slice_html(all, n, picture, entry, scale));
+    page.add("</div>" + colour_bar(scale) + "</figure>\n");
+  }
+  page.add("</div></section>\n");
+}
+
+}  // namespace tacit::report

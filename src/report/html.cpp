@@ -1,0 +1,101 @@
+#include "report/html.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+
+namespace tacit::report {
+namespace {
+
+constexpr std::string_view replacement_character = "\xef\xbf\xbd";
+
+/// The bytes in the first character, or 0 if it is ill-formed (RFC 3629).
+std::size_t character_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return 1;
+  const std::size_t length = 2 + static_cast<int>(lead >= 0xe0) + static_cast<int>(lead >= 0xf0);
+  if (lead < 0xc2 || lead > 0xf4 || text.size() < length) return 0;
+  unsigned code = lead & (0x7fU >> length);
+  for (std::size_t i = 1; i < length; ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    if ((byte & 0xc0U) != 0x80U) return 0;
+    code = code << 6U | (byte & 0x3fU);
+  }
+  constexpr std::array least{0x80U, 0x800U, 0x10000U};
+  const bool surrogate = code >= 0xd800 && code < 0xe000;
+  return code < least[length - 2] || code > 0x10ffff || surrogate ? 0 : length;
+}
+
+}  // namespace
+
+std::string valid_utf8(std::string_view text) {
+  std::string valid;
+  while (!text.empty()) {
+    const std::size_t length = character_length(text);
+    valid += length > 0 ? text.substr(0, length) : replacement_character;
+    text.remove_prefix(length > 0 ? length : 1);
+  }
+  return valid;
+}
+
+std::string escaped(std::string_view text) {
+  std::string html;
+  for (const char letter : valid_utf8(text)) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (std::string_view("<>&\"'").find(letter) != std::string_view::npos) {
+      html += "&#" + std::to_string(byte) + ";";
+    } else if (byte < ' ' && letter != '\n' && letter != '\r' && letter != '\t') {
+      html += replacement_character;
+    } else {
+      html += letter;
+    }
+  }
+  return html;
+}
+
+std::string typeset(std::string_view number) {
+  std::string text;
+  bool in_padding = false;
+  for (const char letter : number) {
+    if (letter == '-') {
+      text += "−";
+    } else if (!in_padding || (letter != '+' && letter != '0')) {
+      text += letter;
+      in_padding = letter == 'e';
+    }
+  }
+  return text.ends_with('e') ? text.substr(0, text.size() - 1) : text;
+}
+
+std::string number_text(double value, int digits) {
+  if (std::isnan(value)) return "–";
+  if (value == std::round(value) && std::abs(value) < 1e9) digits = 9;  // counts stay exact
+  return value == 0 ? "0" : typeset(fmt::format("{:.{}g}", value, digits));
+}
+
+std::string fact_table(const Facts& facts) {
+  std::string html = "<dl class='facts'>";
+  for (const auto& [name, value] : facts)
+    html += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>\n", escaped(name), escaped(value));
+  return html + "</dl>\n";
+}
+
+std::string cards(const Facts& facts) {
+  std::string html = "<dl class='cards'>";
+  for (const auto& [name, value] : facts) {
+    html += fmt::format("<div><dt>{}</dt><dd{}>{}</dd></div>\n", escaped(name),
+                        value.size() > 14 ? " class='long'" : "", escaped(value));
+  }
+  return html + "</dl>\n";
+}
+
+std::string status_badge(std::string_view status) {
+  return fmt::format("<span class='status' data-status='{0}'>{0}</span>", escaped(status));
+}
+
+std::string legend_entry(std::string_view colour, std::string_view label) {
+  return fmt::format("<span><i style='background:{}'></i>{}</span>", colour, escaped(label));
+}
+
+}  // namespace tacit::report

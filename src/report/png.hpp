@@ -1,0 +1,16 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tacit::report {
+
+using Colour = std::array<std::uint8_t, 3>;
+using Palette = std::array<Colour, 256>;
+
+/// A PNG as a data: URL. Pixels are places in the palette, row by row from the top.
+std::string png_url(const std::vector<std::uint8_t>& pixels, int width, const Palette& palette);
+
+}  // namespace tacit::report

@@ -1,0 +1,123 @@
+#include "report/run_page.hpp"
+
+#include <fmt/core.h>
+
+#include "core/errors.hpp"
+#include "io/case_file.hpp"
+#include "report/curve_sections.hpp"
+#include "report/field_section.hpp"
+#include "report/html.hpp"
+#include "report/performance_section.hpp"
+#include "report/timeline.hpp"
+
+namespace tacit::report {
+namespace {
+
+using Kind = JsonNode::Kind;
+
+std::string value_text(const JsonNode& value, int digits) {
+  if (value.kind == Kind::text) return value.text;
+  if (value.kind == Kind::flag) return value.is_true() ? "yes" : "no";
+  if (value.kind != Kind::list) return number_text(value.number, digits);
+  std::string items;
+  for (const JsonNode& item : value.children) items += (items.empty() ? "" : ", ") + value_text(item, digits);
+  return "(" + items + ")";
+}
+
+/// Under the dotted names that scripts use.
+void list_results(const JsonNode& node, const std::string& name, Facts& results) {
+  const bool list_of_objects = !node.children.empty() && node.children[0].kind == Kind::object;
+  if (node.kind != Kind::object && !list_of_objects) {
+    results.emplace_back(name, value_text(node, 6));
+    return;
+  }
+  for (std::size_t n = 0; n < node.children.size(); ++n) {
+    const JsonNode& child = node.children[n];
+    const std::string key = node.kind == Kind::object ? child.key : std::to_string(n);
+    list_results(child, name.empty() ? key : fmt::format("{}.{}", name, key), results);
+  }
+}
+
+std::string progress_text(const JsonNode& summary, const JsonNode& plots, const History& history) {
+  if (!summary && history.abscissa.empty()) return "no steps recorded yet";
+  const double step = summary ? summary["steps"].number : history.last_step;
+  const double time = summary ? summary["time"].number : history.abscissa.high;
+  const bool cut_short = summary["status"].text != "finished";
+  const auto out_of = [&](const JsonNode& end) { return cut_short && end ? " of " + number_text(end.number) : ""; };
+  return fmt::format("{}t = {}{}, step {}{}", summary["converged"].is_true() ? "converged at " : "", number_text(time),
+                     out_of(plots["end_time"]), number_text(step, 15), out_of(plots["last_step"]));
+}
+
+void add_status(Page& page, const std::filesystem::path& folder, const JsonNode& summary, const JsonNode& plots,
+                const History& history) {
+  const JsonNode& source = plots ? plots : summary;
+  const std::string& title = source["title"].text;
+  std::error_code ignored;
+  const bool has_summary = std::filesystem::exists(folder / "summary.json", ignored);
+  std::string status = summary["status"].text;
+  if (status.empty()) status = has_summary ? "unknown" : "unfinished";
+  page.start(title.empty() ? std::filesystem::canonical(folder, ignored).filename().string() : title,
+             status_badge(status) + " " + escaped(progress_text(summary, plots, history)));
+
+  if (summary["error"]) page.warning(summary["error"].text);
+  if (status == "stopped") page.remark("The run stopped early; tacit run --resume continues it.");
+  if (!has_summary) page.remark("The run is still going on, or was killed. This is what it has written so far.");
+  if (has_summary && !summary) page.warning("summary.json is damaged, so the results are not known.");
+  if (!plots) page.warning("plots.json is missing or damaged, so fields and profiles are not shown.");
+}
+
+void add_results(Page& page, const JsonNode& results, const JsonNode& headline) {
+  if (results.children.empty()) return;
+  Facts chief;
+  for (const JsonNode& entry : headline.children) {
+    const JsonNode& value = results.at_path(entry["result"]);
+    chief.emplace_back(entry["label"].text, value_text(value, value.kind == Kind::list ? 4 : 5));
+  }
+  Facts all;
+  list_results(results, "", all);
+  page.heading("Results");
+  if (!chief.empty()) page.add(cards(chief));
+  page.add(fmt::format("<details id='results'{}><summary>All results</summary>{}</details>\n",
+                       chief.empty() ? " open" : "", fact_table(all)));
+}
+
+void add_case(Page& page, const std::filesystem::path& folder, const JsonNode& summary, const JsonNode& plots) {
+  Facts facts;
+  const auto add_fact = [&](const std::string& name, const JsonNode& value) {
+    if (value) facts.emplace_back(name, value_text(value, 6));
+  };
+  add_fact("solver", (plots ? plots : summary)["solver"]);
+  for (const JsonNode& fact : plots["facts"].children) {
+    if (fact.children.size() == 2) add_fact(fact.children[0].text, fact.children[1]);
+  }
+  add_fact("Tacit version", summary["version"]);
+  add_fact("state hash", summary["state_hash"]);
+  page.heading("The case");
+  page.add(fact_table(facts));
+  std::string text;
+  try {
+    text = read_case_text(folder / "case.toml");
+  } catch (const InputError&) {
+    page.warning("case.toml is missing or cannot be read.");
+    return;
+  }
+  page.add("<pre id='case'>\n" + escaped(text) + "</pre>\n");  // browsers drop the first line feed
+}
+
+}  // namespace
+
+void write_run_page(Page& page, const std::filesystem::path& folder) {
+  const JsonNode plots = read_json(folder / "plots.json");
+  const JsonNode summary = read_json(folder / "summary.json");
+  const History history = read_history(folder, plots);
+  add_status(page, folder, summary, plots, history);
+  add_results(page, summary["results"], plots["headline"]);
+  add_fields(page, folder, plots["fields"], summary["status"].text == "failed");
+  add_histories(page, history);
+  add_profiles(page, folder, plots["profiles"], summary["status"].text == "finished");
+  add_performance(page, summary["performance"]);
+  add_timeline(page, folder / "timeline.json");
+  add_case(page, folder, summary, plots);
+}
+
+}  // namespace tacit::report

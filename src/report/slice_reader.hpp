@@ -1,0 +1,57 @@
+// Reads planes of a snapshot, without MPI. A failure is a std::runtime_error whose text follows the file's name.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/vec3.hpp"
+
+namespace tacit::report {
+
+struct Grid {
+  int dimensions = 2;
+  Index3 cells{1, 1, 1};
+  Point first_centre;
+  Point spacing;
+
+  friend bool operator==(const Grid&, const Grid&) = default;
+};
+
+/// Every `stride`-th cell of a plane. Along its normal, `count` is 1.
+struct Slice {
+  int across;  ///< The axis that runs to the right.
+  int up;
+  Index3 first;
+  Index3 stride;
+  Index3 count;
+
+  int normal() const { return 3 - across - up; }
+  Index width() const { return count[across]; }
+  Index height() const { return count[up]; }
+};
+
+/// Row by row from the bottom, the components of a cell together.
+struct SliceValues {
+  Index components = 1;
+  std::vector<float> values;
+};
+
+class SliceReader {
+ public:
+  explicit SliceReader(const std::filesystem::path& path);
+
+  const Grid& grid() const { return grid_; }
+  bool has(const std::string& array) const;
+  SliceValues read(const std::string& array, const Slice& slice) const;
+
+ private:
+  void read_scale(int axis);
+
+  std::shared_ptr<std::int64_t> file_;
+  Grid grid_;
+};
+
+}  // namespace tacit::report
