@@ -3,6 +3,7 @@ project(Tacit VERSION 0.1.0 DESCRIPTION "Kinetic simulation on a replayed task g
 
 option(TACIT_TESTS "Build the tests" OFF)
 option(TACIT_WERROR "Treat warnings as errors" OFF)
+option(TACIT_UNITY "Compile some layers as one unit each, which is three times as fast" ON)
 set(TACIT_ARCH "native" CACHE STRING "Processor to build for, as -march takes it; empty for the compiler's default")
 
 set(CMAKE_CXX_STANDARD 20)
@@ -15,8 +16,9 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Layer.cmake)
+include(cmake/Cuda.cmake)
 
-foreach(layer core graph comm io forest run lbm cli)
+foreach(layer core gpu graph comm io forest run report lbm cli)
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(benchmarks)

@@ -2,7 +2,7 @@
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 JOBS ?= $(shell nproc)
 
-.PHONY: build demo test test-races lint validate bench clean
+.PHONY: build demo test test-gpu test-races test-faults lint validate bench gpu-check clean
 .NOTPARALLEL:
 
 # $(call compile,PRESET,TARGET,OPTIONS)
@@ -16,10 +16,22 @@ demo: build
 	@scripts/demo
 
 test: .venv/ready
-	@scripts/install-packages build test
+	@scripts/install-packages build test browser
 	$(call compile,release,all,-DTACIT_TESTS=ON)
 	ctest --preset release
 	.venv/bin/pytest -q
+
+test-gpu: .venv/ready
+	@scripts/install-packages build test
+	$(call compile,release,tacit tacit_emulated gpu_tests emulator_tests,-DTACIT_TESTS=ON)
+	ctest --preset release -L gpu
+	.venv/bin/pytest -q tests/gpu
+
+test-faults: build .venv/ready
+	TACIT_KILLS=100 .venv/bin/pytest -q -s tests/run/test_faults.py
+
+gpu-check: build
+	scripts/gpu-check
 
 test-races:
 	@scripts/install-packages build test
@@ -28,7 +40,7 @@ test-races:
 
 lint: .venv/ready
 	@scripts/install-packages build test lint
-	cmake --preset release --log-level=WARNING -DTACIT_TESTS=ON $(CMAKE_OPTIONS)
+	cmake --preset lint --log-level=WARNING
 	scripts/lint
 
 validate: build .venv/ready

@@ -2,14 +2,14 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import lbm
+from benchmarks import gpu, lbm
 
-BENCHMARKS = {"speed": lbm.speed, "overlap": lbm.overlap}
+BENCHMARKS = {"speed": lbm.speed, "overlap": lbm.overlap, "gpu": gpu.speed}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
-parser.add_argument("what", nargs="?", choices=BENCHMARKS, help="default: all")
+parser.add_argument("what", nargs="?", choices=BENCHMARKS, help="default: speed and overlap")
 parser.add_argument("--rounds", type=int, default=5)
 args = parser.parse_args()
 with tempfile.TemporaryDirectory() as folder:
-    for name in [args.what] if args.what else BENCHMARKS:
+    for name in [args.what] if args.what else ["speed", "overlap"]:
         BENCHMARKS[name](Path(folder), args.rounds)

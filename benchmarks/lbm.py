@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from validation.runner import EXAMPLES, PROGRAM, ROOT, launcher, run_case
+from validation.program import EXAMPLES, PROGRAM, ROOT, launcher, summary_of_run
 
 
 def spread(values: list[float], digits: int = 0) -> str:
@@ -28,8 +28,10 @@ def bandwidth(threads: int) -> float:
 
 def own_speed(folder: Path, precision: str, ranks: int, threads: int) -> float:
     options = [f"--threads={threads}", "--device=cpu"]
-    run = run_case(EXAMPLES / "speed-lbm.toml", folder, {"execution.precision": precision}, options, launcher(ranks))
-    return float(run.summary["performance"]["updates_per_second"]) / 1e6
+    summary = summary_of_run(
+        EXAMPLES / "speed-lbm.toml", folder, {"execution.precision": precision}, options, launcher(ranks)
+    )
+    return float(summary["performance"]["updates_per_second"]) / 1e6
 
 
 def speed(folder: Path, rounds: int) -> None:
@@ -63,9 +65,13 @@ def overlap(folder: Path, rounds: int) -> None:
     for _ in range(rounds):
         for name, (launch, overlapped) in setups.items():
             settings = {"execution.overlap": overlapped}
-            run = run_case(EXAMPLES / "overlap-lbm.toml", folder, settings, ["--threads=1", "--device=cpu"], launch)
-            performance, per_step = run.summary["performance"], 1e3 / run.summary["steps"]
-            times[name].append((performance["loop_seconds"] * per_step, performance["exposed_communication_seconds"] * per_step))
+            summary = summary_of_run(
+                EXAMPLES / "overlap-lbm.toml", folder, settings, ["--threads=1", "--device=cpu"], launch
+            )
+            performance, per_step = summary["performance"], 1e3 / summary["steps"]
+            times[name].append(
+                (performance["loop_seconds"] * per_step, performance["exposed_communication_seconds"] * per_step)
+            )
 
     print(f"\nTwo ranks at 500 Mbit/s, milliseconds per step over {rounds} rounds\n")
     print("| set-up | best | exposed in that run | median (least to most) |\n|---|---|---|---|")
@@ -73,4 +79,6 @@ def overlap(folder: Path, rounds: int) -> None:
         print(f"| {name} | {min(runs)[0]:.1f} | {min(runs)[1]:.1f} | {spread([run[0] for run in runs], 1)} |")
     (alone, _), (blocking, was_exposed), (hidden, still_exposed) = (min(runs) for runs in times.values())
     print(f"\nHidden share: {100 * (blocking - hidden) / min(alone, blocking - alone):.0f} %.", end=" ")
-    print(f"Overlap saves {blocking - hidden:.1f} ms, and the exposed time falls by {was_exposed - still_exposed:.1f} ms.")
+    print(
+        f"Overlap saves {blocking - hidden:.1f} ms, and the exposed time falls by {was_exposed - still_exposed:.1f} ms."
+    )

@@ -18,6 +18,19 @@ endfunction()
 
 # Apart from the rest, and free of MPI, so that it can run under ThreadSanitizer.
 tacit_test(engine_tests tacit_graph core/core_test.cpp graph/engine_test.cpp graph/placement_test.cpp)
-tacit_test(unit_tests tacit_cli
+tacit_test(unit_tests tacit_gpu_back_end
   cli/case_keys_test.cpp forest/forest_test.cpp io/case_file_test.cpp lbm/collision_test.cpp lbm/geometry_test.cpp
   run/time_series_test.cpp)
+
+# The program once more, with its .cu files compiled as C++ against the emulator.
+add_subdirectory(emulator)
+get_property(gpu_sources GLOBAL PROPERTY TACIT_GPU_SOURCES)
+set_source_files_properties(${gpu_sources} PROPERTIES LANGUAGE CXX)
+tacit_back_end(emulated_back_end GPU_SOURCES emulator)
+target_link_libraries(emulated_back_end PUBLIC cuda_emulator)
+target_compile_options(emulated_back_end PRIVATE -O1)
+add_executable(tacit_emulated ${PROJECT_SOURCE_DIR}/src/cli/main.cpp)
+target_link_libraries(tacit_emulated PRIVATE emulated_back_end)
+
+tacit_test(gpu_tests emulated_back_end gpu/replay_test.cpp)
+set_tests_properties(gpu_tests PROPERTIES LABELS gpu)

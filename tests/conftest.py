@@ -3,8 +3,10 @@ import subprocess
 
 import pytest
 
-from validation.runner import PROGRAM, Run, environment, launcher, set_options
+from validation.program import PROGRAM, environment, launcher, set_options
+from validation.runner import Run
 
+NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}  # tests/gpu has the tests for it
 SMALL_CASE = """\
 solver = "lbm"
 
@@ -52,7 +54,7 @@ def tacit(tmp_path):
     def call(*args, ranks=1, status=0, program=PROGRAM, env=None):
         command = [*launcher(ranks), program, *map(str, args)]
         done = subprocess.run(
-            command, cwd=tmp_path, env=environment() | (env or {}), capture_output=True, text=True, timeout=300
+            command, cwd=tmp_path, env=environment() | NO_GPU | (env or {}), capture_output=True, text=True, timeout=300
         )
         assert done.returncode == status, done.stderr
         return done

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from validation.runner import ROOT
+from validation.program import ROOT
 
 SOURCE = ROOT / "src"
 LAYERS = sorted(path.name for path in SOURCE.iterdir())

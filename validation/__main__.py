@@ -14,7 +14,9 @@ def main() -> int:
         with tempfile.TemporaryDirectory() as folder:
             for row in study(Path(folder)):
                 if row.reference:
-                    figures = f"{row.reference:.5g} | {row.result:.5g} | {100 * row.error:.2g} % | {100 * row.bound:g} %"
+                    figures = (
+                        f"{row.reference:.5g} | {row.result:.5g} | {100 * row.error:.2g} % | {100 * row.bound:g} %"
+                    )
                 else:
                     figures = f" | | {row.error:.2g} | {row.bound:g}"
                 print(f"| {name} | {row.quantity} | {figures}{'' if row.passes else ' FAILED'} |", flush=True)

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from validation.runner import EXAMPLES, Array, Run, read_columns, run_case
+from validation.program import EXAMPLES
+from validation.runner import Array, Run, read_columns, run_case
 
 CASES = Path(__file__).parent / "cases"
 REFERENCE = Path(__file__).parent / "reference"
@@ -149,6 +150,23 @@ def sphere_arrays(folder: Path) -> Iterator[Comparison]:
         yield Comparison(f"K at solid fraction {fraction}", published, drag, 0.02)
 
 
+def precisions(folder: Path) -> Iterator[Comparison]:
+    """What the shorter formats lose, against the same run in f64."""
+
+    def results(precision: str) -> list[float]:
+        settings = {"execution.precision": precision}
+        body = run_case(EXAMPLES / "cylinder.toml", folder, settings).results["bodies"]["cylinder"]
+        energy = run_case(EXAMPLES / "cavity.toml", folder, settings).results["kinetic_energy"]
+        speed = run_case(CASES / "channel.toml", folder, settings).results["mean_velocity"][0]
+        return [body["max_drag_coefficient"], body["max_lift_coefficient"], body["strouhal"], energy, speed]
+
+    quantities = ["cylinder cd_max", "cylinder cl_max", "cylinder strouhal", "cavity energy", "channel mean velocity"]
+    exact = results("f64")
+    for precision, bound in (("f32", 1e-3), ("f16", 0.1)):
+        for quantity, reference, result in zip(quantities, exact, results(precision), strict=True):
+            yield Comparison(f"{precision}: {quantity}", reference, result, bound)
+
+
 # These take seconds each, and are part of `make test`.
 QUICK: dict[str, Study] = {
     "channel, body force": channel,
@@ -164,4 +182,5 @@ QUICK: dict[str, Study] = {
 LONG: dict[str, Study] = {
     "cylinder 2D-2, 40 cells": partial(cylinder_2d_2, 40, 11, [0.015, 0.03, 0.01, 0.015]),
     "cylinder 3D-1Z, 10 cells": cylinder_3d_1z,
+    "precision": precisions,
 }

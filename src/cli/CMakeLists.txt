@@ -10,9 +10,16 @@ file(CONFIGURE OUTPUT examples.inc CONTENT "@entries@" @ONLY)
 
 tacit_layer(cli
   SOURCES command_line.cpp examples.cpp info.cpp solvers.cpp
-  USES lbm
-  PRIVATE CLI11::CLI11)
+  USES lbm report
+  PRIVATE CLI11::CLI11
+  COLD)
 target_include_directories(tacit_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
+if(with_cuda)
+  tacit_back_end(tacit_gpu_back_end GPU_SOURCES "${CMAKE_CUDA_ARCHITECTURES}")
+else()
+  tacit_back_end(tacit_gpu_back_end NO_GPU_SOURCES "")
+endif()
+
 add_executable(tacit main.cpp)
-target_link_libraries(tacit PRIVATE tacit_cli)
+target_link_libraries(tacit PRIVATE tacit_gpu_back_end)

@@ -15,26 +15,34 @@ CLI::App& add_command(CLI::App& app, Command& command, Command::Kind kind, const
   return *app.add_subcommand(name, help)->callback([&command, kind] { command.kind = kind; });
 }
 
-void add_case_options(CLI::App& app, CaseSource& source) {
+void add_case_options(CLI::App& app, Command& command) {
+  CaseSource& source = command.source;
   app.add_option_function<std::string>(
          "CASE", [&](const std::string& path) { source.path = path; }, "The case file (TOML)")
       ->required();
   app.add_option("--set", source.overrides, "Change a key of the case, such as time.end=10; may be repeated")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
+  const auto choose = [&](const std::string& word) {
+    if (word != "auto") command.device = word == "gpu" ? DeviceChoice::gpu : DeviceChoice::cpu;
+  };
+  app.add_option_function<std::string>("--device", choose, "Where to compute (default: auto, a GPU if there is one)")
+      ->type_name("DEVICE")
+      ->transform(CLI::IsMember({"auto", "cpu", "gpu"}, CLI::ignore_case));
 }
 
-void add_run_options(CLI::App& app, RunOptions& run) {
+void add_run_options(CLI::App& app, Command& command) {
+  add_case_options(app, command);
+  RunOptions& run = command.run;
   app.add_option_function<std::string>(
          "--output", [&](const std::string& path) { run.output = path; },
          "The folder for the results (default: the case's name with .out)")
       ->type_name("DIR");
-  app.add_option("--device", "Where to compute; this build has the CPU only")
-      ->type_name("DEVICE")
-      ->check(CLI::IsMember({"auto", "cpu"}, CLI::ignore_case));
-  app.add_option("--threads", run.threads, "Threads for each rank (default: its share of the cores)")
+  app.add_option("--threads", command.threads, "Threads for each rank (default: its share of the cores)")
       ->check(CLI::Range(1, 1024));
-  app.add_flag("--force", run.force, "Replace the results in the output folder");
+  CLI::Option* resume =
+      app.add_flag("--resume", run.resume, "Go on from the last checkpoint, or start if there is none");
+  app.add_flag("--force", run.force, "Replace the results in the output folder")->excludes(resume);
   app.add_flag("--trace", run.trace, "Write trace.json, a timeline of the first steps for Perfetto");
   app.add_flag("--quiet", run.quiet, "Print no description and no progress");
 }
@@ -57,18 +65,27 @@ Command parse_command_line(int argc, const char* const* argv) {
   app.require_subcommand(1);
   app.footer(
       "To begin: tacit init cylinder && tacit run cylinder.toml\n"
-      "Exit status: 0 finished, 1 failed while running, 2 bad command or case");
+      "Exit status: 0 finished, 1 failed while running, 2 bad command or case, 3 stopped with a checkpoint");
 
   CLI::App& run = add_command(app, command, Kind::run, "run", "Run a case; under mpirun, on several ranks");
-  add_case_options(run, command.source);
-  add_run_options(run, command.run);
+  add_run_options(run, command);
   CLI::App& check =
       add_command(app, command, Kind::check, "check", "Check a case, and print its size and derived numbers");
-  add_case_options(check, command.source);
+  add_case_options(check, command);
   check.add_option("--ranks", command.ranks, "Plan for so many ranks")->check(CLI::Range(1, 1 << 20));
+  CLI::App& scan = add_command(app, command, Kind::scan, "scan",
+                               "Run a case for each combination of values, and gather the results");
+  add_run_options(scan, command);
+  scan.add_option("--vary", command.variations, "A key and its values; may be repeated")
+      ->type_name("KEY=V1,V2,...")
+      ->allow_extra_args(false)
+      ->required();
+  CLI::App& report =
+      add_command(app, command, Kind::report, "report", "Write report.html again, also while the run goes on");
+  report.add_option("DIR", command.folder, "The folder of a run or a scan")->required();
   CLI::App& init = add_command(app, command, Kind::init, "init", "List the examples, or copy one out");
   init.add_option("EXAMPLE", command.example, "Its name");
-  init.add_option("DIR", command.example_folder, "Where to put it (default: here)");
+  init.add_option("DIR", command.folder, "Where to put it (default: here)");
   add_command(app, command, Kind::info, "info", "Print the version, instruction set, MPI and devices");
 
   try {

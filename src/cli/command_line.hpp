@@ -8,15 +8,18 @@
 namespace tacit {
 
 struct Command {
-  enum class Kind { print, run, check, init, info };
+  enum class Kind { print, run, check, scan, report, init, info };
 
   Kind kind = Kind::print;
   std::string text;  ///< To print: help, or the version.
   CaseSource source;
   RunOptions run;
+  DeviceChoice device = DeviceChoice::automatic;
+  std::optional<int> threads;
   std::optional<int> ranks;
+  std::vector<std::string> variations;
   std::string example;
-  std::string example_folder;
+  std::string folder;
 };
 
 /// Throws an InputError.

@@ -23,6 +23,11 @@ std::string describe_installation() {
   add("devices",
       fmt::format("cpu ({}, {} of cache each, {} of memory free)", counted(std::ssize(usable_cores()), "core"),
                   format_bytes(cache_bytes_per_core()), format_bytes(available_memory_bytes())));
+  const gpu::Inventory gpus = gpu::find_devices();
+  for (const gpu::DeviceInfo& device : gpus.devices)
+    add("", fmt::format("gpu ({}, sm_{}, {})", device.name, device.architecture, format_bytes(device.memory_bytes)));
+  if (gpus.devices.empty()) add("", "no gpu: " + gpus.why_none);
+  add("architectures", gpus.architectures.empty() ? "none: built without CUDA" : "sm " + gpus.architectures);
   return lines;
 }
 

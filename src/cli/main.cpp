@@ -8,34 +8,61 @@
 #include "cli/info.hpp"
 #include "cli/solvers.hpp"
 #include "core/errors.hpp"
+#include "report/report.hpp"
+#include "run/interruptions.hpp"
+#include "run/scan.hpp"
 
 namespace tacit {
 namespace {
 
-enum ExitStatus { finished = 0, failed = 1, bad_input = 2 };
+enum ExitStatus { finished = 0, failed = 1, bad_input = 2, stopped = 3 };
 
 std::string init(const Command& command) {
   if (command.example.empty()) return list_examples();
-  const std::string path = copy_example(command.example, command.example_folder).string();
+  const std::string path = copy_example(command.example, command.folder).string();
   return fmt::format("Wrote {0}. Run it with: tacit run {0}\n", path);
 }
 
-void carry_out(const Command& command, const Communicator& world) {
-  using Kind = Command::Kind;
-  if (command.kind == Kind::run)
-    return run_case(plan_case(command.source, solvers(), world, world.size()), command.run, world);
-  if (command.kind == Kind::check) {
-    const CasePlan plan = plan_case(command.source, solvers(), world, command.ranks.value_or(world.size()));
-    if (!world.is_root()) return;
-    print_warnings(plan);
-    return fmt::print("{}The case is ready to run.\n", plan.description());
+/// The results are safe by now, so a report that cannot be made does not fail the run.
+void try_report(const std::filesystem::path& folder) {
+  try {
+    write_report(folder);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "warning: there is no report: {}\n", error.what());
   }
+}
+
+ExitStatus compute(const Command& command, const Communicator& world) {
+  using Kind = Command::Kind;
+  if (command.kind != Kind::check) catch_stop_signals();
+  Hardware hardware(world, command.device, command.threads);
+  RunOptions options = command.run;
+  options.write_report = try_report;
+  const auto status = [](RunEnd end) { return end == RunEnd::stopped ? stopped : finished; };
+  if (command.kind == Kind::scan)
+    return status(scan_case(command.source, command.variations, solvers(), options, hardware));
+
+  const CasePlan plan = plan_case(command.source, solvers(), hardware, command.ranks.value_or(world.size()));
+  if (command.kind == Kind::run) return status(run_case(plan, options, hardware));
+  if (world.is_root()) {
+    print_warnings(plan);
+    fmt::print("{}The case is ready to run.\n", plan.description());
+  }
+  return finished;
+}
+
+ExitStatus carry_out(const Command& command, const Communicator& world) {
+  using Kind = Command::Kind;
+  if (command.kind == Kind::run || command.kind == Kind::check || command.kind == Kind::scan)
+    return compute(command, world);
   world.agree_on_input([&] {
     if (!world.is_root()) return;
+    if (command.kind == Kind::report) fmt::print("Wrote {}\n", write_report(command.folder).string());
     if (command.kind == Kind::init) fmt::print("{}", init(command));
     if (command.kind == Kind::info) fmt::print("{}", describe_installation());
     if (command.kind == Kind::print) fmt::print("{}", command.text);
   });
+  return finished;
 }
 
 ExitStatus end_together(const Communicator& world, const std::exception& error, ExitStatus status) {
@@ -61,8 +88,7 @@ int main(int argc, char** argv) {
   const MpiSession session;
   const Communicator world = Communicator::world();
   try {
-    carry_out(parse_command_line(argc, argv), world);
-    return finished;
+    return carry_out(parse_command_line(argc, argv), world);
   } catch (const InputError& error) {
     return end_together(world, error, bad_input);
   } catch (const RunError& error) {

@@ -77,6 +77,15 @@ std::string Communicator::broadcast(std::string text, int root) const {
   return text;
 }
 
+std::string Communicator::first_text(const std::string& text) const {
+  const int first = reduce(text.empty() ? size_ : rank_, MPI_INT, MPI_MIN, handle());
+  return first < size_ ? broadcast(text, first) : "";
+}
+
+void Communicator::max(std::span<double> values) const {
+  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_MAX, handle());
+}
+
 double Communicator::max(double value) const { return reduce(value, MPI_DOUBLE, MPI_MAX, handle()); }
 double Communicator::sum(double value) const { return reduce(value, MPI_DOUBLE, MPI_SUM, handle()); }
 std::uint64_t Communicator::sum(std::uint64_t value) const { return reduce(value, MPI_UINT64_T, MPI_SUM, handle()); }
@@ -84,8 +93,8 @@ std::uint64_t Communicator::sum(std::uint64_t value) const { return reduce(value
 void Communicator::sum(std::span<ExactSum> sums) const {
   static_assert(sizeof(ExactSum) == ExactSum::word_count * sizeof(std::int64_t));
   if (sums.empty()) return;
-  MPI_Allreduce(MPI_IN_PLACE, sums.front().words().data(), static_cast<int>(sums.size()) * ExactSum::word_count,
-                MPI_INT64_T, MPI_SUM, handle());
+  MPI_Allreduce(MPI_IN_PLACE, sums.front().words(), static_cast<int>(sums.size()) * ExactSum::word_count, MPI_INT64_T,
+                MPI_SUM, handle());
 }
 
 std::vector<int> Communicator::gather_sizes(std::size_t bytes) const {
@@ -120,15 +129,13 @@ void Communicator::collect(const std::string& text, const std::function<void(int
 
 void Communicator::agree_on_input(const std::function<void()>& work) const {
   std::string message;
-  int failed_rank = size_;
   try {
     work();
   } catch (const InputError& error) {
     message = error.what();
-    failed_rank = rank_;
   }
-  failed_rank = reduce(failed_rank, MPI_INT, MPI_MIN, handle());
-  if (failed_rank < size_) throw InputError(broadcast(message, failed_rank));
+  message = first_text(message);
+  if (!message.empty()) throw InputError(message);
 }
 
 void Communicator::abort(int status) const {

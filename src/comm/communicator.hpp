@@ -41,7 +41,10 @@ class Communicator {
 
   void barrier() const;
   std::string broadcast(std::string text, int root = 0) const;
+  /// The text of the lowest rank whose text is not empty.
+  std::string first_text(const std::string& text) const;
   double max(double value) const;
+  void max(std::span<double> values) const;
   double sum(double value) const;
   /// Modulo 2^64.
   std::uint64_t sum(std::uint64_t value) const;

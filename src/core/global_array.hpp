@@ -6,10 +6,13 @@
 #include <vector>
 
 #include "core/box.hpp"
+#include "core/hash.hpp"
 
 namespace tacit {
 
 enum class NumberType { f64, f32, u8 };
+
+constexpr int bytes_of(NumberType type) { return type == NumberType::f64 ? 8 : type == NumberType::f32 ? 4 : 1; }
 
 /// An array that is spread over the ranks, seen by global index: how a solver hands out its state and its fields
 /// without showing its layout. Readers ask for one slab at a time, so no copy of the whole is ever made.
@@ -23,6 +26,21 @@ struct GlobalArray {
   std::vector<Box> owned;  ///< This rank's cells. Every cell has one owner.
   /// Fills `values`, components last, for a box that lies within one of `owned`.
   std::function<void(const Box& cells, std::span<double> values)> read;
+  /// The reverse, for an array of the state.
+  std::function<void(const Box& cells, std::span<const double> values)> write;
+  /// Kept in checkpoints, but without a bearing on the steps: it is not hashed, and may be missing on a resume.
+  bool auxiliary = false;
+
+  /// Summed modulo 2^64 over all slabs of all ranks, this is the same for any decomposition.
+  std::uint64_t hash(const Box& slab, std::span<const double> values) const {
+    std::uint64_t sum = 0;
+    const double* value = values.data();
+    for_each_row(slab, [&](Index3 row) {
+      const Index first = Box{{}, size}.offset_of(row) * components;
+      for (Index n = 0; n < slab.size().x * components; ++n) sum += hash_element(first + n, *value++);
+    });
+    return sum;
+  }
 
   /// This rank's cells, in boxes whose values take a megabyte at most.
   std::vector<Box> owned_slabs() const {

@@ -12,7 +12,9 @@ TilingLimits limits_for(const ThreadPool& pool, const EngineOptions& options) {
           .cache_bytes = options.cache_bytes.value_or(std::min(cache_bytes_per_core(), largest_claim))};
 }
 
-std::unique_ptr<Executor> make_executor(const Graph& graph, ThreadPool& pool, const EngineOptions& options) {
+std::unique_ptr<Executor> make_executor(const Graph& graph, ThreadPool& pool, gpu::Device* device,
+                                        const EngineOptions& options) {
+  if (device != nullptr) return make_device_executor(graph, *device, options.device_graphs, options.overlap);
   if (options.order == ReplayOrder::serial) return make_serial_executor(graph);
   if (options.order == ReplayOrder::shuffled) return make_shuffled_executor(graph, options.seed);
   return make_threaded_executor(graph, pool, options.overlap);
@@ -20,18 +22,13 @@ std::unique_ptr<Executor> make_executor(const Graph& graph, ThreadPool& pool, co
 
 }  // namespace
 
-Engine::Engine(const std::function<void(Recorder&)>& record_step, ThreadPool& pool, const EngineOptions& options)
-    : graph_(record_graph(record_step, limits_for(pool, options))), executor_(make_executor(graph_, pool, options)) {}
+Engine::Engine(const std::function<void(Recorder&)>& record_step, ThreadPool& pool, gpu::Device* device,
+               const EngineOptions& options)
+    : graph_(record_graph(record_step, limits_for(pool, options))),
+      executor_(make_executor(graph_, pool, device, options)) {}
 
 int Engine::replay(Index first_step, Index most) {
-  const auto steps = static_cast<int>(std::min<Index>(graph_.steps(), most));
-  executor_->replay(first_step, steps, trace_ ? &*trace_ : nullptr);
-  return steps;
-}
-
-void Engine::start_trace() {
-  constexpr std::size_t traced_tasks = 50'000;  // a few megabytes of JSON for each rank
-  trace_.emplace(graph_, traced_tasks);
+  return executor_->replay(first_step, most, trace_ ? &*trace_ : nullptr);
 }
 
 }  // namespace tacit

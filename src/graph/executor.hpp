@@ -13,7 +13,7 @@ namespace tacit {
 
 struct CommunicationTime {
   double in_flight = 0;  ///< Seconds with a transfer under way.
-  double exposed = 0;    ///< Those of them in which the thread that tends the transfers computed nothing.
+  double exposed = 0;    ///< Those of them in which neither the device nor thread 0 computed.
 };
 
 /// Replays a graph, without allocating.
@@ -24,35 +24,49 @@ class Executor {
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
 
-  /// Takes the first `steps` recorded steps, as steps `first_step` onwards. All their tasks are done on return.
-  void replay(Index first_step, int steps, Trace* trace = nullptr);
+  /// Takes steps from `first_step` on: at least one, and no more than `most` or than were recorded.
+  /// Returns how many. All their tasks are done on return.
+  int replay(Index first_step, Index most, Trace* trace = nullptr);
 
   const CommunicationTime& communication() const { return communication_; }
 
  protected:
-  /// Runs tasks 0 to task_count − 1 in an order that the graph allows.
-  virtual void run(int task_count) = 0;
+  virtual int steps_within(Index most) const;
+  /// Runs the tasks of the first recorded steps, in an order that the graph allows.
+  virtual void run(int steps) = 0;
 
   const Graph& graph() const { return graph_; }
+  Index first_step() const { return first_step_; }
+  /// Null unless this replay is traced.
+  Trace* trace() const { return trace_; }
   void compute(int task, int thread);
 
   // For thread 0 alone.
   void start_transfer(int task);
   bool transfer_finished(int task);
+  bool communicating() const { return transfers_in_flight_ > 0; }
+  void set_computing(bool computing);
 
  private:
+  void book_time();
+
   const Graph& graph_;
   Index first_step_ = 0;
   Trace* trace_ = nullptr;
   CommunicationTime communication_;
   int transfers_in_flight_ = 0;
-  Stopwatch since_first_transfer_;
+  bool computing_ = false;
+  Stopwatch clock_;
+  double booked_until_ = 0;
   std::vector<double> transfer_starts_ = std::vector<double>(graph_.transfers().size());
 };
 
 /// The executor of real runs. Thread 0 tends the transfers between its pieces of work.
 /// Without `overlap`, no task starts while a transfer is under way.
 std::unique_ptr<Executor> make_threaded_executor(const Graph& graph, ThreadPool& pool, bool overlap);
+
+/// For a graph with device tasks. Without `use_graphs` it launches kernel by kernel.
+std::unique_ptr<Executor> make_device_executor(const Graph& graph, gpu::Device& device, bool use_graphs, bool overlap);
 
 /// One task at a time, in program order: what a recording means.
 std::unique_ptr<Executor> make_serial_executor(const Graph& graph);

@@ -37,13 +37,20 @@ class Arrivals {
     }
   }
 
-  BlockFaces faces_of(const Box& block, const Operation& sweep) const {
-    BlockFaces faces{};
-    for (int axis = 0; axis < 3; ++axis) {
-      faces[axis] = {beyond(block.with(axis, block.lo[axis] - 1, block.lo[axis]), sweep),
-                     beyond(block.with(axis, block.hi[axis], block.hi[axis] + 1), sweep)};
+  /// A face counts as waiting for a message also if only the cells beyond its edges do.
+  std::vector<BlockFaces> faces_of(const Operation& sweep) const {
+    std::vector<BlockFaces> all;
+    for (const Box& block : sweep.cells.blocks) {
+      BlockFaces& faces = all.emplace_back();
+      Box across = block;
+      for (int axis = 0; axis < 3; ++axis) {
+        faces[axis] = {beyond(across.with(axis, block.lo[axis] - 1, block.lo[axis]), sweep),
+                       beyond(across.with(axis, block.hi[axis], block.hi[axis] + 1), sweep)};
+        if (faces[axis][0] != Beyond::message) --across.lo[axis];
+        if (faces[axis][1] != Beyond::message) ++across.hi[axis];
+      }
     }
-    return faces;
+    return all;
   }
 
  private:
@@ -86,20 +93,25 @@ std::vector<Graph::TileOrder> Graph::make_tasks(const TilingLimits& limits) {
   step_ends_.resize(program_.steps);
   for (int index = 0; index < std::ssize(program_.operations); ++index) {
     const Operation& operation = program_.operations[index];
-    if (operation.kind == Operation::Kind::sweep) {
-      if (reach_of(operation) > 0) ++stage.index;
-      std::vector<BlockFaces> faces;
-      for (const Box& block : operation.cells.blocks) faces.push_back(arrivals.faces_of(block, operation));
-      const Stage own{stage.reach, std::max(stage.index, 0), std::max(stage.count, 1)};
-      for (const Tile& tile : cut_into_tiles(operation.cells, faces, own, limits)) {
-        tasks_.push_back({index, tile.piece, tile.thread});
-        orders.push_back(tile.order);
-        threads_ = std::max(threads_, tile.thread + 1);
+    const auto add = [&](std::span<const Piece> pieces, int thread, const TileOrder& order) {
+      tasks_.push_back({index, static_cast<int>(pieces_.size()), static_cast<int>(pieces.size()), thread});
+      pieces_.insert(pieces_.end(), pieces.begin(), pieces.end());
+      orders.push_back(order);
+      threads_ = std::max(threads_, thread + 1);
+    };
+    if (reach_of(operation) > 0) ++stage.index;
+    const std::vector<BlockFaces> faces = arrivals.faces_of(operation);
+    if (operation.kind != Operation::Kind::sweep) {
+      if (operation.kind == Operation::Kind::transfer) transfers_.push_back(static_cast<int>(tasks_.size()));
+      add({}, index % threads_, {-1});  // before any tile: many tiles may wait for one such task
+    } else if (operation.on_device()) {
+      for (const std::vector<Piece>& pieces : cut_into_rim_and_interior(operation.cells, faces, stage.reach)) {
+        if (!pieces.empty()) add(pieces, 0, {});
       }
     } else {
-      if (operation.kind == Operation::Kind::transfer) transfers_.push_back(static_cast<int>(tasks_.size()));
-      tasks_.push_back({index, {}, index % threads_});
-      orders.push_back({-1});  // before any tile: many tiles may wait for one such task
+      const Stage own{stage.reach, std::max(stage.index, 0), std::max(stage.count, 1)};
+      for (const Tile& tile : cut_into_tiles(operation.cells, faces, own, limits))
+        add({&tile.piece, 1}, tile.thread, tile.order);
     }
     std::fill(step_ends_.begin() + operation.step, step_ends_.end(), static_cast<int>(tasks_.size()));
   }
@@ -112,11 +124,11 @@ void Graph::derive_dependencies() {
   std::vector<int> earlier;
   successor_starts_.assign(tasks_.size() + 1, 0);
   for (int task = 0; task < std::ssize(tasks_); ++task) {
-    const bool is_piece = operation(task).kind == Operation::Kind::sweep;
     earlier.clear();
     for (const Access& access : operation(task).accesses) {
-      program_.for_each_box(access, is_piece ? std::optional(tasks_[task].piece.cells) : std::nullopt,
-                            [&](const Box& box) { logs[access.field.id].enter(task, box, access.writes, earlier); });
+      const auto enter = [&](const Box& box) { logs[access.field.id].enter(task, box, access.writes, earlier); };
+      if (pieces(task).empty()) program_.for_each_box(access, std::nullopt, enter);
+      for (const Piece& piece : pieces(task)) program_.for_each_box(access, piece.cells, enter);
     }
     std::sort(earlier.begin(), earlier.end());
     earlier.erase(std::unique(earlier.begin(), earlier.end()), earlier.end());
@@ -153,8 +165,9 @@ Graph record_graph(const std::function<void(Recorder&)>& record_step, const Tili
   const Program trial = Recorder::record(1, record_step);
   Index reach_per_step = 0;
   for (const Operation& operation : trial.operations) reach_per_step += reach_of(operation);
-  int steps = max_recorded_steps;
+  int steps = max_host_steps;
   for (const Operation& operation : trial.operations) {
+    if (operation.on_device()) return {Recorder::record(max_device_steps, record_step), limits};
     steps = std::min(steps, steps_worth_recording(operation.cells, reach_per_step, limits));
   }
   return {Recorder::record(steps, record_step), limits};

@@ -8,10 +8,11 @@
 
 namespace tacit {
 
-/// A piece of a sweep, or the whole of another operation.
+/// Part of a sweep, or the whole of another operation.
 struct Task {
   int operation;
-  Piece piece;
+  int first_piece;
+  int piece_count;   ///< Of a sweep: one on the host, a table of them on a device.
   int thread = 0;    ///< Where it runs unless another thread is idle.
   int priority = 0;  ///< Unique. Of the tasks that are ready, the smallest goes first.
   int predecessors = 0;
@@ -28,6 +29,9 @@ class Graph {
   const std::vector<Task>& tasks() const { return tasks_; }
   /// How many tasks the first `steps` steps have.
   int task_count(int steps) const { return step_ends_[steps - 1]; }
+  std::span<const Piece> pieces(int task) const {
+    return std::span(pieces_).subspan(tasks_[task].first_piece, tasks_[task].piece_count);
+  }
   /// In ascending order.
   std::span<const int> successors(int task) const;
   const Operation& operation(int task) const { return program_.operations[tasks_[task].operation]; }
@@ -35,9 +39,9 @@ class Graph {
   /// The tasks that are transfers, in the order in which they must start.
   const std::vector<int>& transfers() const { return transfers_; }
 
-  /// Does a task that is no transfer, in a replay whose first step is `first_step`.
+  /// Does a task of the host that is no transfer, in a replay whose first step is `first_step`.
   void compute(int task, Index first_step) const {
-    operation(task).kernel(tasks_[task].piece, first_step + operation(task).step);
+    operation(task).kernel(pieces(task).empty() ? Piece{} : pieces(task).front(), first_step + operation(task).step);
   }
 
  private:
@@ -49,6 +53,7 @@ class Graph {
 
   Program program_;
   std::vector<Task> tasks_;
+  std::vector<Piece> pieces_;
   std::vector<int> step_ends_;
   std::vector<int> transfers_;
   std::vector<std::size_t> successor_starts_;

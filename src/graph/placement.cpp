@@ -24,9 +24,7 @@ ProcessorSet empty_set() { return {hwloc_bitmap_alloc(), hwloc_bitmap_free}; }
 
 int core_depth() { return hwloc_get_type_or_below_depth(topology(), HWLOC_OBJ_CORE); }
 
-}  // namespace
-
-std::vector<int> usable_cores() {
+std::vector<int> find_usable_cores() {
   const ProcessorSet allowed = empty_set();
   if (hwloc_get_cpubind(topology(), allowed.get(), HWLOC_CPUBIND_PROCESS) != 0) hwloc_bitmap_fill(allowed.get());
   std::vector<int> cores;
@@ -36,6 +34,13 @@ std::vector<int> usable_cores() {
     if (hwloc_bitmap_iszero(usable.get()) == 0) cores.push_back(hwloc_bitmap_first(usable.get()));
   }
   return cores;
+}
+
+}  // namespace
+
+std::vector<int> usable_cores() {
+  static const std::vector<int> before_any_pinning = find_usable_cores();
+  return before_any_pinning;
 }
 
 Placement place_threads(const std::vector<std::vector<int>>& cores_by_rank, int rank, std::optional<int> threads) {

@@ -21,26 +21,35 @@ Field Recorder::field(std::string_view name, const std::optional<Grid>& grid) {
   return {static_cast<int>(fields.size()) - 1};
 }
 
-void Recorder::sweep(std::string name, SweepCells cells, std::vector<Access> accesses, SweepKernel kernel) {
+void Recorder::sweep(std::string name, SweepCells cells, std::vector<Access> accesses, SweepWork work) {
   for (const Access& written : accesses) {
     for (const Access& read : accesses) {
       expect(!written.writes || read.field.id != written.field.id || read.reach.cells == 0,
              "a sweep does not read the neighbours of cells that it writes");
     }
   }
-  program_.operations.push_back(
-      {Operation::Kind::sweep, std::move(name), index(), std::move(accesses), std::move(cells), std::move(kernel), {}});
+  Operation& sweep = add(Operation::Kind::sweep, std::move(name), std::move(accesses));
+  sweep.cells = std::move(cells);
+  if (auto* kernel = std::get_if<SweepKernel>(&work)) sweep.kernel = std::move(*kernel);
+  if (auto* kernel = std::get_if<DeviceSweep>(&work)) sweep.device_kernel = std::move(*kernel);
 }
 
 void Recorder::task(std::string name, std::vector<Access> accesses, TaskKernel kernel) {
-  SweepKernel whole = [kernel = std::move(kernel)](const Piece& /*piece*/, Index step) { kernel(step); };
-  program_.operations.push_back(
-      {Operation::Kind::task, std::move(name), index(), std::move(accesses), {}, std::move(whole), {}});
+  Operation& task = add(Operation::Kind::task, std::move(name), std::move(accesses));
+  task.kernel = [kernel = std::move(kernel)](const Piece& /*piece*/, Index step) { kernel(step); };
+}
+
+void Recorder::task(std::string name, std::vector<Access> accesses, DeviceKernel kernel) {
+  Operation& task = add(Operation::Kind::task, std::move(name), std::move(accesses));
+  task.device_kernel = [kernel = std::move(kernel)](std::span<const Piece> /*pieces*/) { return kernel; };
 }
 
 void Recorder::transfer(std::string name, std::vector<Access> accesses, Transfer transfer) {
-  program_.operations.push_back(
-      {Operation::Kind::transfer, std::move(name), index(), std::move(accesses), {}, {}, std::move(transfer)});
+  add(Operation::Kind::transfer, std::move(name), std::move(accesses)).transfer = std::move(transfer);
+}
+
+Operation& Recorder::add(Operation::Kind kind, std::string name, std::vector<Access> accesses) {
+  return program_.operations.emplace_back(Operation{kind, std::move(name), index(), std::move(accesses)});
 }
 
 }  // namespace tacit

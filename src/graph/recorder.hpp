@@ -3,16 +3,20 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "core/box.hpp"
+#include "gpu/device.hpp"
 
 namespace tacit {
 
 /// The engine records up to so many steps as one graph, and may have them all under way at once.
-inline constexpr int max_recorded_steps = 8;
+inline constexpr int max_host_steps = 8;
+inline constexpr int max_device_steps = 32;
 
 /// Names some data, for the purpose of ordering those who touch it. The engine never sees the data itself.
 struct Field {
@@ -47,12 +51,26 @@ struct SweepCells {
 struct Piece {
   int block = 0;  ///< Index into SweepCells::blocks.
   Box cells;
+
+  friend bool operator==(const Piece&, const Piece&) = default;
 };
 
 // `step` counts from 1: step n makes the state at time n·dt. Kernels derive from it whatever changes between
 // steps, which is what keeps a recording valid for the whole run.
 using SweepKernel = std::function<void(const Piece& piece, Index step)>;
 using TaskKernel = std::function<void(Index step)>;
+
+struct DeviceCall {
+  gpu::Stream stream;
+  gpu::StepNumber step;
+};
+
+/// Queues work on the stream, and does nothing else: it may be captured once and never be called again.
+using DeviceKernel = std::function<void(const DeviceCall& call)>;
+/// Prepares, during set-up, the kernel that sweeps all these pieces in one go.
+using DeviceSweep = std::function<DeviceKernel(std::span<const Piece> pieces)>;
+
+using SweepWork = std::variant<SweepKernel, DeviceSweep>;
 
 /// Work that proceeds on its own once started, such as messages. Only the thread that made the engine calls it.
 struct Transfer {
@@ -68,8 +86,11 @@ struct Operation {
   int step;  ///< Within the recording, from 0.
   std::vector<Access> accesses;
   SweepCells cells;
-  SweepKernel kernel;  ///< Of a sweep or a task.
+  SweepKernel kernel;  ///< A sweep or a task has this or the next.
+  DeviceSweep device_kernel;
   Transfer transfer;
+
+  bool on_device() const { return static_cast<bool>(device_kernel); }
 };
 
 /// A recording of one or more steps.
@@ -97,22 +118,25 @@ class Recorder {
   /// Records `steps` steps by calling `record_step` once for each.
   static Program record(int steps, const std::function<void(Recorder&)>& record_step);
 
-  /// The place of the step being recorded, below max_recorded_steps: for taking turns between buffers.
+  /// The place of the step being recorded, from 0: for taking turns between buffers.
   int index() const { return program_.steps; }
 
   /// The field of this name, made on first mention. With a grid, its cells are told apart.
   Field field(std::string_view name, const std::optional<Grid>& grid = std::nullopt);
 
   /// Work on every cell. The engine cuts it into pieces, so no cell may depend on another's result in this sweep.
-  void sweep(std::string name, SweepCells cells, std::vector<Access> accesses, SweepKernel kernel);
+  void sweep(std::string name, SweepCells cells, std::vector<Access> accesses, SweepWork work);
 
   /// Work that is done in one go.
   void task(std::string name, std::vector<Access> accesses, TaskKernel kernel);
+  void task(std::string name, std::vector<Access> accesses, DeviceKernel kernel);
 
   /// Transfers start in the order in which they were recorded, so that all ranks agree on it.
   void transfer(std::string name, std::vector<Access> accesses, Transfer transfer);
 
  private:
+  Operation& add(Operation::Kind kind, std::string name, std::vector<Access> accesses);
+
   Program program_;
 };
 

@@ -11,7 +11,8 @@ class SerialExecutor final : public Executor {
   using Executor::Executor;
 
  private:
-  void run(int task_count) override {
+  void run(int steps) override {
+    const int task_count = graph().task_count(steps);
     for (int task = 0; task < task_count; ++task) {
       if (graph().is_transfer(task)) {
         start_transfer(task);
@@ -31,7 +32,8 @@ class ShuffledExecutor final : public Executor {
   }
 
  private:
-  void run(int task_count) override {
+  void run(int steps) override {
+    const int task_count = graph().task_count(steps);
     for (int task = 0; task < task_count; ++task) {
       waiting_for_[task] = graph().tasks()[task].predecessors;
       started_[task] = false;

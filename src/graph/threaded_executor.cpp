@@ -57,7 +57,8 @@ class ThreadedExecutor final : public Executor {
   }
 
  private:
-  void run(int task_count) override {
+  void run(int steps) override {
+    const int task_count = graph().task_count(steps);
     task_count_ = task_count;
     unfinished_ = task_count;
     next_transfer_ = 0;

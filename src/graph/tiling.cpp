@@ -139,7 +139,7 @@ std::vector<Column> cut_into_columns(const SweepCells& sweep, const std::vector<
 }  // namespace
 
 int steps_worth_recording(const SweepCells& cells, Index reach_per_step, const TilingLimits& limits) {
-  if (cells.blocks.empty() || reach_per_step == 0) return max_recorded_steps;
+  if (cells.blocks.empty() || reach_per_step == 0) return max_host_steps;
   const Extent extent(cells, limits);
   const bool banded = extent.bounds.size()[extent.band_axis] > 1;
   const auto fits = [&](Index depth) {
@@ -149,7 +149,7 @@ int steps_worth_recording(const SweepCells& cells, Index reach_per_step, const T
     return march_room >= 2 && extent.band_width(depth, limits) >= narrowest_band &&
            march_room * std::max<Index>(band_room, 1) * std::ssize(cells.blocks) >= extent.threads;
   };
-  int steps = max_recorded_steps;
+  int steps = max_host_steps;
   while (steps > 1 && !fits(steps * reach_per_step)) --steps;
   return steps;
 }
@@ -187,6 +187,22 @@ std::vector<Tile> cut_into_tiles(const SweepCells& cells, const std::vector<Bloc
     }
   }
   return tiles;
+}
+
+std::array<std::vector<Piece>, 2> cut_into_rim_and_interior(const SweepCells& cells,
+                                                            const std::vector<BlockFaces>& faces, Index reach) {
+  std::array<std::vector<Piece>, 2> pieces;
+  for (int block = 0; block < std::ssize(cells.blocks); ++block) {
+    Box interior = cells.blocks[block];
+    for (int axis = 0; axis < 3; ++axis) {
+      const Index thickness = axis == 0 ? round_up(reach, cells.row_grain) : reach;
+      if (faces[block][axis][0] == Beyond::message) interior.lo[axis] += thickness;
+      if (faces[block][axis][1] == Beyond::message) interior.hi[axis] -= thickness;
+    }
+    for_each_remainder(cells.blocks[block], interior, [&](const Box& rim) { pieces[0].push_back({block, rim}); });
+    if (!interior.empty()) pieces[1].push_back({block, interior});
+  }
+  return pieces;
 }
 
 }  // namespace tacit

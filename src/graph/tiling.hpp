@@ -42,4 +42,8 @@ int steps_worth_recording(const SweepCells& cells, Index reach_per_step, const T
 std::vector<Tile> cut_into_tiles(const SweepCells& cells, const std::vector<BlockFaces>& faces, Stage stage,
                                  const TilingLimits& limits);
 
+/// For a GPU, which wants few launches: first all pieces that wait for a message, then all others.
+std::array<std::vector<Piece>, 2> cut_into_rim_and_interior(const SweepCells& cells,
+                                                            const std::vector<BlockFaces>& faces, Index reach);
+
 }  // namespace tacit

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <iterator>
+#include <set>
 
 namespace tacit {
 
@@ -16,18 +17,22 @@ bool Trace::begin_replay(int task_count, Index first_step) {
   replay_start_ = events_.size();
   first_step_ = first_step;
   events_.resize(replay_start_ + task_count);
+  if (replay_start_ == 0) first_replay_events_ = events_.size();
   return true;
 }
 
-std::string Trace::to_json(int rank) const {
+std::string Trace::to_json(int rank, bool whole) const {
   std::string json = fmt::format(R"({{"name":"process_name","ph":"M","pid":{0},"args":{{"name":"rank {0}"}}}})", rank);
   const auto out = std::back_inserter(json);
-  for (int thread = 0; thread < graph_.threads(); ++thread) {
+  const std::size_t count = whole ? events_.size() : first_replay_events_;
+  std::set<int> threads;
+  for (std::size_t n = 0; n < count; ++n) threads.insert(events_[n].thread);
+  for (const int thread : threads) {
     json += ",\n";
-    fmt::format_to(out, R"({{"name":"thread_name","ph":"M","pid":{0},"tid":{1},"args":{{"name":"thread {1}"}}}})", rank,
-                   thread);
+    fmt::format_to(out, R"({{"name":"thread_name","ph":"M","pid":{},"tid":{},"args":{{"name":"{} {}"}}}})", rank,
+                   thread, thread < first_stream ? "thread" : "GPU stream", thread % first_stream);
   }
-  for (std::size_t n = 0; n < events_.size(); ++n) {
+  for (std::size_t n = 0; n < count; ++n) {
     const Event& event = events_[n];
     const auto open = [&](const char* category, char phase, double seconds) {
       json += ",\n";
@@ -41,9 +46,11 @@ std::string Trace::to_json(int rank) const {
         fmt::format_to(out, R"("id":"{}.{}","args":{{"step":{}}}}})", rank, n, event.step);
       }
     } else {
+      Index cells = 0;
+      for (const Piece& piece : graph_.pieces(event.task)) cells += piece.cells.volume();
       open("compute", 'X', event.begin);
       fmt::format_to(out, R"("dur":{:.3f},"args":{{"step":{},"cells":{}}}}})", 1e6 * (event.end - event.begin),
-                     event.step, graph_.tasks()[event.task].piece.cells.volume());
+                     event.step, cells);
     }
   }
   return json;

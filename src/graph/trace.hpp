@@ -11,6 +11,9 @@ namespace tacit {
 /// When each task of the first replays ran, and on which thread.
 class Trace {
  public:
+  /// Threads from this number on stand for the streams of a device.
+  static constexpr int first_stream = 2000;
+
   /// Has room for `capacity` tasks, or for one replay if that is more. Its clock starts now.
   Trace(const Graph& graph, std::size_t capacity);
 
@@ -24,8 +27,8 @@ class Trace {
     events_[replay_start_ + task] = {task, thread, first_step_ + graph_.operation(task).step, begin, end};
   }
 
-  /// Events in Chrome's trace format, separated by commas.
-  std::string to_json(int rank) const;
+  /// Events in Chrome's trace format, separated by commas: all, or those of the first replay.
+  std::string to_json(int rank, bool whole) const;
 
  private:
   struct Event {
@@ -39,6 +42,7 @@ class Trace {
   const Graph& graph_;
   std::vector<Event> events_;
   std::size_t replay_start_ = 0;
+  std::size_t first_replay_events_ = 0;
   Index first_step_ = 0;
   bool full_ = false;
   Stopwatch clock_;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
+
 namespace tacit {
 
 std::string csv_header(const std::vector<std::string>& names) {
@@ -12,6 +14,12 @@ std::string csv_header(const std::vector<std::string>& names) {
     cells.push_back(name.find_first_of(",\"\r\n") == std::string::npos ? name : '"' + escaped + '"');
   }
   return fmt::format("{}\n", fmt::join(cells, ","));
+}
+
+std::string spreadsheet_safe(const std::string& text) {
+  char* end = nullptr;
+  std::strtod(text.c_str(), &end);
+  return text.find_first_of("=+-@\t\r") == 0 && *end != '\0' ? "'" + text : text;
 }
 
 std::string csv_row(std::span<const double> values) { return fmt::format("{}\n", fmt::join(values, ",")); }

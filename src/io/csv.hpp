@@ -9,6 +9,9 @@ namespace tacit {
 /// One line, with its line feed. Names are quoted where CSV demands it.
 std::string csv_header(const std::vector<std::string>& names);
 
+/// Puts an apostrophe before text that a spreadsheet would run as a formula.
+std::string spreadsheet_safe(const std::string& text);
+
 /// One line, with its line feed, in the fewest digits that read back as the same numbers.
 std::string csv_row(std::span<const double> values);
 

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <string>
 #include <string_view>
 
 namespace tacit {
@@ -20,6 +21,12 @@ class TextFile {
   std::filesystem::path path_;
   std::ofstream stream_;
 };
+
+/// Empty if it cannot be read.
+std::string read_file(const std::filesystem::path& path);
+
+/// Returns once a file, or a folder's list of names, is on the disk.
+void synchronise(const std::filesystem::path& path);
 
 /// Where a file is built up before it gets its name.
 std::filesystem::path unfinished(const std::filesystem::path& path);

@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <exception>
 #include <stdexcept>
 
 namespace tacit::hdf5 {
@@ -11,13 +12,14 @@ namespace {
 
 template <class Status>
 Status checked(Status status) {
-  if (status < 0) throw std::runtime_error(errno != 0 ? std::strerror(errno) : "HDF5 reports an error");
+  if (status < 0) throw std::runtime_error(errno != 0 ? std::strerror(errno) : "HDF5 cannot make sense of it");
   return status;
 }
 
-std::shared_ptr<hid_t> own(hid_t id) {
-  return {new hid_t(checked(id)), [](const hid_t* owned) {
-            H5Idec_ref(*owned);
+/// Closing a parallel file waits for all ranks, so one that is on its way out with an error leaves it open.
+std::shared_ptr<hid_t> own(hid_t id, bool parallel = false) {
+  return {new hid_t(checked(id)), [parallel](const hid_t* owned) {
+            if (!parallel || std::uncaught_exceptions() == 0) H5Idec_ref(*owned);
             delete owned;
           }};
 }
@@ -44,7 +46,7 @@ hid_t stored_type(NumberType type) {
   return type == NumberType::f32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
 }
 
-Object::Object(hid_t id, bool parallel) : id_(own(id)), parallel_(parallel) {}
+Object::Object(hid_t id, bool parallel) : id_(own(id, parallel)), parallel_(parallel) {}
 
 Object Object::create_file(const std::filesystem::path& path, MPI_Comm ranks) {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
@@ -52,9 +54,43 @@ Object Object::create_file(const std::filesystem::path& path, MPI_Comm ranks) {
   MPI_Comm_size(ranks, &size);
   const auto access = own(H5Pcreate(H5P_FILE_ACCESS));
   checked(H5Pset_libver_bounds(*access, H5F_LIBVER_V18, H5F_LIBVER_V18));  // the first with large attributes
+  checked(H5Pset_file_locking(*access, false, true));                      // the run has locked its folder
   if (size > 1) checked(H5Pset_fapl_mpio(*access, ranks, MPI_INFO_NULL));
   errno = 0;
   return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, *creation_properties(H5P_FILE_CREATE), *access), size > 1};
+}
+
+Object Object::open_file(const std::filesystem::path& path) {
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  const auto access = own(H5Pcreate(H5P_FILE_ACCESS));
+  checked(H5Pset_file_locking(*access, false, true));
+  errno = 0;
+  return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, *access), false};
+}
+
+bool Object::has(const std::string& name) const { return checked(H5Lexists(*id_, name.c_str(), H5P_DEFAULT)) > 0; }
+
+Object Object::open(const std::string& name) const { return {H5Oopen(*id_, name.c_str(), H5P_DEFAULT), parallel_}; }
+
+Shape Object::shape() const {
+  const auto space = own(H5Dget_space(*id_));
+  Shape extents(checked(H5Sget_simple_extent_ndims(*space)));
+  checked(H5Sget_simple_extent_dims(*space, extents.data(), nullptr));
+  return extents;
+}
+
+Index Object::integer(const std::string& attribute) const {
+  const auto opened = own(H5Aopen(*id_, attribute.c_str(), H5P_DEFAULT));
+  std::vector<Index> values(checked(H5Sget_simple_extent_npoints(*own(H5Aget_space(*opened)))));
+  checked(H5Aread(*opened, H5T_NATIVE_INT64, values.data()));
+  return values.at(0);
+}
+
+void Object::read(const Selection& selection, std::span<double> values) const {
+  const auto in_file = own(H5Dget_space(*id_));
+  checked(
+      H5Sselect_hyperslab(*in_file, H5S_SELECT_SET, selection.start.data(), nullptr, selection.length.data(), nullptr));
+  checked(H5Dread(*id_, H5T_NATIVE_DOUBLE, *space_of(selection.length), *in_file, H5P_DEFAULT, values.data()));
 }
 
 Object Object::create_group(const std::string& name) const {

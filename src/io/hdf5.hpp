@@ -1,5 +1,5 @@
-// The part of HDF5 that our files need. All ranks make every call together, with equal arguments,
-// apart from the data that they write. A failure is a std::runtime_error.
+// The part of HDF5 that our files need. All ranks make every call that writes together, with equal
+// arguments apart from their data. A failure is a std::runtime_error.
 #pragma once
 
 #include <hdf5.h>
@@ -30,6 +30,17 @@ class Object {
  public:
   /// A file that netCDF-4 can open and append to.
   static Object create_file(const std::filesystem::path& path, MPI_Comm ranks);
+
+  /// For reading, by this rank alone.
+  static Object open_file(const std::filesystem::path& path);
+
+  bool has(const std::string& name) const;
+  Object open(const std::string& name) const;
+  Shape shape() const;
+  /// The first value of an attribute.
+  Index integer(const std::string& attribute) const;
+  /// Of one stretch.
+  void read(const Selection& selection, std::span<double> values) const;
 
   Object create_group(const std::string& name) const;
   Object create_dataset(const std::string& name, hid_t type, const Shape& shape) const;

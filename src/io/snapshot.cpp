@@ -1,12 +1,9 @@
 #include "io/snapshot.hpp"
 
-#include <fmt/format.h>
-
 #include <optional>
-#include <stdexcept>
 
-#include "io/files.hpp"
 #include "io/hdf5.hpp"
+#include "io/parallel_writing.hpp"
 
 namespace tacit {
 namespace {
@@ -128,18 +125,11 @@ class SnapshotWriter {
       flat_copy = vtk_arrays.create_dataset(array.name, type, flat_shape);
     }
 
-    std::vector<Box> slabs = array.owned_slabs();
-    int rounds = static_cast<int>(slabs.size());
-    MPI_Allreduce(MPI_IN_PLACE, &rounds, 1, MPI_INT, MPI_MAX, ranks_);
-    slabs.resize(rounds);  // a rank that has run out still joins in, with nothing
-    std::vector<double> values;
-    for (const Box& slab : slabs) {
-      values.resize(slab.volume() * array.components);
-      if (!slab.empty()) array.read(slab, values);
+    for_each_slab_together(array, ranks_, [&](const Box& slab, std::span<const double> values) {
       const Selection cells{in_file_order(slab.lo, array, 0), in_file_order(slab.size(), array, array.components)};
       dataset.write(slab.empty() ? Selection{} : cells, values);
       if (flat_copy) flat_copy->write(slab.empty() ? Selection{} : flat_selection(slab, array), values);
-    }
+    });
   }
 
   const Snapshot& snapshot_;
@@ -153,16 +143,9 @@ class SnapshotWriter {
 
 void write_snapshot(const std::filesystem::path& path, const Snapshot& snapshot, const SnapshotOrigin& origin,
                     MPI_Comm ranks) {
-  try {
-    SnapshotWriter(unfinished(path), snapshot, ranks).write(origin);
-  } catch (const std::runtime_error& error) {
-    throw std::runtime_error(fmt::format("{}: cannot write ({}); free some space, or raise output.fields_every",
-                                         path.string(), error.what()));
-  }
-  MPI_Barrier(ranks);
-  int rank = 0;
-  MPI_Comm_rank(ranks, &rank);
-  if (rank == 0) std::filesystem::rename(unfinished(path), path);
+  write_together(
+      path, snapshot.arrays, ranks, "free some space, or raise output.fields_every",
+      [&](const std::filesystem::path& temporary) { SnapshotWriter(temporary, snapshot, ranks).write(origin); });
 }
 
 }  // namespace tacit

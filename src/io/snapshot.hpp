@@ -19,6 +19,8 @@ struct Snapshot {
   Point corner;
   double cell_size;
   std::vector<GlobalArray> arrays;
+  /// The arrays are a copy that can still be read after further steps, until the next snapshot is taken.
+  bool outlasts_steps = false;
 };
 
 struct SnapshotOrigin {

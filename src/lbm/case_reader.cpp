@@ -98,7 +98,7 @@ void read_physics(const CaseFile& file, FlowCase& flow) {
   flow.viscosity = fluid["viscosity"].positive();
   const double excess = 3 * flow.viscosity / units.velocity() / units.length;  // τ − ½
   const double rate = 1 / (0.5 + excess);
-  if ((flow.precision == NumberType::f64 ? rate : static_cast<float>(rate)) >= 2) {
+  if ((flow.precision == Precision::f64 ? rate : static_cast<float>(rate)) >= 2) {
     fluid["viscosity"].refuse(
         "leaves the relaxation time at 0.5 in this precision; raise it, or lower domain.cell_size");
   }
@@ -259,6 +259,7 @@ std::vector<std::string> case_keys() {
 FlowCase read_flow_case(const CaseFile& file, const RunSettings& settings) {
   FlowCase flow{};
   flow.precision = settings.precision;
+  flow.gpu_aware_mpi = settings.gpu_aware_mpi.flag(false);
   read_domain(file["domain"], flow);
   read_physics(file, flow);
   if (const Setting velocity = file["initial"]["velocity"])

@@ -85,8 +85,9 @@ TACIT_INLINE V project(const Vec3<V>& u) {
   constexpr int first = c.x != 0 ? 0 : c.y != 0 ? 1 : 2;
   V sum = u[first];
   unroll<3>([&](auto axis) TACIT_INLINE_LAMBDA {
-    if constexpr (axis > first && c[axis] > 0) sum += u[axis];
-    if constexpr (axis > first && c[axis] < 0) sum -= u[axis];
+    constexpr Index along = axis > first ? velocity(I)[axis] : 0;
+    if constexpr (along > 0) sum += u[axis];
+    if constexpr (along < 0) sum -= u[axis];
   });
   return sum;
 }

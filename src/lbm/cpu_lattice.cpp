@@ -1,6 +1,5 @@
 #include "lbm/cpu_rows.hpp"
 
-#include <cstring>
 #include <limits>
 
 #include "core/page_array.hpp"
@@ -9,22 +8,129 @@
 namespace tacit::lbm {
 namespace {
 
-template <int Q, class Real>
+template <int Q, class Stored>
 class CpuLattice final : public Lattice {
  public:
-  CpuLattice(const FlowCase& flow, Mesh& mesh, ThreadPool& pool)
+  CpuLattice(const FlowCase& flow, Mesh& mesh, const HaloPlan& halos, ThreadPool& pool)
       : mesh_(mesh),
+        halos_(halos),
         pool_(pool),
         rows_(flow.relaxation),
         values_(mesh.layout.value_count()),
-        pieces_(mesh.pieces(piece_cells)) {
-    for (const Piece& piece : pieces_) piece_starts_.push_back(piece_starts_.back() + piece.cells.volume());
-    if (flow.steady_change) earlier_velocity_.resize(dimensions_of(Q) * piece_starts_.back());
+        earlier_velocity_(flow.steady_change ? dimensions_of(Q) * mesh.layout.direction_stride() : 0),
+        drive_factors_(max_host_steps * mesh.drive.factor_count()),
+        drive_{mesh.drive.entries().data(), drive_factors_.data(), mesh.drive.factor_count(),
+               mesh.drive.changes() ? max_host_steps : 1},
+        pieces_(mesh.pieces(piece_cells)) {}
+
+  HaloKernels halo_kernels() override {
+    const auto pack = [this](int part, std::byte* message, Index step) {
+      auto* next = reinterpret_cast<Stored*>(message);
+      for (const MessageRun& run : halos_.sent.runs[part]) next = std::copy_n(&at(step)[run.slot], run.length, next);
+    };
+    const auto unpack = [this](int part, const std::byte* message, Index step) {
+      for (const auto* next = reinterpret_cast<const Stored*>(message);
+           const MessageRun& run : halos_.received.runs[part]) {
+        std::copy_n(next, run.length, &at(step)[run.slot]);
+        next += run.length;
+      }
+    };
+    return HostHaloKernels{pack, unpack};
   }
 
-  void stream_and_collide(const Piece& piece, Index step) override {
+  void record_drive(Recorder& step, Field drive) override {
+    step.task("drive faces", {writes(step.field("face formulas")), writes(drive)},
+              [this](Index n) { mesh_.drive.compute_factors(n, drive_.factors_of(n)); });
+  }
+
+  SweepWork stream_and_collide() override {
+    return [this](const Piece& piece, Index step) { sweep(piece, at(step)); };
+  }
+
+  void read(std::span<const Stretch> cells, int array, Index step, std::span<double> values) override {
+    for (const Stretch& stretch : cells) {
+      with_array(array, step, stretch.address, [&](const auto* held) {
+        for (Index n = 0; n < stretch.length; ++n) values[stretch.offset + n] = static_cast<double>(held[n]);
+      });
+    }
+  }
+
+  void write(std::span<const Stretch> cells, int array, Index step, std::span<const double> values) override {
+    for (const Stretch& stretch : cells) {
+      with_array(array, step, stretch.address, [&]<class T>(T* held) {
+        for (Index n = 0; n < stretch.length; ++n) held[n] = static_cast<T>(values[stretch.offset + n]);
+      });
+    }
+  }
+
+  bool takes_threads() const override { return true; }
+
+  void note_links(Index step) override {
+    mesh_.drive.compute_factors(step, drive_.factors_of(step));
     const FlushDenormals flush;
-    const Populations<Real> g = at(step);
+    note_links({0, mesh_.layout.row_count(), 0, std::numeric_limits<Index>::max()}, at(step));
+  }
+
+  void read_moments(std::span<const Stretch> cells, Index step, std::span<Moments<double>> moments) override {
+    for (const Stretch& stretch : cells) {
+      for_each_chunk(stretch, step, [&](const Stretch& chunk, const Chunk& values) {
+        for (Index n = 0; n < chunk.length; ++n)
+          moments[chunk.offset + n] = {values[0][n], {values[1][n], values[2][n], values[3][n]}};
+      });
+    }
+  }
+
+  Survey survey(Index step, bool compare) override {
+    std::vector<Survey> by_thread(pool_.size());
+    pool_.for_each(pieces_.size(), [&](std::size_t piece, int thread) {
+      Survey part;
+      mesh_.for_each_fluid_stretch(pieces_[piece], [&](const Stretch& stretch) {
+        for_each_chunk(stretch, step, [&](const Stretch& chunk, const Chunk& values) {
+          add_to_survey(chunk, values, part);
+          if (compare) add_change(chunk.address.place, chunk.length, values, part);
+        });
+      });
+      by_thread[thread] += part;
+    });
+    Survey all;
+    for (const Survey& part : by_thread) all += part;
+    return all;
+  }
+
+  void add_forces(std::span<ExactSum> forces) override {
+    for (const CutLink& link : mesh_.cuts.items) add_exchanged_momentum(link, &forces[3 * link.body]);
+  }
+
+ private:
+  using Real = Arithmetic<Stored>;
+  static constexpr Index piece_cells = 16384;
+  static constexpr Index chunk_cells = 512;
+  using Column = std::array<double, chunk_cells>;
+  using Chunk = std::array<Column, 4>;  // δρ and the velocity
+
+  Populations<Stored> at(Index step) const { return {values_.data(), mesh_.layout.direction_stride(), step}; }
+
+  Real* earlier_velocity_at(int axis, Index place) const {
+    return earlier_velocity_.data() + axis * mesh_.layout.direction_stride() + place;
+  }
+
+  template <class Visit>
+  void with_array(int array, Index step, CellAddress cell, Visit visit) const {
+    array < Q ? visit(&at(step).written(cell, array)) : visit(earlier_velocity_at(array - Q, cell.place));
+  }
+
+  /// Consecutive rows, from x = begin up to end.
+  struct Rows {
+    Index first;
+    Index count;
+    Index begin;
+    Index end;
+
+    bool hold(Index x) const { return x >= begin && x < end; }
+  };
+
+  void sweep(const Piece& piece, Populations<Stored> g) {
+    const FlushDenormals flush;
     const Box& cells = piece.cells;
     // Links lie scattered. A plane's worth in one loop lets their cache misses overlap.
     for (Index3 corner = cells.lo; corner.z < cells.hi.z; ++corner.z) {
@@ -37,86 +143,8 @@ class CpuLattice final : public Lattice {
     }
   }
 
-  void pack(std::span<const MessageRun> runs, std::byte* message, Index step) const override {
-    for (const MessageRun& run : runs) {
-      std::memcpy(message, &at(step)[run.slot], run.length * sizeof(Real));
-      message += run.length * sizeof(Real);
-    }
-  }
-
-  void unpack(std::span<const MessageRun> runs, const std::byte* message, Index step) override {
-    for (const MessageRun& run : runs) {
-      std::memcpy(&at(step)[run.slot], message, run.length * sizeof(Real));
-      message += run.length * sizeof(Real);
-    }
-  }
-
-  void read(std::span<const Stretch> cells, int direction, Index step, std::span<double> values) const override {
-    for (const Stretch& stretch : cells) {
-      std::copy_n(&at(step).written(stretch.address, direction), stretch.length, &values[stretch.offset]);
-    }
-  }
-
-  void write(std::span<const Stretch> cells, int direction, Index step, std::span<const double> values) override {
-    for (const Stretch& stretch : cells) {
-      std::copy_n(&values[stretch.offset], stretch.length, &at(step).written(stretch.address, direction));
-    }
-  }
-
-  void note_links(Index step) override {
-    const FlushDenormals flush;
-    note_links({0, mesh_.layout.row_count(), 0, std::numeric_limits<Index>::max()}, at(step));
-  }
-
-  void read_moments(std::span<const Stretch> cells, Index step, std::span<Moments<double>> moments) const override {
-    for (const Stretch& stretch : cells) {
-      for_each_chunk(stretch, step, [&](const Stretch& chunk, const Chunk& values) {
-        for (Index n = 0; n < chunk.length; ++n) {
-          moments[chunk.offset + n] = {values[0][n], {values[1][n], values[2][n], values[3][n]}};
-        }
-      });
-    }
-  }
-
-  Survey survey(Index step, bool compare) override {
-    std::vector<Survey> by_thread(pool_.size());
-    pool_.for_each(pieces_.size(), [&](std::size_t piece, int thread) {
-      Survey part;
-      mesh_.for_each_fluid_stretch(pieces_[piece], [&](const Stretch& stretch) {
-        for_each_chunk(stretch, step, [&](const Stretch& chunk, const Chunk& values) {
-          add_to_survey(chunk, values, part);
-          if (compare) add_change(piece_starts_[piece] + chunk.offset, chunk.length, values, part);
-        });
-      });
-      by_thread[thread] += part;
-    });
-    Survey all;
-    for (const Survey& part : by_thread) all += part;
-    return all;
-  }
-
-  void add_forces(std::span<ExactSum> forces) const override { add_exchanged_momentum(mesh_.cuts.items, forces); }
-
- private:
-  static constexpr Index piece_cells = 16384;
-  static constexpr Index chunk_cells = 512;
-  using Column = std::array<double, chunk_cells>;
-  using Chunk = std::array<Column, 4>;  // δρ and the velocity
-
-  Populations<Real> at(Index step) const { return {values_.data(), mesh_.layout.direction_stride(), step}; }
-
-  /// Consecutive rows, from x = begin up to end.
-  struct Rows {
-    Index first;
-    Index count;
-    Index begin;
-    Index end;
-
-    bool hold(Index x) const { return x >= begin && x < end; }
-  };
-
-  void fill_links(Rows rows, Populations<Real> g) {
-    const double* drive = mesh_.drive.table(g.step).data();
+  void fill_links(Rows rows, Populations<Stored> g) {
+    const DriveTable drive = drive_.table(g.step);
     for (const CopyRun& run : mesh_.copies.rows(rows.first, rows.count)) {
       if (run.length > 1) {
         fill(run, std::max<Index>(rows.begin - run.x, 0), std::min<Index>(rows.end - run.x, run.length), g, drive);
@@ -129,18 +157,18 @@ class CpuLattice final : public Lattice {
     }
   }
 
-  void note_links(Rows rows, Populations<Real> g) {
+  void note_links(Rows rows, Populations<Stored> g) {
     for (CutLink& link : mesh_.cuts.rows(rows.first, rows.count)) {
       if (rows.hold(link.x)) note(link, g);
     }
     for (const OpenCell& cell : mesh_.open_cells.rows(rows.first, rows.count)) {
-      if (rows.hold(cell.x)) note<Q>(cell, g, mesh_.drive.table(g.step).data());
+      if (rows.hold(cell.x)) note<Q>(cell, g, drive_.table(g.step));
     }
   }
 
   /// Solid cells are skipped in whole batches. Those that remain collide like fluid, and nobody reads the result.
-  void collide_fluid(Index row, CellAddress first, Index begin, Index end, Populations<Real> g) const {
-    constexpr Index width = RowKernels<Q, Real>::width;
+  void collide_fluid(Index row, CellAddress first, Index begin, Index end, Populations<Stored> g) const {
+    constexpr Index width = RowKernels<Q, Stored>::width;
     Index done = 0;
     for (const FluidSpan& span : mesh_.fluid.rows(row, 1)) {
       const Index from = std::max(floor_div(span.begin - begin, width) * width, done);
@@ -180,10 +208,10 @@ class CpuLattice final : public Lattice {
     }
   }
 
-  void add_change(Index first_cell, Index length, const Chunk& values, Survey& survey) {
+  void add_change(Index place, Index length, const Chunk& values, Survey& survey) {
     Column squares{};
     for (int axis = 0; axis < dimensions_of(Q); ++axis) {
-      Real* earlier = &earlier_velocity_[axis * piece_starts_.back() + first_cell];
+      Real* earlier = earlier_velocity_at(axis, place);
       for (Index n = 0; n < length; ++n) {
         const double change = values[axis + 1][n] - earlier[n];
         squares[n] += change * change;
@@ -194,21 +222,20 @@ class CpuLattice final : public Lattice {
   }
 
   Mesh& mesh_;
+  const HaloPlan& halos_;
   ThreadPool& pool_;
-  RowKernels<Q, Real> rows_;
-  PageArray<Real> values_;
+  RowKernels<Q, Stored> rows_;
+  PageArray<Stored> values_;
+  PageArray<Real> earlier_velocity_;
+  std::vector<double> drive_factors_;
+  DriveRing drive_;
   std::vector<Piece> pieces_;
-  std::vector<Index> piece_starts_{0};
-  std::vector<Real> earlier_velocity_;
 };
 
 }  // namespace
 
-std::unique_ptr<Lattice> make_cpu_lattice(const FlowCase& flow, Mesh& mesh, ThreadPool& pool) {
-  return with_stencil(flow.q, [&](auto q) -> std::unique_ptr<Lattice> {
-    if (flow.precision == NumberType::f32) return std::make_unique<CpuLattice<q, float>>(flow, mesh, pool);
-    return std::make_unique<CpuLattice<q, double>>(flow, mesh, pool);
-  });
+std::unique_ptr<Lattice> make_cpu_lattice(const FlowCase& flow, Mesh& mesh, const HaloPlan& halos, ThreadPool& pool) {
+  return make_lattice<CpuLattice>(flow, mesh, halos, pool);
 }
 
 }  // namespace tacit::lbm

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/box.hpp"
+#include "core/global_array.hpp"
 #include "io/setting.hpp"
 #include "lbm/collision.hpp"
 #include "lbm/shapes.hpp"
@@ -93,7 +93,8 @@ struct FlowCase {
 
   int q;
   bool two_relaxation_times;
-  NumberType precision;
+  Precision precision;
+  bool gpu_aware_mpi;
   Relaxation relaxation;
 
   double viscosity;
@@ -112,7 +113,9 @@ struct FlowCase {
   std::optional<double> steady_change;
 
   int dimensions() const { return units.dimensions; }
-  Index value_bytes() const { return precision == NumberType::f64 ? 8 : 4; }
+  Index value_bytes() const { return static_cast<Index>(precision) / 8; }
+  /// What the populations collide in.
+  NumberType number_type() const { return precision == Precision::f64 ? NumberType::f64 : NumberType::f32; }
   /// The steps in which the reference velocity covers the reference length.
   double passage_steps() const { return reference_length / reference_velocity / units.time; }
 };

@@ -19,16 +19,25 @@ Mesh build_mesh(const FlowCase& flow, const Forest& forest, const Communicator& 
 
 class FlowSolver final : public Solver {
  public:
-  FlowSolver(FlowCase flow, const Forest& forest, const Communicator& ranks, ThreadPool& pool)
+  FlowSolver(FlowCase flow, const Forest& forest, Hardware& hardware)
       : flow_(std::move(flow)),
-        mesh_(build_mesh(flow_, forest, ranks)),
-        halo_plan_(flow_, forest, mesh_.layout, ranks.rank()),
-        halo_(ranks, halo_plan_.sent.parts, halo_plan_.received.parts),
-        lattice_(make_cpu_lattice(flow_, mesh_, pool)),
-        measurements_(flow_, mesh_, *lattice_, ranks) {
-    ranks.agree_on_input([&] { write_initial_state(flow_, mesh_, *lattice_, pool); });
-    mesh_.drive.update(0);
+        hardware_(hardware),
+        mesh_(build_mesh(flow_, forest, hardware.ranks)),
+        halo_plan_(flow_, forest, mesh_.layout, hardware.ranks.rank()),
+        halo_(hardware.ranks, halo_plan_.sent.parts, halo_plan_.received.parts,
+              {hardware.gpu.get(), flow_.gpu_aware_mpi}),
+        lattice_(hardware.gpu ? make_gpu_lattice(flow_, mesh_, halo_plan_, *hardware.gpu)
+                              : make_cpu_lattice(flow_, mesh_, halo_plan_, hardware.pool)),
+        measurements_(flow_, mesh_, *lattice_, hardware.ranks) {}
+
+  void start() override {
+    hardware_.ranks.agree_on_input([&] { write_initial_state(flow_, mesh_, *lattice_, hardware_.pool); });
     lattice_->note_links(0);
+  }
+
+  void resume(Index step, const Json& notes) override {
+    lattice_->note_links(step);
+    measurements_.resume(step, notes);
   }
 
   // There is one array of populations. But a cell's step touches only what its neighbours wrote for it in the step
@@ -38,20 +47,12 @@ class FlowSolver final : public Solver {
     const Field after = step.field(fmt::format("populations {}", 1 - step.index() % 2), flow_.grid);
     const Field drive = step.field(fmt::format("drive table {}", step.index()));
 
-    halo_.record(
-        step, "halo", before,
-        [this](int part, std::byte* message, Index n) { lattice_->pack(halo_plan_.sent.runs[part], message, n); },
-        [this](int part, std::byte* message, Index n) {
-          lattice_->unpack(halo_plan_.received.runs[part], message, n);
-        });
-    if (mesh_.drive.changes()) {
-      step.task("drive faces", {writes(step.field("face formulas")), writes(drive)},
-                [this](Index n) { mesh_.drive.update(n); });
-    }
+    halo_.record(step, "halo", before, lattice_->halo_kernels());
+    if (mesh_.drive.changes()) lattice_->record_drive(step, drive);
     const SweepCells cells{mesh_.layout.blocks(), static_cast<double>(flow_.q * flow_.value_bytes()),
                            64 / flow_.value_bytes()};
     step.sweep("stream and collide", cells, {reads(before, Reach{1}), reads(drive), writes(after)},
-               [this](const Piece& piece, Index n) { lattice_->stream_and_collide(piece, n); });
+               lattice_->stream_and_collide());
   }
 
   Index points() const override { return measurements_.fluid_cells(); }
@@ -63,10 +64,13 @@ class FlowSolver final : public Solver {
   std::vector<Table> closing_tables(Index step) override { return measurements_.lines(step); }
   Json results(Index step) override { return measurements_.results(step); }
 
+  Json notes(Index step) override { return measurements_.notes(step); }
+
   Snapshot fields(Index step) override {
     const Units& units = flow_.units;
     using Cell = Moments<double>;
     Snapshot snapshot{"flow", units.dimensions, flow_.grid.size, units.min, units.length};
+    snapshot.outlasts_steps = lattice_->keep_moments(step);
     snapshot.arrays = {
         moment_array({"velocity", "velocity", "length/time"}, 3, step,
                      [&units](const Cell& cell, int axis) { return units.velocity() * cell.velocity[axis]; }),
@@ -83,36 +87,50 @@ class FlowSolver final : public Solver {
   }
 
   std::vector<GlobalArray> state(Index step) override {
-    std::vector<GlobalArray> populations;
-    populations.reserve(flow_.q);
-    for (int i = 0; i < flow_.q; ++i) {
-      populations.push_back(
-          array({fmt::format("population_{:02}", i), "f - w after the collision", "1", flow_.precision}, 1,
-                [=, this](std::span<const Stretch> fluid, std::span<double> values) {
-                  std::fill(values.begin(), values.end(), 0);
-                  lattice_->read(fluid, i, step, values);
-                }));
+    std::vector<GlobalArray> arrays;
+    arrays.reserve(flow_.q);
+    for (int i = 0; i < flow_.q; ++i)
+      arrays.push_back(state_array({fmt::format("population_{:02}", i), "f - w after the collision"}, i, step));
+    for (int axis = 0; flow_.steady_change && axis < flow_.dimensions(); ++axis) {
+      const GlobalArray described{.name = fmt::format("earlier_velocity_{}", "xyz"[axis]),
+                                  .long_name = "at the last test for a steady state",
+                                  .auxiliary = true};
+      arrays.push_back(state_array(described, Lattice::earlier_velocity(flow_.q, axis), step));
     }
-    return populations;
+    return arrays;
   }
 
  private:
+  std::vector<Stretch> fluid_in(const Box& cells) const {
+    return mesh_.fluid_stretches({*mesh_.layout.block_holding(cells.lo), cells});
+  }
+
   /// Completes a description. `fill` gets the fluid cells of a slab, and the slab's values.
   template <class Fill>
   GlobalArray array(GlobalArray described, int components, Fill fill) const {
     described.size = flow_.grid.size;
     described.components = components;
     described.owned = mesh_.layout.blocks();
-    described.read = [this, fill](const Box& cells, std::span<double> values) {
-      fill(mesh_.fluid_stretches({*mesh_.layout.block_holding(cells.lo), cells}), values);
-    };
+    described.read = [this, fill](const Box& cells, std::span<double> values) { fill(fluid_in(cells), values); };
     return described;
+  }
+
+  /// Solid cells hold 0.
+  GlobalArray state_array(GlobalArray described, int number, Index step) const {
+    described.type = flow_.number_type();
+    described.write = [=, this](const Box& cells, std::span<const double> values) {
+      lattice_->write(fluid_in(cells), number, step, values);
+    };
+    return array(std::move(described), 1, [=, this](std::span<const Stretch> fluid, std::span<double> values) {
+      std::fill(values.begin(), values.end(), 0);
+      lattice_->read(fluid, number, step, values);
+    });
   }
 
   /// Solid cells count as fluid at rest.
   template <class Value>
   GlobalArray moment_array(GlobalArray described, int components, Index step, Value value) const {
-    described.type = flow_.precision;
+    described.type = flow_.number_type();
     return array(std::move(described), components, [=, this](std::span<const Stretch> fluid, std::span<double> values) {
       std::vector<Moments<double>> moments(values.size() / components);
       lattice_->read_moments(fluid, step, moments);
@@ -123,6 +141,7 @@ class FlowSolver final : public Solver {
   }
 
   FlowCase flow_;
+  Hardware& hardware_;
   Mesh mesh_;
   HaloPlan halo_plan_;
   HaloExchange halo_;
@@ -132,9 +151,8 @@ class FlowSolver final : public Solver {
 
 }  // namespace
 
-std::unique_ptr<Solver> make_flow_solver(const FlowCase& flow, const Forest& forest, const Communicator& ranks,
-                                         ThreadPool& pool) {
-  return std::make_unique<FlowSolver>(flow, forest, ranks, pool);
+std::unique_ptr<Solver> make_flow_solver(FlowCase flow, const Forest& forest, Hardware& hardware) {
+  return std::make_unique<FlowSolver>(std::move(flow), forest, hardware);
 }
 
 }  // namespace tacit::lbm

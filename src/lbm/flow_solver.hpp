@@ -8,7 +8,6 @@
 
 namespace tacit::lbm {
 
-std::unique_ptr<Solver> make_flow_solver(const FlowCase& flow, const Forest& forest, const Communicator& ranks,
-                                         ThreadPool& pool);
+std::unique_ptr<Solver> make_flow_solver(FlowCase flow, const Forest& forest, Hardware& hardware);
 
 }  // namespace tacit::lbm

@@ -26,7 +26,7 @@ PointGauges::PointGauges(const std::vector<Point>& points, const FlowCase& flow,
   }
 }
 
-std::vector<PointValue> PointGauges::measure(const Lattice& lattice, Index step, const Communicator& ranks) {
+std::vector<PointValue> PointGauges::measure(Lattice& lattice, Index step, const Communicator& ranks) {
   std::vector<Moments<double>> moments(own_cells_.size());
   lattice.read_moments(own_cells_, step, moments);
   std::vector<ExactSum> sums(4 * points_.size());
@@ -50,7 +50,7 @@ std::vector<PointValue> PointGauges::measure(const Lattice& lattice, Index step,
   return values;
 }
 
-std::vector<Point> measure_forces(const FlowCase& flow, const Lattice& lattice, const Communicator& ranks) {
+std::vector<Point> measure_forces(const FlowCase& flow, Lattice& lattice, const Communicator& ranks) {
   std::vector<ExactSum> sums(3 * flow.bodies.size());
   lattice.add_forces(sums);
   ranks.sum(sums);

@@ -19,7 +19,7 @@ class PointGauges {
  public:
   PointGauges(const std::vector<Point>& points, const FlowCase& flow, const Layout& layout);
 
-  std::vector<PointValue> measure(const Lattice& lattice, Index step, const Communicator& ranks);
+  std::vector<PointValue> measure(Lattice& lattice, Index step, const Communicator& ranks);
 
  private:
   struct Share {
@@ -35,6 +35,6 @@ class PointGauges {
 };
 
 /// The force on each body during the last step.
-std::vector<Point> measure_forces(const FlowCase& flow, const Lattice& lattice, const Communicator& ranks);
+std::vector<Point> measure_forces(const FlowCase& flow, Lattice& lattice, const Communicator& ranks);
 
 }  // namespace tacit::lbm

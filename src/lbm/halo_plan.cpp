@@ -11,13 +11,14 @@ struct Crossing {
   int receiver;
   Index3 side;
   int sender;
+  int other_rank;
 
-  auto order() const { return std::tuple(receiver, neighbourhood.offset_of(side)); }
+  auto order() const { return std::tuple(other_rank, receiver, neighbourhood.offset_of(side)); }
 };
 
 /// `slot_of(cell, direction, origin)` says where the population is on this rank.
 template <class SlotOf>
-void add_part(HaloPlan::Way& way, const FlowCase& flow, const Forest& forest, const Crossing& crossing, int other_rank,
+void add_part(HaloPlan::Way& way, const FlowCase& flow, const Forest& forest, const Crossing& crossing,
               SlotOf slot_of) {
   const Faces faces(flow);
   const Box block = forest.cells_of(crossing.receiver);
@@ -37,7 +38,7 @@ void add_part(HaloPlan::Way& way, const FlowCase& flow, const Forest& forest, co
     }
   });
   if (values == 0) return;
-  way.parts.push_back({other_rank, forest.cells_of(crossing.sender).border(-crossing.side),
+  way.parts.push_back({crossing.other_rank, forest.cells_of(crossing.sender).border(-crossing.side),
                        static_cast<std::size_t>(values * flow.value_bytes())});
   way.runs.push_back(std::move(runs));
 }
@@ -46,21 +47,26 @@ void add_part(HaloPlan::Way& way, const FlowCase& flow, const Forest& forest, co
 
 HaloPlan::HaloPlan(const FlowCase& flow, const Forest& forest, const Layout& layout, int rank) {
   const int first_block = forest.first_block(rank);
+  std::vector<Crossing> incoming;
   std::vector<Crossing> outgoing;
   for (int block = first_block; block < forest.first_block(rank + 1); ++block) {
     for_each_cell(neighbourhood, [&](Index3 side) {
       const std::optional<int> other = forest.neighbour(block, side);
       if (!other || forest.owner_of(*other) == rank) return;
-      outgoing.push_back({*other, -side, block});
-      add_part(received, flow, forest, {block, side, *other}, forest.owner_of(*other),
-               [&](Index3 cell, int direction, const Origin&) {
-                 return layout.outgoing(block - first_block, cell, opposite(direction));
-               });
+      incoming.push_back({block, side, *other, forest.owner_of(*other)});
+      outgoing.push_back({*other, -side, block, forest.owner_of(*other)});
     });
   }
-  std::sort(outgoing.begin(), outgoing.end(), [](const auto& a, const auto& b) { return a.order() < b.order(); });
+  for (std::vector<Crossing>* crossings : {&incoming, &outgoing}) {
+    std::sort(crossings->begin(), crossings->end(), [](const auto& a, const auto& b) { return a.order() < b.order(); });
+  }
+  for (const Crossing& crossing : incoming) {
+    add_part(received, flow, forest, crossing, [&](Index3 cell, int direction, const Origin& /*origin*/) {
+      return layout.outgoing(crossing.receiver - first_block, cell, opposite(direction));
+    });
+  }
   for (const Crossing& crossing : outgoing) {
-    add_part(sent, flow, forest, crossing, forest.owner_of(crossing.receiver), [&](Index3, int, const Origin& origin) {
+    add_part(sent, flow, forest, crossing, [&](Index3 /*cell*/, int /*direction*/, const Origin& origin) {
       return source_slot(layout, crossing.sender - first_block, flow.grid, origin);
     });
   }

@@ -110,8 +110,12 @@ class Initialiser {
 }  // namespace
 
 void write_initial_state(const FlowCase& flow, const Mesh& mesh, Lattice& lattice, ThreadPool& pool) {
-  const std::vector<Piece> pieces = mesh.pieces(4096);
   std::vector<Initialiser> by_thread(pool.size(), Initialiser(flow));
+  if (!lattice.takes_threads()) {
+    for (const Piece& piece : mesh.pieces(1 << 17)) by_thread[0].write(piece, mesh, lattice);
+    return;
+  }
+  const std::vector<Piece> pieces = mesh.pieces(4096);
   pool.for_each(pieces.size(),
                 [&](std::size_t piece, int thread) { by_thread[thread].write(pieces[piece], mesh, lattice); });
 }

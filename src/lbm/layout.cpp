@@ -19,8 +19,11 @@ Layout::Layout(std::vector<Box> blocks, int q, Index value_bytes) : blocks_(std:
 }
 
 std::optional<int> Layout::block_holding(Index3 cell) const {
-  const auto found = std::find_if(blocks_.begin(), blocks_.end(), [&](const Box& box) { return box.contains(cell); });
-  return found == blocks_.end() ? std::nullopt : std::optional(static_cast<int>(found - blocks_.begin()));
+  // Readers go through the blocks in order, so the search starts where the last one ended.
+  for (std::size_t tried = 0; tried < blocks_.size(); ++tried, last_found_ = (last_found_ + 1) % blocks_.size()) {
+    if (blocks_[last_found_].contains(cell)) return static_cast<int>(last_found_);
+  }
+  return std::nullopt;
 }
 
 }  // namespace tacit::lbm

@@ -67,6 +67,7 @@ class Layout {
   Index direction_stride() const { return direction_stride_; }
   Index value_count() const { return value_count_; }
 
+  /// For one thread at a time.
   std::optional<int> block_holding(Index3 cell) const;
   CellAddress address(int block, Index3 cell) const { return corners_[block] + (cell - blocks_[block].lo); }
   Slot outgoing(int block, Index3 cell, int i) const { return address(block, cell).outgoing(i, direction_stride_); }
@@ -84,6 +85,7 @@ class Layout {
   std::vector<Index> first_rows_{0};
   Index direction_stride_ = 0;
   Index value_count_ = 0;
+  mutable std::size_t last_found_ = 0;
 };
 
 }  // namespace tacit::lbm

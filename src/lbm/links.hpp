@@ -4,6 +4,7 @@
 // slots and what its neighbours wrote a step earlier, so they are part of the sweep, and need no pass of their own.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "lbm/layout.hpp"
@@ -21,6 +22,34 @@ struct Populations {
   TACIT_HD Stored& written(CellAddress cell, int i) const { return values[cell.written(i, step, direction_stride)]; }
 };
 
+/// What a moving face adds to one link, or the δρ of a pressure face at one cell: a weighted sum of three factors.
+struct DriveEntry {
+  std::array<double, 3> weights;
+  std::array<std::int32_t, 3> factors;
+};
+
+struct DriveTable {
+  const DriveEntry* entries;
+  const double* factors;
+
+  TACIT_HD double operator[](Index n) const {
+    const DriveEntry& entry = entries[n];
+    return entry.weights[0] * factors[entry.factors[0]] + entry.weights[1] * factors[entry.factors[1]] +
+           entry.weights[2] * factors[entry.factors[2]];
+  }
+};
+
+/// The factors of as many steps as may be under way together.
+struct DriveRing {
+  const DriveEntry* entries;
+  double* factors;
+  Index factor_count;
+  Index steps;  ///< A power of two.
+
+  TACIT_HD double* factors_of(Index step) const { return factors + (step & (steps - 1)) * factor_count; }
+  TACIT_HD DriveTable table(Index step) const { return {entries, factors_of(step)}; }
+};
+
 inline constexpr std::int32_t undriven = -1;
 
 /// Populations that come from elsewhere than the neighbouring cell in the block, for some cells in a row: from
@@ -35,7 +64,7 @@ struct CopyRun {
 };
 
 template <class Stored>
-TACIT_INLINE void fill(const CopyRun& run, Index begin, Index end, Populations<Stored> g, const double* drive) {
+TACIT_INLINE void fill(const CopyRun& run, Index begin, Index end, Populations<Stored> g, DriveTable drive) {
   Stored* target = &g[run.target];
   const Stored* source = &g[run.source];
   if (run.drive == undriven) {
@@ -91,15 +120,16 @@ struct OpenCell {
 };
 
 template <int Q, class Stored>
-TACIT_INLINE void note(const OpenCell& cell, Populations<Stored> g, const double* drive) {
+TACIT_INLINE void note(const OpenCell& cell, Populations<Stored> g, DriveTable drive) {
   double density = 0;
   unroll<Q>([&](auto i) TACIT_INLINE_LAMBDA { density += static_cast<double>(g.written(cell.address, i)); });
+  const double excess = drive[cell.drive] - density;
   const Index3 outward{cell.outward.x, cell.outward.y, cell.outward.z};
   unroll<Q>([&](auto i) TACIT_INLINE_LAMBDA {
     constexpr Index3 c = velocity(i);
     constexpr double w = weight(Q, i);
     if (dot(c, outward) != -dot(outward, outward)) return;
-    const double mirrored = static_cast<double>(g.written(cell.address, i)) + 2 * w * (drive[cell.drive] - density);
+    const double mirrored = static_cast<double>(g.written(cell.address, i)) + 2 * w * excess;
     g.written(cell.address + outward, i) = static_cast<Stored>(mirrored);
   });
 }

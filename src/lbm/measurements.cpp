@@ -9,24 +9,13 @@
 namespace tacit::lbm {
 namespace {
 
-Json or_null(std::optional<double> value) { return value ? Json(*value) : Json(nullptr); }
+Json scaled(double factor, std::optional<double> value) { return value ? Json(factor * *value) : Json(nullptr); }
 
 std::vector<Point> probe_positions(const FlowCase& flow) {
   std::vector<Point> positions;
   positions.reserve(flow.probes.size());
   for (const Probe& probe : flow.probes) positions.push_back(probe.at);
   return positions;
-}
-
-/// Enough for 80 samples in a shedding cycle, at steps where the run tends to pause anyway.
-Cadence sampling_cadence(const FlowCase& flow) {
-  if (flow.bodies.empty() && flow.probes.empty()) return {};
-  const auto window = static_cast<double>(flow.timetable.last_step - flow.timetable.first_averaged_step);
-  const double longest = std::min(flow.passage_steps() / 16, window / 50);
-  for (const double steps : {120, 40, 24, 8, 4, 2}) {
-    if (steps <= longest) return {steps};
-  }
-  return {1};
 }
 
 }  // namespace
@@ -39,30 +28,81 @@ Measurements::Measurements(const FlowCase& flow, const Mesh& mesh, Lattice& latt
       fluid_cells_(static_cast<Index>(ranks.sum(static_cast<std::uint64_t>(mesh.fluid_cells)))),
       watch_(flow, lattice, fluid_cells_, ranks),
       probes_(probe_positions(flow), flow, mesh.layout),
-      samples_(sampling_cadence(flow)),
-      body_series_(flow.bodies.size()),
-      probe_series_(flow.probes.size()) {}
+      record_{{}, decltype(Record::bodies)(flow.bodies.size()), decltype(Record::probes)(flow.probes.size())} {}
+
+// Enough for 80 samples in a shedding cycle, at steps where the run tends to pause anyway. They start densely, so
+// that a short window has enough of them without the schedule depending on when the run ends.
+bool Measurements::sample_due(Index step) const {
+  const Index since = step - flow_.timetable.first_averaged_step;
+  if (step == 0 || since < 0 || (flow_.bodies.empty() && flow_.probes.empty())) return false;
+  const double longest = std::min(flow_.passage_steps() / 16, static_cast<double>(since) / 32);
+  for (const int interval : {120, 40, 24, 8, 4, 2}) {
+    if (interval <= longest) return step % interval == 0;
+  }
+  return true;
+}
 
 Index Measurements::next_observation(Index step) const {
-  const Index waited =
-      std::clamp(flow_.timetable.first_averaged_step - 1, step, std::max(step, flow_.timetable.last_step));
-  return std::min(watch_.next_check(step), samples_.next_after(waited));
+  const Index check = watch_.next_check(step);
+  while (++step < check && !sample_due(step)) {
+  }
+  return step;
 }
 
 bool Measurements::observe(Index step) {
-  const bool steady = watch_.check(step);
-  if (step == 0 || step < flow_.timetable.first_averaged_step || !samples_.due(step)) return steady;
-  const std::vector<Point> forces = measure_forces(flow_, lattice_, ranks_);
+  if (step != resumed_step_) {
+    watch_.check(step);
+    if (sample_due(step)) add_sample(step, record_);
+  }
+  return watch_.is_steady();
+}
+
+void Measurements::add_sample(Index step, Record& record) {
+  const std::vector<Point> on_bodies = forces(step);
   const std::vector<PointValue> values = probes_.measure(lattice_, step, ranks_);
-  if (!ranks_.is_root()) return steady;
-  for (std::size_t body = 0; body < forces.size(); ++body) {
-    for (int axis = 0; axis < 2; ++axis) body_series_[body][axis].push_back(coefficient(forces[body][axis]));
+  if (!ranks_.is_root() || (!record.steps.empty() && record.steps.back() == static_cast<double>(step))) return;
+  record.steps.push_back(static_cast<double>(step));
+  for (std::size_t body = 0; body < on_bodies.size(); ++body) {
+    for (int axis = 0; axis < 2; ++axis) record.bodies[body][axis].push_back(on_bodies[body][axis]);
   }
   for (std::size_t probe = 0; probe < values.size(); ++probe) {
-    for (int axis = 0; axis < 3; ++axis) probe_series_[probe][axis].push_back(values[probe].velocity[axis]);
-    probe_series_[probe][3].push_back(values[probe].pressure);
+    for (int axis = 0; axis < 3; ++axis) record.probes[probe][axis].push_back(values[probe].velocity[axis]);
+    record.probes[probe][3].push_back(values[probe].pressure);
   }
-  return steady;
+}
+
+std::vector<Point> Measurements::forces(Index step) {
+  return step == resumed_step_ ? resumed_forces_ : measure_forces(flow_, lattice_, ranks_);
+}
+
+Json Measurements::notes(Index step) {
+  watch_.totals(step);  // a state that has diverged must not replace a good checkpoint
+  Json last_forces = Json::array();
+  for (const Point& force : forces(step)) last_forces.push_back({force.x, force.y, force.z});
+  return {{"initial_density_sum", watch_.memory.initial_density_sum},
+          {"change", watch_.memory.change},
+          {"forces", last_forces},
+          {"sample_steps", record_.steps},
+          {"body_samples", record_.bodies},
+          {"probe_samples", record_.probes}};
+}
+
+void Measurements::resume(Index step, const Json& notes) {
+  resumed_step_ = step;
+  watch_.memory = {notes.at("initial_density_sum"), notes.at("change")};
+  for (const Json& force : notes.at("forces")) resumed_forces_.push_back({force[0], force[1], force[2]});
+  if (!ranks_.is_root()) return;
+  notes.at("sample_steps").get_to(record_.steps);
+  notes.at("body_samples").get_to(record_.bodies);
+  notes.at("probe_samples").get_to(record_.probes);
+
+  // output.average_from may have been raised.
+  const auto first = static_cast<double>(flow_.timetable.first_averaged_step);
+  const auto early = std::lower_bound(record_.steps.begin(), record_.steps.end(), first) - record_.steps.begin();
+  const auto drop_early = [&](std::vector<double>& series) { series.erase(series.begin(), series.begin() + early); };
+  drop_early(record_.steps);
+  for (auto& body : record_.bodies) std::for_each(body.begin(), body.end(), drop_early);
+  for (auto& probe : record_.probes) std::for_each(probe.begin(), probe.end(), drop_early);
 }
 
 double Measurements::coefficient(double force) const {
@@ -78,7 +118,7 @@ std::vector<std::pair<std::string, double>> Measurements::history_row(Index step
       row.emplace_back(fmt::format("{}_{}", name, "xyz"[axis]), vector[axis]);
   };
   add_vector("mean_velocity", totals.mean_velocity);
-  for (auto body = flow_.bodies.begin(); const Point& force : measure_forces(flow_, lattice_, ranks_)) {
+  for (auto body = flow_.bodies.begin(); const Point& force : forces(step)) {
     row.emplace_back(body->name + ".drag_coefficient", coefficient(force.x));
     row.emplace_back(body->name + ".lift_coefficient", coefficient(force.y));
     add_vector((body++)->name + ".force", force);
@@ -121,44 +161,47 @@ Json Measurements::to_json(Point vector) const {
   return flow_.dimensions() == 2 ? Json{vector.x, vector.y} : Json{vector.x, vector.y, vector.z};
 }
 
-Json Measurements::body_results(std::size_t body, Point force) const {
-  const auto& [drag, lift] = body_series_[body];
+Json Measurements::body_results(std::size_t body, Point force, const Record& record) const {
+  const auto& [drag, lift] = record.bodies[body];
   const auto cells = static_cast<double>(ranks_.sum(static_cast<std::uint64_t>(mesh_.solid_cells[body])));
-  const double noise = 1e-3 * std::abs(time_mean(drag).value_or(0));  // sound that still rings is no shedding
-  std::optional<double> strouhal = oscillation_frequency(lift, noise);
-  if (strouhal) *strouhal *= flow_.passage_steps() / samples_.steps;
+  const std::optional<double> mean_drag = time_mean(record.steps, drag);
+  const double noise = 1e-3 * std::abs(mean_drag.value_or(0));  // sound that still rings is no shedding
   return {{"volume", cells * flow_.units.volume()},
           {"force", to_json(force)},
           {"drag_coefficient", coefficient(force.x)},
           {"lift_coefficient", coefficient(force.y)},
-          {"mean_drag_coefficient", or_null(time_mean(drag))},
-          {"max_drag_coefficient", or_null(maximum(drag))},
-          {"max_lift_coefficient", or_null(maximum(lift))},
-          {"strouhal", or_null(strouhal)}};
+          {"mean_drag_coefficient", scaled(coefficient(1), mean_drag)},
+          {"max_drag_coefficient", scaled(coefficient(1), maximum(drag))},
+          {"max_lift_coefficient", scaled(coefficient(1), maximum(lift))},
+          {"strouhal", scaled(flow_.passage_steps(), oscillation_frequency(record.steps, lift, noise))}};
 }
 
-Json Measurements::probe_results(std::size_t probe, const PointValue& value) const {
-  const std::array<Series, 4>& series = probe_series_[probe];
-  const std::optional<double> mean_pressure = time_mean(series[3]);
+Json Measurements::probe_results(std::size_t probe, const PointValue& value, const Record& record) const {
+  const auto& series = record.probes[probe];
+  const std::optional<double> mean_pressure = time_mean(record.steps, series[3]);
   Point mean_velocity;
-  for (int axis = 0; axis < 3; ++axis) mean_velocity[axis] = time_mean(series[axis]).value_or(0);
+  for (int axis = 0; axis < 3; ++axis) mean_velocity[axis] = time_mean(record.steps, series[axis]).value_or(0);
   return {{"velocity", to_json(value.velocity)},
           {"pressure", value.pressure},
           {"mean_velocity", mean_pressure ? to_json(mean_velocity) : Json(nullptr)},
-          {"mean_pressure", or_null(mean_pressure)}};
+          {"mean_pressure", scaled(1, mean_pressure)}};
 }
 
 Json Measurements::results(Index step) {
   const Totals totals = watch_.totals(step);
+  Record record = record_;
+  if (step > 0 && step >= flow_.timetable.first_averaged_step) add_sample(step, record);
   Json results{{"mass_drift", totals.mass_drift},
                {"kinetic_energy", totals.kinetic_energy},
                {"mean_velocity", to_json(totals.mean_velocity)},
                {"probes", Json::object()},
                {"bodies", Json::object()}};
   const std::vector<PointValue> values = probes_.measure(lattice_, step, ranks_);
-  for (std::size_t n = 0; n < values.size(); ++n) results["probes"][flow_.probes[n].name] = probe_results(n, values[n]);
-  const std::vector<Point> forces = measure_forces(flow_, lattice_, ranks_);
-  for (std::size_t n = 0; n < forces.size(); ++n) results["bodies"][flow_.bodies[n].name] = body_results(n, forces[n]);
+  for (std::size_t n = 0; n < values.size(); ++n)
+    results["probes"][flow_.probes[n].name] = probe_results(n, values[n], record);
+  const std::vector<Point> on_bodies = forces(step);
+  for (std::size_t n = 0; n < on_bodies.size(); ++n)
+    results["bodies"][flow_.bodies[n].name] = body_results(n, on_bodies[n], record);
   return results;
 }
 

@@ -22,25 +22,36 @@ class Measurements {
   std::vector<Table> lines(Index step) const;
   Json results(Index step);
 
- private:
-  using Series = std::vector<double>;
+  Json notes(Index step);
+  void resume(Index step, const Json& notes);
 
+ private:
+  /// Means have samples of their own, so that they do not depend on how often the history is written.
+  /// The root rank alone keeps them.
+  struct Record {
+    std::vector<double> steps;
+    std::vector<std::array<std::vector<double>, 2>> bodies;  ///< Force along x and y.
+    std::vector<std::array<std::vector<double>, 4>> probes;  ///< Velocity and pressure.
+  };
+
+  bool sample_due(Index step) const;
+  void add_sample(Index step, Record& record);
+  std::vector<Point> forces(Index step);
   Json to_json(Point vector) const;
-  Json body_results(std::size_t body, Point force) const;
-  Json probe_results(std::size_t probe, const PointValue& value) const;
+  Json body_results(std::size_t body, Point force, const Record& record) const;
+  Json probe_results(std::size_t probe, const PointValue& value, const Record& record) const;
   double coefficient(double force) const;
 
   const FlowCase& flow_;
   const Mesh& mesh_;
-  const Lattice& lattice_;
+  Lattice& lattice_;
   const Communicator& ranks_;
   Index fluid_cells_;
   Watch watch_;
   PointGauges probes_;
-  // Means have samples of their own, so that they do not depend on how often the history is written.
-  Cadence samples_;
-  std::vector<std::array<Series, 2>> body_series_;   ///< Drag and lift coefficients.
-  std::vector<std::array<Series, 4>> probe_series_;  ///< Velocity and pressure.
+  Record record_;
+  Index resumed_step_ = -1;
+  std::vector<Point> resumed_forces_;  ///< They arise during a step, and so are no part of the state.
 };
 
 }  // namespace tacit::lbm

@@ -156,7 +156,6 @@ Mesh::Mesh(const FlowCase& flow, const Forest& forest, int rank)
   const Geometry geometry(flow.bodies, flow.grid);
   MeshBuilder builder(*this, flow, forest, rank);
   for (int block = 0; block < std::ssize(layout.blocks()); ++block) builder.add_block(block, geometry);
-  drive.make_tables();
 }
 
 std::vector<Stretch> Mesh::fluid_stretches(const Piece& piece) const {

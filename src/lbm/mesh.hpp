@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "forest/forest.hpp"
+#include "graph/recorder.hpp"
 #include "lbm/face_drive.hpp"
 #include "lbm/faces.hpp"
 #include "lbm/links.hpp"

@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+
 #include "core/text.hpp"
 #include "forest/block_size.hpp"
 #include "lbm/case_checks.hpp"
 #include "lbm/flow_solver.hpp"
 #include "lbm/links.hpp"
+#include "lbm/plots.hpp"
 
 namespace tacit::lbm {
 namespace {
@@ -21,17 +24,57 @@ std::shared_ptr<const Forest> plant_forest(const FlowCase& flow, const CaseFile&
   return std::make_shared<Forest>(flow.grid, block_cells, ranks);
 }
 
-double bytes_needed(const FlowCase& flow, const Forest& forest, int rank) {
+MemoryNeed memory_needed(const FlowCase& flow, const Forest& forest, int rank, bool on_gpu) {
   const Layout layout(forest.boxes_of(rank), flow.q, flow.value_bytes());
-  double cells = 0;
-  for (const Box& block : layout.blocks()) cells += static_cast<double>(block.volume());
-  const double values =
-      static_cast<double>(layout.value_count()) + (flow.steady_change ? flow.dimensions() * cells : 0);
+  const auto one_array = static_cast<double>(layout.direction_stride() * bytes_of(flow.number_type()));
+  const double arrays = static_cast<double>(layout.value_count() * flow.value_bytes()) +
+                        (flow.steady_change ? flow.dimensions() * one_array : 0);
   // A row has links at both ends, for about a third of the directions at each, in a list with room to grow.
-  const auto bytes_per_row = static_cast<double>(flow.q * sizeof(CopyRun));
   constexpr double graph_bytes_per_block = 4e3;
-  return values * static_cast<double>(flow.value_bytes()) + static_cast<double>(layout.row_count()) * bytes_per_row +
-         static_cast<double>(layout.blocks().size()) * graph_bytes_per_block;
+  const double tables = static_cast<double>(layout.row_count() * flow.q * sizeof(CopyRun)) +
+                        static_cast<double>(layout.blocks().size()) * graph_bytes_per_block;
+  if (!on_gpu) return {arrays + tables, 0};
+  constexpr double scratch_and_graphs = 30e6;
+  const double snapshot = flow.timetable.fields.steps > 0 ? 4 * one_array : 0;
+  return {tables + snapshot, arrays + tables + snapshot + scratch_and_graphs};
+}
+
+std::vector<StateKey> state_keys(const FlowCase& flow, const CaseFile& file) {
+  const auto spell = [&](Point point) {
+    return fmt::format("[{:.12g}, {:.12g}{}]", point.x, point.y,
+                       flow.dimensions() == 3 ? fmt::format(", {:.12g}", point.z) : "");
+  };
+  const auto number = [&](double value) { return fmt::format("{:.12g}", value); };
+  const Units& units = flow.units;
+  const Vec3<bool> periodic = flow.grid.periodic;
+  std::vector<StateKey> keys{
+      {file["domain"]["min"], spell(units.min)},
+      {file["domain"]["max"], spell(units.max)},
+      {file["domain"]["cell_size"], number(units.length)},
+      {file["domain"]["periodic"],
+       fmt::format("the periodic axes [{}{}{}]", periodic.x ? "x" : "", periodic.y ? "y" : "", periodic.z ? "z" : "")},
+      {file["lattice"]["stencil"], fmt::format("D{}Q{}", flow.dimensions(), flow.q)},
+      {file["reference"]["velocity"], number(flow.reference_velocity)},
+      {file["lattice"]["velocity"], number(flow.reference_velocity / units.velocity())},
+      {file["fluid"]["density"], number(units.density)},
+      {file["body"], counted(std::ssize(flow.bodies), "such table")},
+      {file["probe"], counted(std::ssize(flow.probes), "such table")}};
+  for (const Body& body : flow.bodies) {
+    keys.push_back({body.setting["name"], body.name});
+    keys.push_back({body.setting["shape"], lower_case(body.setting["shape"].text())});
+    keys.push_back({body.setting["inside"], body.holds_fluid ? "true" : "false"});
+    if (const auto* round = std::get_if<Round>(&body.shape)) {
+      keys.push_back({body.setting["center"], spell(units.min + units.length * round->center)});
+      keys.push_back({body.setting["radius"], number(units.length * round->radius)});
+      keys.push_back({body.setting["axis"], spell(round->axis)});
+    } else {
+      keys.push_back({body.setting["min"], spell(units.min + units.length * bounds(body.shape).min)});
+      keys.push_back({body.setting["max"], spell(units.min + units.length * bounds(body.shape).max)});
+    }
+  }
+  for (const Probe& probe : flow.probes)
+    keys.push_back({probe.setting, fmt::format("{} at {}", probe.name, spell(units.to_case(probe.at)))});
+  return keys;
 }
 
 std::string describe_blocks(const Forest& forest, const std::string& block_size) {
@@ -75,11 +118,17 @@ SolverPlan plan(const CaseFile& file, const RunSettings& settings, int ranks) {
   const auto forest = plant_forest(*flow, file, ranks);
   return {.timetable = flow->timetable,
           .facts = describe(*flow, *forest),
-          .bytes_needed = [=](int rank) { return bytes_needed(*flow, *forest, rank); },
+          .state_keys = state_keys(*flow, file),
+          .plots = [=] { return list_plots(*flow); },
+          .memory_needed = [=](int rank, bool on_gpu) { return memory_needed(*flow, *forest, rank, on_gpu); },
           .resolution = file["domain"]["cell_size"],
           .check_further = [=](std::vector<std::string>& warnings) { check_flow(*flow, file, warnings); },
-          .make_solver = [=](const Communicator& world,
-                             ThreadPool& pool) { return make_flow_solver(*flow, *forest, world, pool); }};
+          .make_solver =
+              [=](Hardware& hardware, const Timetable& timetable) {
+                FlowCase timed = *flow;
+                timed.timetable = timetable;
+                return make_flow_solver(std::move(timed), *forest, hardware);
+              }};
 }
 
 }  // namespace

@@ -21,26 +21,26 @@ Index Watch::next_check(Index step) const {
   return std::min(health_checks.next_after(step), comparisons_.next_after(step));
 }
 
-bool Watch::check(Index step) {
-  if (health_checks.due(step) || comparisons_.due(step)) survey(step);
-  if (step == 0 || !comparisons_.due(step)) return false;
+void Watch::check(Index step) {
+  if (health_checks.due(step) || comparisons_.due(step)) survey(step, comparisons_.due(step));
   // Fluid that is still waiting for its inflow to start is not steady.
-  const double change = std::sqrt(sum(Survey::change_squared) / sum(Survey::speed_squared));
-  return change * flow_.passage_steps() / comparisons_.steps < *flow_.steady_change;
+  if (step == 0 || !comparisons_.due(step) || sum(Survey::speed_squared) == 0) return;
+  memory.change =
+      std::sqrt(sum(Survey::change_squared) / sum(Survey::speed_squared)) * flow_.passage_steps() / comparisons_.steps;
 }
 
 Totals Watch::totals(Index step) {
-  survey(step);
+  survey(step, false);
   const double speed = flow_.units.velocity();
   const Point velocity_sum{sum(Survey::velocity_x), sum(Survey::velocity_y), sum(Survey::velocity_z)};
-  return {(sum(Survey::density) - initial_density_sum_) / (fluid_cells_ + initial_density_sum_),
+  return {(sum(Survey::density) - memory.initial_density_sum) / (fluid_cells_ + memory.initial_density_sum),
           speed * speed * sum(Survey::speed_squared) / (2 * fluid_cells_),
           speed / static_cast<double>(flow_.grid.box().volume()) * velocity_sum};
 }
 
-void Watch::survey(Index step) {
+void Watch::survey(Index step, bool compare) {
   if (step == surveyed_step_) return;
-  Survey found = lattice_.survey(step, comparisons_.due(step));
+  Survey found = lattice_.survey(step, compare);
   ranks_.sum(found.sums);
   if (ranks_.max(found.top_speed_squared) > sound_speed * sound_speed ||
       std::isnan(found.sums[Survey::density].value())) {
@@ -48,7 +48,7 @@ void Watch::survey(Index step) {
   }
   survey_ = found;
   surveyed_step_ = step;
-  if (step == 0) initial_density_sum_ = sum(Survey::density);
+  if (step == 0) memory.initial_density_sum = sum(Survey::density);
 }
 
 Index3 Watch::fastest_cell_of_all(const Survey& found) const {
@@ -66,7 +66,8 @@ void Watch::report_divergence(const Survey& found, Index step) const {
       fmt::format("the speed at {} is {:.3g} times the lattice's speed of sound", place(found), speed / sound_speed);
   if (speed <= sound_speed)
     symptom = fmt::format("the pressure has run away, and the flow is fastest at {}", place(found));
-  if (std::isinf(speed)) {
+  if (std::isinf(speed) && surveyed_step_ < 0) symptom = fmt::format("values are not finite at {}", place(found));
+  if (std::isinf(speed) && surveyed_step_ >= 0) {
     // By now this may have spread far from where it began.
     symptom = fmt::format("values are not finite at {}, and at step {} the flow was fastest at {}", place(found),
                           surveyed_step_, place(survey_));

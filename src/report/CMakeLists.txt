@@ -15,17 +15,7 @@ set(sources
 tacit_layer(report
   SOURCES ${sources}
   USES io
-  PRIVATE hdf5::hdf5 nlohmann_json::nlohmann_json)
+  PRIVATE hdf5::hdf5 nlohmann_json::nlohmann_json
+  COLD)
 target_include_directories(tacit_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(tacit_report SYSTEM PRIVATE ${STB_INCLUDE_DIR})
-
-# This code runs once and mostly joins strings, so it is built for a short build: lightly optimised, and as one unit,
-# which takes a third of the time.
-target_compile_options(tacit_report PRIVATE $<$<CONFIG:Release>:-O1>)
-set_target_properties(tacit_report PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-
-# Never built. It puts each file into compile_commands.json, for clang-tidy and editors.
-add_library(tacit_report_files OBJECT EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(tacit_report_files PRIVATE tacit_settings tacit_io hdf5::hdf5 nlohmann_json::nlohmann_json)
-target_include_directories(tacit_report_files PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_include_directories(tacit_report_files SYSTEM PRIVATE ${STB_INCLUDE_DIR})

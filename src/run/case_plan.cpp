@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "comm/halo_exchange.hpp"
+#include "core/errors.hpp"
 #include "core/text.hpp"
 #include "run/memory.hpp"
 
@@ -24,46 +26,67 @@ const SolverKind& choose_solver(CaseFile& file, const std::vector<SolverKind>& s
   return solvers[file["solver"].choose(names)];
 }
 
-void check_memory(SolverPlan& plan, const Communicator& world, int planned_ranks) {
-  double total = 0;
+void describe_memory(SolverPlan& plan, const Hardware& hardware, int planned_ranks) {
+  MemoryNeed total;
   double largest = 0;
   for (int rank = 0; rank < planned_ranks; ++rank) {
-    const double bytes = plan.bytes_needed(rank) + program_bytes;
-    total += bytes;
-    largest = std::max(largest, bytes);
+    const MemoryNeed need = plan.memory_needed(rank, hardware.gpu != nullptr);
+    total = {total.host + need.host + program_bytes, total.device + need.device};
+    largest = std::max(largest, hardware.gpu ? need.device : need.host + program_bytes);
   }
-  plan.facts.emplace_back(
-      "memory",
-      format_bytes(total) + (planned_ranks > 1 ? fmt::format(", at most {} on a rank", format_bytes(largest)) : ""));
+  const std::string each = planned_ranks > 1 ? fmt::format(", at most {} on a rank", format_bytes(largest)) : "";
+  if (hardware.gpu)
+    plan.facts.emplace_back("device",
+                            fmt::format("{}: {}{}", hardware.gpu->info().name, format_bytes(total.device), each));
+  plan.facts.emplace_back("memory", format_bytes(total.host) + (hardware.gpu ? "" : each));
+}
 
-  const bool runs_here = planned_ranks == world.size();
-  const double needed = runs_here ? world.node().sum(plan.bytes_needed(world.rank())) : total;
-  world.agree_on_input([&] {
-    const double available = available_memory_bytes();
+/// Ranks that are only planned may run elsewhere, so for them a lack of memory is a warning.
+void check_memory(SolverPlan& plan, const Hardware& hardware, int planned_ranks) {
+  const bool runs_here = planned_ranks == hardware.ranks.size();
+  const MemoryNeed mine = plan.memory_needed(runs_here ? hardware.ranks.rank() : 0, hardware.gpu != nullptr);
+  const auto sharers =
+      hardware.node.gather_all(std::vector{mine.host, mine.device, static_cast<double>(hardware.gpu_index)});
+  MemoryNeed shared;
+  for (const std::vector<double>& theirs : sharers) {
+    shared.host += theirs[0];
+    if (theirs[2] == hardware.gpu_index) shared.device += theirs[1];
+  }
+  const auto require = [&](double needed, double available, const char* where, const char* more) {
     if (needed <= available) return;
     const std::string problem = fmt::format(
-        "needs {} of memory on a machine that has {} free; use a coarser grid, "
-        "execution.precision = \"f32\", or more machines",
-        format_bytes(needed), format_bytes(available));
+        "needs {} of memory ({:.0f} bytes) on a {} that has {} free ({:.0f} bytes); use a coarser grid, a lower "
+        "execution.precision, or {}",
+        format_bytes(needed), needed, where, format_bytes(available), available, more);
     if (runs_here) plan.resolution.refuse(problem);
     plan.warnings.push_back(plan.resolution.remark(problem));
+  };
+  hardware.ranks.agree_on_input([&] {
+    if (hardware.gpu) require(shared.device, hardware.gpu->free_bytes(), "GPU", "more GPUs");
+    require(shared.host, available_memory_bytes(), "machine", "more machines");
   });
 }
 
 }  // namespace
 
-CasePlan plan_case(const CaseSource& source, const std::vector<SolverKind>& solvers, const Communicator& world,
+CasePlan plan_case(const CaseSource& source, const std::vector<SolverKind>& solvers, const Hardware& hardware,
                    int planned_ranks) {
+  const Communicator& world = hardware.ranks;
   std::string text;
   world.agree_on_input([&] {
     if (world.is_root()) text = read_case_text(source.path);
   });
   CaseFile file(world.broadcast(text), source.path.string(), source.overrides);
   const SolverKind& kind = choose_solver(file, solvers);
-  CasePlan plan{kind.name, file.text(), read_run_settings(file)};
+  CasePlan plan{kind, file.text(), read_run_settings(file)};
   plan.solver = kind.plan(file, plan.settings, planned_ranks);
   file.refuse_unread_keys();
-  check_memory(plan.solver, world, planned_ranks);
+  if (hardware.gpu && plan.settings.gpu_aware_mpi.flag(false) && !mpi_reads_device_memory(world)) {
+    plan.settings.gpu_aware_mpi.refuse(
+        "needs an MPI that takes pointers to GPU memory, and this one does not say so; remove the key");
+  }
+  check_memory(plan.solver, hardware, planned_ranks);
+  describe_memory(plan.solver, hardware, planned_ranks);
   plan.solver.check_further(plan.solver.warnings);
   return plan;
 }
@@ -72,6 +95,20 @@ std::string CasePlan::description() const {
   std::string lines = settings.title.empty() ? "" : printable(settings.title, 200) + "\n";
   for (const auto& [heading, fact] : solver.facts) lines += fmt::format("  {:<10} {}\n", heading, fact);
   return lines;
+}
+
+void CasePlan::require_same_state_as(const std::string& earlier_text, const std::string& earlier_name) const {
+  constexpr const char* remedy = "change it back, or start afresh with --force or another --output";
+  const CaseFile earlier(earlier_text, earlier_name);
+  if (lower_case(earlier["solver"].text()) != kind.name)
+    throw InputError(fmt::format("{}: the run had another solver; {}", earlier_name, remedy));
+  const std::vector<StateKey> theirs = kind.plan(earlier, read_run_settings(earlier), 1).state_keys;
+  for (std::size_t n = 0; n < std::min(theirs.size(), solver.state_keys.size()); ++n) {
+    if (solver.state_keys[n].value == theirs[n].value) continue;
+    solver.state_keys[n].setting.refuse(
+        fmt::format("differs from the run in {}, which had {}, and its state cannot bear that; {}", earlier_name,
+                    printable(theirs[n].value, 200), remedy));
+  }
 }
 
 void print_warnings(const CasePlan& plan) {

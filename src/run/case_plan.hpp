@@ -14,18 +14,21 @@ struct CaseSource {
 };
 
 struct CasePlan {
-  std::string solver_name;
+  SolverKind kind;
   std::string text;  ///< With the overrides applied.
   RunSettings settings;
   SolverPlan solver;
 
   /// The title and the derived numbers, as lines of text.
   std::string description() const;
+
+  /// Refuses to go on from a state that an earlier case made, if the two differ in a key that it depends on.
+  void require_same_state_as(const std::string& earlier_text, const std::string& earlier_name) const;
 };
 
 /// Reads and checks a case, memory included, for a run on `planned_ranks` ranks, which need not be those at hand.
 /// Throws the same InputError on every rank.
-CasePlan plan_case(const CaseSource& source, const std::vector<SolverKind>& solvers, const Communicator& world,
+CasePlan plan_case(const CaseSource& source, const std::vector<SolverKind>& solvers, const Hardware& hardware,
                    int planned_ranks);
 
 /// To standard error.

@@ -1,6 +1,8 @@
 #include "run/output_folder.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -19,6 +21,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* list_name = ".tacit-files";
 constexpr const char* list_heading = "tacit file list 1";
+constexpr char removal_mark = '-';  // the list is only ever appended to, so that no kill can spoil it
 constexpr const char* choose_another = "choose another folder with --output";
 
 bool stays_inside(const fs::path& name) {
@@ -27,23 +30,41 @@ bool stays_inside(const fs::path& name) {
 
 }  // namespace
 
-OutputFolder::OutputFolder(fs::path path, bool force) : path_(std::move(path)) {
+OutputFolder::OutputFolder(fs::path path, bool may_hold_results) : path_(std::move(path)) {
   check_writable();
+  lock(0);
   std::error_code ignored;
   std::ifstream list(path_ / list_name);
   for (std::string name; std::getline(list, name);) {
-    if (name != list_heading && stays_inside(name)) claimed_.insert(name);
+    if (name.starts_with(removal_mark)) {
+      claimed_.erase(name.substr(1));
+    } else if (name != list_heading && stays_inside(name)) {
+      claimed_.insert(name);
+    }
   }
-  for (const char* name : {"case.toml", "summary.json", "history.csv", "trace.json"}) {
+  for (const char* name : {"case.toml", "summary.json", "history.csv", "trace.json", "report.html", "scan.csv"}) {
     if (fs::exists(path_ / name, ignored) && !claimed_.contains(name)) {
       refuse(fmt::format("holds a {} that Tacit did not write, and that not even --force replaces; move it, or {}",
                          name, choose_another));
     }
   }
   for (const std::string& name : claimed_) {
-    if (!force && fs::exists(path_ / name, ignored))
-      refuse(fmt::format("holds results already; replace them with --force, or {}", choose_another));
+    if (!may_hold_results && fs::exists(path_ / name, ignored)) {
+      refuse(
+          fmt::format("holds results already; go on with --resume, replace them with --force, or {}", choose_another));
+    }
   }
+}
+
+OutputFolder::~OutputFolder() {
+  if (lock_ >= 0) close(lock_);
+}
+
+// The system releases the lock however the process ends. On a file system without locks, the run goes without.
+void OutputFolder::lock(int flags) {
+  lock_ = ::open((path_ / list_name).c_str(), O_RDWR | O_CLOEXEC | flags, 0666);
+  const bool taken = lock_ < 0 ? errno == EEXIST : flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  if (taken) refuse(fmt::format("is in use by another run; wait for that to end, or {}", choose_another));
 }
 
 void OutputFolder::check_writable() const {
@@ -61,28 +82,36 @@ void OutputFolder::check_writable() const {
   fs::remove(probe, ignored);
 }
 
-void OutputFolder::start_afresh() {
+void OutputFolder::open() {
+  if (lock_ >= 0) return;
   std::error_code error;
-  for (const std::string& name : std::exchange(claimed_, {})) {
-    fs::remove(path_ / name, error);
-    fs::remove(unfinished(path_ / name), error);
-    const fs::path folder = fs::path(name).parent_path();
-    if (!folder.empty()) rmdir((path_ / folder).c_str());  // if that was its last file
-  }
   fs::create_directories(path_, error);
   if (error) refuse(fmt::format("cannot be made ({}); {}", error.message(), choose_another));
-  try {
-    TextFile(path_ / list_name).append(fmt::format("{}\n", list_heading));
-  } catch (const std::runtime_error& failure) {
-    throw InputError(failure.what());
-  }
+  lock(O_CREAT | O_EXCL);
+  if (lock_ < 0) refuse(fmt::format("cannot be written ({}); {}", std::strerror(errno), choose_another));
+  TextFile(path_ / list_name).append(fmt::format("{}\n", list_heading));
+}
+
+void OutputFolder::remove(const std::function<bool(const std::string&)>& unwanted) {
+  std::string removals;
+  std::erase_if(claimed_, [&](const std::string& name) {
+    if (!unwanted(name)) return false;
+    std::error_code ignored;
+    fs::remove(path_ / name, ignored);
+    fs::remove(unfinished(path_ / name), ignored);
+    const fs::path folder = fs::path(name).parent_path();
+    if (!folder.empty()) rmdir((path_ / folder).c_str());  // if that was its last file
+    removals += fmt::format("{}{}\n", removal_mark, name);
+    return true;
+  });
+  TextFile(path_ / list_name, std::ios::app).append(removals);
 }
 
 fs::path OutputFolder::claim(const std::string& name) {
   if (claimed_.insert(name).second) {
     TextFile(path_ / list_name, std::ios::app).append(name + "\n");
-    fs::create_directories((path_ / name).parent_path());
   }
+  fs::create_directories((path_ / name).parent_path());
   return path_ / name;
 }
 

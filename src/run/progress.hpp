@@ -9,7 +9,7 @@ namespace tacit {
 /// and in plain lines, ever more seldom, in a log.
 class Progress {
  public:
-  Progress(const Timetable& timetable, Index points);
+  Progress(const Timetable& timetable, Index points, Index first_step);
   ~Progress();
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
@@ -23,7 +23,8 @@ class Progress {
   Stopwatch clock_;
   double next_report_ = 0;
   double last_report_ = 0;
-  Index last_step_ = 0;
+  Index first_step_;
+  Index last_step_ = first_step_;
 };
 
 }  // namespace tacit

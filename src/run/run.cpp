@@ -2,104 +2,82 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "core/errors.hpp"
-#include "core/text.hpp"
-#include "run/progress.hpp"
-#include "run/run_output.hpp"
-#include "run/summary.hpp"
+#include "run/time_loop.hpp"
 
 namespace tacit {
 namespace {
 
-Placement place_rank(std::optional<int> threads, const Communicator& world) {
-  const Communicator node = world.node();
-  Placement placement = place_threads(node.gather_all(usable_cores()), node.rank(), threads);
-  if (world.is_root() && placement.threads > placement.cores) {
-    fmt::print(stderr, "warning: {} threads share {}; use fewer, or let mpirun give each rank more (--bind-to none)\n",
-               placement.threads, counted(placement.cores, "core"));
-  }
-  return placement;
+/// Refuses a case that differs too much to take the finished one's place.
+bool has_finished(const RunOutput& output, const CasePlan& plan) {
+  const Json summary = Json::parse(output.read("summary.json"), nullptr, false);
+  if (!summary.is_object() || summary.value("status", "") != "finished") return false;
+  const std::string earlier_case = output.read("case.toml");
+  if (!earlier_case.empty()) plan.require_same_state_as(earlier_case, (output.path() / "case.toml").string());
+  return earlier_case == plan.text || summary.value("steps", Index{0}) >= plan.solver.timetable.last_step;
 }
 
-class TimeLoop {
- public:
-  TimeLoop(Solver& solver, Engine& engine, RunOutput& output, const Timetable& timetable, bool shows_progress)
-      : solver_(solver), engine_(engine), output_(output), timetable_(timetable) {
-    if (shows_progress) progress_.emplace(timetable, solver.points());
-  }
-
-  RunRecord run() {
-    try {
-      while (!measure()) advance_to(next_stop());
-      for (const Table& table : solver_.closing_tables(record_.steps)) output_.write_table(table);
-    } catch (const RunError& error) {
-      record_.failure = error.what();
-    }
-    record_.communication = engine_.communication();
-    return record_;
-  }
-
- private:
-  /// Does what is due between steps. Returns whether the run is over.
-  bool measure() {
-    const Index step = record_.steps;
-    record_.converged = solver_.observe(step);
-    const bool over = record_.converged || step == timetable_.last_step;
-    if (step == 0 || over || timetable_.history.due(step)) output_.write_history(step, solver_.history_row(step));
-    if (over ? timetable_.fields_at_end : timetable_.fields.due(step)) output_.write_fields(step, solver_.fields(step));
-    return over;
-  }
-
-  Index next_stop() const {
-    const Index step = record_.steps;
-    return std::min({timetable_.last_step, timetable_.history.next_after(step), timetable_.fields.next_after(step),
-                     solver_.next_observation(step)});
-  }
-
-  void advance_to(Index stop) {
-    while (record_.steps < stop) {
-      const Stopwatch clock;
-      record_.steps += engine_.replay(record_.steps + 1, stop - record_.steps);
-      record_.loop_seconds += clock.seconds();
-      if (progress_) progress_->update(record_.steps);
-    }
-  }
-
-  Solver& solver_;
-  Engine& engine_;
-  RunOutput& output_;
-  const Timetable& timetable_;
-  std::optional<Progress> progress_;
-  RunRecord record_;
-};
+Json list_of_plots(const CasePlan& plan, const Timetable& timetable) {
+  Json plots{{"tacit_format", "plots"},
+             {"format_version", {1, 0}},
+             {"solver", plan.kind.name},
+             {"title", plan.settings.title},
+             {"last_step", timetable.last_step},
+             {"end_time", timetable.time_at(timetable.last_step)},
+             {"average_from", timetable.time_at(timetable.first_averaged_step)},
+             {"facts", Json::array()}};
+  for (const auto& [heading, fact] : plan.solver.facts) plots["facts"].push_back(Json::array({heading, fact}));
+  plots.update(plan.solver.plots());
+  return plots;
+}
 
 }  // namespace
 
-void run_case(const CasePlan& plan, const RunOptions& options, const Communicator& world) {
+RunEnd run_case(const CasePlan& plan, const RunOptions& options, Hardware& hardware) {
+  const Stopwatch setup_clock;
+  const Communicator& world = hardware.ranks;
   const bool talks = world.is_root() && !options.quiet;
-  RunOutput output(options.output, options.force, plan, world);
+  RunOutput output(options.output, options.force || options.resume, plan, world);
+  if (options.resume && has_finished(output, plan)) {
+    if (world.is_root())
+      fmt::print("The run in {} has finished already. To go further, raise time.end or time.steps.\n",
+                 options.output.string());
+    if (world.is_root() && !std::filesystem::exists(options.output / "report.html"))
+      options.write_report(options.output);
+    return RunEnd::finished;
+  }
+  Checkpoints checkpoints(output, plan, world);
+  const Timetable timetable = options.resume ? checkpoints.look_for_earlier() : plan.solver.timetable;
   if (talks) fmt::print(stderr, "{}", plan.description());
   if (world.is_root()) print_warnings(plan);
 
-  ThreadPool pool(place_rank(options.threads, world));
-  const std::unique_ptr<Solver> solver = plan.solver.make_solver(world, pool);
-  Engine engine([&](Recorder& step) { solver->record_step(step); }, pool, plan.settings.engine);
-  output.start();  // only now, so that a case that is refused during set-up costs no earlier results
-  if (options.trace) {
-    world.barrier();
-    engine.start_trace();
-  }
+  const std::unique_ptr<Solver> solver = plan.solver.make_solver(hardware, timetable);
+  const std::optional<RunRecord> restored = checkpoints.restore(*solver);
+  if (!restored) solver->start();
+  if (restored && talks)
+    fmt::print(stderr, "Resuming at step {}, t = {:.6g}\n", restored->steps, timetable.time_at(restored->steps));
+  Engine engine([&](Recorder& step) { solver->record_step(step); }, hardware.pool, hardware.gpu.get(),
+                plan.settings.engine);
 
-  RunRecord record = TimeLoop(*solver, engine, output, plan.solver.timetable, talks).run();
-  record.threads = pool.size();
-  if (engine.trace()) output.write_trace(*engine.trace());
-  const Json summary = summarise(record, plan, *solver, world);
+  // Only now is the folder changed, so that a case that is refused during set-up costs no earlier results.
+  output.start(restored ? std::optional(restored->steps) : std::nullopt, list_of_plots(plan, timetable));
+  RunRecord record = restored.value_or(RunRecord{});
+  record.seconds["setup"] += setup_clock.seconds();
+  world.barrier();
+  constexpr std::size_t traced_tasks = 50'000;  // a few megabytes of JSON for each rank
+  engine.start_trace(options.trace ? traced_tasks : 0);
+  record = TimeLoop({*solver, engine, output, checkpoints}, plan.settings, timetable, world).run(record, talks);
+
+  output.write_traces(*engine.trace(), options.trace);
+  const Json summary = summarise(record, plan, *solver, hardware);
   output.write_summary(summary);
+  if (world.is_root()) options.write_report(options.output);
   if (record.failure) throw RunError(*record.failure);
-  if (world.is_root()) fmt::print("{}Results are in {}\n", closing_words(summary), options.output.string());
+  if (world.is_root())
+    fmt::print("{}Results are in {}; open its report.html\n", closing_words(summary), options.output.string());
+  return record.reason_to_stop ? RunEnd::stopped : RunEnd::finished;
 }
 
 }  // namespace tacit

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
+#include <functional>
 
 #include "run/case_plan.hpp"
 
@@ -9,13 +9,17 @@ namespace tacit {
 
 struct RunOptions {
   std::filesystem::path output;
-  std::optional<int> threads;  ///< For each rank; by default its share of the cores.
+  bool resume = false;
   bool force = false;
   bool trace = false;
   bool quiet = false;
+  /// Makes report.html in a folder. The root rank calls it once the other files are there.
+  std::function<void(const std::filesystem::path& folder)> write_report;
 };
 
-/// Sets the solver up, steps it to the end and writes the run's folder.
-void run_case(const CasePlan& plan, const RunOptions& options, const Communicator& world);
+enum class RunEnd { finished, stopped };
+
+/// Sets the solver up, steps it to the end and writes the run's folder. Throws a RunError if it diverges.
+RunEnd run_case(const CasePlan& plan, const RunOptions& options, Hardware& hardware);
 
 }  // namespace tacit

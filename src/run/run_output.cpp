@@ -8,19 +8,69 @@
 #include "io/csv.hpp"
 
 namespace tacit {
+namespace {
 
-RunOutput::RunOutput(std::filesystem::path folder, bool force, const CasePlan& plan, const Communicator& world)
+constexpr std::string_view fields_folder = "fields/";
+
+/// The length of the header and the whole rows before `step`.
+std::uintmax_t history_before(const std::filesystem::path& path, Index step) {
+  std::ifstream file(path, std::ios::binary);
+  std::uintmax_t length = 0;
+  for (std::string line; std::getline(file, line) && !file.eof() && (length == 0 || std::atoll(line.c_str()) < step);)
+    length += line.size() + 1;
+  return length;
+}
+
+}  // namespace
+
+RunOutput::RunOutput(std::filesystem::path folder, bool may_hold_results, const CasePlan& plan,
+                     const Communicator& world)
     : path_(std::move(folder)), plan_(plan), world_(world) {
   world_.agree_on_input([&] {
-    if (world_.is_root()) folder_.emplace(path_, force);
+    if (world_.is_root()) folder_.emplace(path_, may_hold_results);
   });
 }
 
-void RunOutput::start() {
+std::string RunOutput::read(const std::string& name) const {
+  return world_.broadcast(folder_ ? read_file(path_ / name) : "");
+}
+
+void RunOutput::start(std::optional<Index> resumed_step, const Json& plots) {
   world_.agree_on_input([&] {
-    if (folder_) folder_->start_afresh();
+    if (folder_) folder_->open();
   });
-  if (folder_) replace_file(folder_->claim("case.toml"), plan_.text);
+  if (!folder_) return;
+  // First, so that a kill in what follows does not leave the run looking finished.
+  remove_files([](const std::string& name) { return name == "summary.json"; });
+  if (resumed_step) {
+    go_back_to(*resumed_step);
+  } else {
+    remove_files([](const std::string& /*name*/) { return true; });
+  }
+  replace_file(folder_->claim("case.toml"), plan_.text);
+  replace_file(folder_->claim("plots.json"), to_text(plots));
+  folder_->claim("report.html");
+}
+
+void RunOutput::go_back_to(Index step) {
+  remove_files([&](const std::string& name) {
+    if (name == "report.html" || name.starts_with("lines/")) return true;
+    if (name.starts_with("checkpoints/")) return !std::filesystem::exists(path_ / name);  // one that was cut short
+    if (!name.starts_with(fields_folder) || !name.ends_with(".hdf")) return false;
+    const std::string file = name.substr(fields_folder.size());
+    const Index written_at = std::atoll(&file[file.rfind('_') + 1]);
+    std::map<Index, std::string>& series = snapshots_[file.substr(0, file.rfind('_'))];
+    if (written_at > step || !std::filesystem::exists(path_ / name)) return true;
+    series[written_at] = file;
+    return false;
+  });
+  for (const auto& series : snapshots_) write_series(series.first);
+
+  const std::filesystem::path history = folder_->claim("history.csv");
+  if (const std::uintmax_t length = history_before(history, step); length > 0) {
+    std::filesystem::resize_file(history, length);
+    history_.emplace(history, std::ios::app);
+  }
 }
 
 void RunOutput::write_history(Index step, const std::vector<std::pair<std::string, double>>& row) {
@@ -35,19 +85,26 @@ void RunOutput::write_history(Index step, const std::vector<std::pair<std::strin
   history_->append(csv_row(values));
 }
 
+void RunOutput::synchronise_history() {
+  if (history_) synchronise(path_ / "history.csv");
+}
+
 void RunOutput::write_fields(Index step, const Snapshot& snapshot) {
   const Timetable& timetable = plan_.solver.timetable;
-  const std::size_t digits = std::max<std::size_t>(6, std::to_string(timetable.last_step).size());
-  const std::string name = fmt::format("{}_{:0{}}.hdf", snapshot.name, step, digits);
-  if (folder_) folder_->claim("fields/" + name);
-  world_.barrier();  // the folder exists from here on
-  write_snapshot(path_ / "fields" / name, snapshot, {step, timetable.time_at(step), plan_.settings.title, plan_.text},
-                 world_.handle());
+  const std::string name = fmt::format("{}_{:09}.hdf", snapshot.name, step);
+  write_snapshot(claim(fmt::format("{}{}", fields_folder, name)), snapshot,
+                 {step, timetable.time_at(step), plan_.settings.title, plan_.text}, world_.handle());
   if (!folder_) return;
-  series_entries_.push_back(Json{{"name", name}, {"time", timetable.time_at(step)}}.dump());
-  replace_file(
-      folder_->claim(fmt::format("fields/{}.hdf.series", snapshot.name)),
-      fmt::format("{{\"file-series-version\": \"1.0\", \"files\": [\n{}\n]}}\n", fmt::join(series_entries_, ",\n")));
+  snapshots_[snapshot.name][step] = name;
+  write_series(snapshot.name);
+}
+
+void RunOutput::write_series(const std::string& snapshot_name) {
+  Json files = Json::array();
+  for (const auto& [step, name] : snapshots_[snapshot_name])
+    files.push_back({{"name", name}, {"time", plan_.solver.timetable.time_at(step)}});
+  replace_file(folder_->claim(fmt::format("{}{}.hdf.series", fields_folder, snapshot_name)),
+               to_text({{"file-series-version", "1.0"}, {"files", files}}));
 }
 
 void RunOutput::write_table(const Table& table) {
@@ -57,19 +114,35 @@ void RunOutput::write_table(const Table& table) {
   replace_file(folder_->claim(table.path), text);
 }
 
-void RunOutput::write_trace(const Trace& trace) {
+void RunOutput::write_traces(const Trace& trace, bool whole) {
+  constexpr int ranks_in_the_timeline = 4;
+  write_trace("timeline.json", world_.rank() < ranks_in_the_timeline ? trace.to_json(world_.rank(), false) : "");
+  if (whole) write_trace("trace.json", trace.to_json(world_.rank(), true));
+}
+
+void RunOutput::write_trace(const std::string& name, const std::string& events) {
   std::optional<TextFile> file;
-  if (folder_) file.emplace(folder_->claim("trace.json"));
-  world_.collect(trace.to_json(world_.rank()), [&](int rank, const std::string& events) {
+  if (folder_) file.emplace(folder_->claim(name));
+  world_.collect(events, [&](int rank, const std::string& theirs) {
+    if (theirs.empty()) return;
     file->append(rank == 0 ? "{\"tacit_format\": \"trace\", \"format_version\": [1, 0], \"traceEvents\": [\n" : ",\n");
-    file->append(events);
+    file->append(theirs);
   });
   if (file) file->append("\n]}\n");
 }
 
 void RunOutput::write_summary(const Json& summary) {
-  if (folder_)
-    replace_file(folder_->claim("summary.json"), summary.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+  if (folder_) replace_file(folder_->claim("summary.json"), to_text(summary));
+}
+
+std::filesystem::path RunOutput::claim(const std::string& name) {
+  if (folder_) folder_->claim(name);
+  world_.barrier();  // the folder exists from here on
+  return path_ / name;
+}
+
+void RunOutput::remove_files(const std::function<bool(const std::string&)>& unwanted) {
+  if (folder_) folder_->remove(unwanted);
 }
 
 }  // namespace tacit

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,26 +17,41 @@ namespace tacit {
 /// Writes the files of a run. All ranks make each call together.
 class RunOutput {
  public:
-  /// Checks the folder and leaves it as it is.
-  RunOutput(std::filesystem::path folder, bool force, const CasePlan& plan, const Communicator& world);
+  /// Checks and locks the folder, and leaves it as it is.
+  RunOutput(std::filesystem::path folder, bool may_hold_results, const CasePlan& plan, const Communicator& world);
 
-  /// Clears away an earlier run's files, and writes case.toml.
-  void start();
+  const std::filesystem::path& path() const { return path_; }
+  /// Empty if there is no such file.
+  std::string read(const std::string& name) const;
+
+  /// Clears away an earlier run's files, or on a resume what was written from that step on.
+  void start(std::optional<Index> resumed_step, const Json& plots);
 
   void write_history(Index step, const std::vector<std::pair<std::string, double>>& row);
+  void synchronise_history();
   void write_fields(Index step, const Snapshot& snapshot);
   void write_table(const Table& table);
-  void write_trace(const Trace& trace);
+  /// The report's timeline, and with `whole` also trace.json.
+  void write_traces(const Trace& trace, bool whole);
   void write_summary(const Json& summary);
 
+  /// For a file that all ranks write.
+  std::filesystem::path claim(const std::string& name);
+  /// Of those that Tacit wrote.
+  void remove_files(const std::function<bool(const std::string& name)>& unwanted);
+
  private:
+  void go_back_to(Index step);
+  void write_series(const std::string& snapshot_name);
+  void write_trace(const std::string& name, const std::string& events);
+
   std::filesystem::path path_;
   const CasePlan& plan_;
   const Communicator& world_;
   // The root rank alone has these.
   std::optional<OutputFolder> folder_;
   std::optional<TextFile> history_;
-  std::vector<std::string> series_entries_;
+  std::map<std::string, std::map<Index, std::string>> snapshots_;  ///< Names of files, by series and step.
 };
 
 }  // namespace tacit

@@ -23,6 +23,7 @@ std::vector<std::string> common_keys() {
           "constants.NAME",
           "time.end",
           "time.steps",
+          "time.wall_limit",
           "output.history_every",
           "output.fields_every",
           "output.average_from",
@@ -32,6 +33,7 @@ std::vector<std::string> common_keys() {
           "execution.precision",
           "execution.overlap",
           "execution.graphs",
+          "execution.gpu_aware_mpi",
           "execution.cache_bytes",
           "execution.order",
           "execution.seed"};
@@ -41,8 +43,8 @@ RunSettings read_run_settings(const CaseFile& file) {
   const Setting execution = file["execution"];
   RunSettings settings;
   settings.title = file["title"].text("");
-  settings.precision =
-      execution["precision"].choice<NumberType>({{"f64", NumberType::f64}, {"f32", NumberType::f32}}, NumberType::f64);
+  settings.precision = execution["precision"].choice<Precision>(
+      {{"f64", Precision::f64}, {"f32", Precision::f32}, {"f16", Precision::f16}}, Precision::f64);
   settings.engine.overlap = execution["overlap"].flag(true);
   settings.engine.order = execution["order"].choice<ReplayOrder>(
       {{"threaded", ReplayOrder::threaded}, {"serial", ReplayOrder::serial}, {"shuffled", ReplayOrder::shuffled}},
@@ -50,11 +52,14 @@ RunSettings read_run_settings(const CaseFile& file) {
   settings.engine.seed = execution["seed"].integer(0, most_steps, 1);
   if (execution["cache_bytes"]) settings.engine.cache_bytes = execution["cache_bytes"].positive();
 
-  // Checked, so that a case with these keys is portable, but without effect on CPU threads and without checkpoints.
-  execution["graphs"].flag(true);
-  file["checkpoint"]["every_seconds"].not_negative(0);
-  file["checkpoint"]["every_steps"].integer(0, most_steps, 0);
-  file["checkpoint"]["at_end"].flag(true);
+  settings.engine.device_graphs = execution["graphs"].flag(true);
+  settings.gpu_aware_mpi = execution["gpu_aware_mpi"];
+  settings.gpu_aware_mpi.flag(false);
+
+  settings.wall_limit = file["time"]["wall_limit"].positive(std::numeric_limits<double>::infinity());
+  settings.checkpoint_seconds = file["checkpoint"]["every_seconds"].not_negative(1800);
+  settings.checkpoint_steps = {static_cast<double>(file["checkpoint"]["every_steps"].integer(0, most_steps, 0))};
+  settings.checkpoint_at_end = file["checkpoint"]["at_end"].flag(true);
   return settings;
 }
 
@@ -84,10 +89,12 @@ Timetable read_timetable(const CaseFile& file, double time_step) {
   return {.time_step = time_step,
           .last_step = last_step,
           .first_averaged_step = average ? step_reaching(average.not_negative() / time_step) : last_step / 2,
-          .history = {history ? history.not_negative() / time_step
+          .history = {history ? std::min(history.not_negative() / time_step, 1e15)
                               : std::max(1.0, std::round(static_cast<double>(last_step) / default_rows))},
           .fields = {fields.not_negative(0) / time_step},
-          .fields_at_end = !fields || fields.number() > 0};
+          .fields_at_end = !fields || fields.number() > 0,
+          .history_setting = history,
+          .average_setting = average};
 }
 
 }  // namespace tacit

@@ -6,21 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "core/global_array.hpp"
 #include "graph/engine.hpp"
 #include "io/case_file.hpp"
 
 namespace tacit {
-
-struct RunSettings {
-  std::string title;
-  NumberType precision = NumberType::f64;
-  EngineOptions engine;
-};
-
-RunSettings read_run_settings(const CaseFile& file);
-
-std::vector<std::string> common_keys();
 
 inline constexpr Index never = std::numeric_limits<Index>::max();
 
@@ -32,6 +21,24 @@ struct Cadence {
   Index next_after(Index step) const;
 };
 
+/// The bits in which the state is stored.
+enum class Precision { f16 = 16, f32 = 32, f64 = 64 };
+
+struct RunSettings {
+  std::string title;
+  Precision precision = Precision::f64;
+  EngineOptions engine;
+  Setting gpu_aware_mpi;
+  double wall_limit = 0;
+  double checkpoint_seconds = 0;  ///< 0 is never.
+  Cadence checkpoint_steps;
+  bool checkpoint_at_end = true;
+};
+
+RunSettings read_run_settings(const CaseFile& file);
+
+std::vector<std::string> common_keys();
+
 /// The times of a case, in steps.
 struct Timetable {
   double time_step;
@@ -40,6 +47,9 @@ struct Timetable {
   Cadence history;  ///< The first and last steps get a row in any case.
   Cadence fields;
   bool fields_at_end;
+  // Where these are absent, the default derives from the end of the run as it was at the first start.
+  Setting history_setting;
+  Setting average_setting;
 
   double time_at(Index step) const { return static_cast<double>(step) * time_step; }
 };

@@ -3,20 +3,17 @@
 
 #include <functional>
 #include <memory>
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "comm/communicator.hpp"
 #include "graph/recorder.hpp"
-#include "graph/thread_pool.hpp"
 #include "io/snapshot.hpp"
+#include "run/hardware.hpp"
+#include "run/json.hpp"
 #include "run/run_settings.hpp"
 
 namespace tacit {
-
-using Json = nlohmann::ordered_json;
 
 struct Table {
   std::string path;  ///< Of its CSV file, within the run's folder.
@@ -33,6 +30,11 @@ class Solver {
   Solver(const Solver&) = delete;
   Solver& operator=(const Solver&) = delete;
 
+  /// Makes the state of step 0. Either this or resume() is called, before any step.
+  virtual void start() = 0;
+  /// The arrays of state() have been filled from a checkpoint, and these are its notes.
+  virtual void resume(Index step, const Json& notes) = 0;
+
   /// How many values a step updates, over all ranks.
   virtual Index points() const = 0;
 
@@ -43,6 +45,7 @@ class Solver {
   virtual Index next_observation(Index step) const = 0;
 
   /// Takes the samples and makes the checks that are due, if any. Returns whether the run has converged.
+  /// It is called again for the step of a resume, and must not count that twice.
   /// Like all that follow, it throws a RunError on every rank if it finds that the run has diverged.
   virtual bool observe(Index step) = 0;
 
@@ -54,6 +57,20 @@ class Solver {
 
   /// All that the next step depends on, by global index, in a form that no decomposition changes.
   virtual std::vector<GlobalArray> state(Index step) = 0;
+  /// The small things that a checkpoint holds beside the state, such as samples. The root rank's count.
+  virtual Json notes(Index step) = 0;
+};
+
+/// A key that a stored state depends on, and its value in a form that is equal for equal meanings.
+struct StateKey {
+  Setting setting;
+  std::string value;
+};
+
+/// In bytes, for one rank.
+struct MemoryNeed {
+  double host = 0;
+  double device = 0;
 };
 
 /// A case that has been read and checked, and the numbers that follow from it. Nothing large is allocated yet.
@@ -61,11 +78,13 @@ struct SolverPlan {
   Timetable timetable;
   std::vector<std::pair<std::string, std::string>> facts;  ///< For people: a heading and a line each.
   std::vector<std::string> warnings;
-  std::function<double(int rank)> bytes_needed;
+  std::vector<StateKey> state_keys;  ///< A resume is refused at the first that differs.
+  std::function<Json()> plots;       ///< What the report shows.
+  std::function<MemoryNeed(int rank, bool on_gpu)> memory_needed;
   Setting resolution;  ///< The key to blame if that is too much.
   /// Checks that take longer the larger the case is, and so wait until it is known to fit. Adds to the warnings.
   std::function<void(std::vector<std::string>& warnings)> check_further;
-  std::function<std::unique_ptr<Solver>(const Communicator& ranks, ThreadPool& pool)> make_solver;
+  std::function<std::unique_ptr<Solver>(Hardware& hardware, const Timetable& timetable)> make_solver;
 };
 
 struct SolverKind {

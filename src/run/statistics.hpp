@@ -1,4 +1,4 @@
-// Figures from a series of samples taken at equal intervals. With too few samples there is none.
+// Figures from a series of samples, taken at rising times. With too few samples there is none.
 #pragma once
 
 #include <optional>
@@ -6,13 +6,15 @@
 
 namespace tacit {
 
+using Samples = std::span<const double>;
+
 /// By the trapezoidal rule.
-std::optional<double> time_mean(std::span<const double> samples);
+std::optional<double> time_mean(Samples times, Samples values);
 
-std::optional<double> maximum(std::span<const double> samples);
+std::optional<double> maximum(Samples values);
 
-/// In cycles per sample, from the times at which the series rises through its mean. None without two whole cycles
-/// that swing by more than `noise`.
-std::optional<double> oscillation_frequency(std::span<const double> samples, double noise);
+/// From the times at which the series rises through its mean. None without two whole cycles that swing by more
+/// than `noise`.
+std::optional<double> oscillation_frequency(Samples times, Samples values, double noise);
 
 }  // namespace tacit

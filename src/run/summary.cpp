@@ -33,47 +33,54 @@ void list_results(const Json& results, const std::string& prefix, std::string& l
 
 }  // namespace
 
+RunRecord::Seconds slowest(RunRecord::Seconds seconds, const Communicator& world) {
+  for (auto& entry : seconds) entry.second = world.max(entry.second);
+  return seconds;
+}
+
 std::uint64_t hash_state(const std::vector<GlobalArray>& state, const Communicator& world) {
   std::uint64_t hash = 0;
   std::vector<double> values;
   for (const GlobalArray& array : state) {
+    if (array.auxiliary) continue;
     std::uint64_t sum = 0;
     for (const Box& slab : array.owned_slabs()) {
       values.resize(slab.volume() * array.components);
       array.read(slab, values);
-      const double* value = values.data();
-      for_each_row(slab, [&](Index3 row) {
-        const Index first = Box{{}, array.size}.offset_of(row) * array.components;
-        for (Index n = 0; n < slab.size().x * array.components; ++n) sum += hash_element(first + n, *value++);
-      });
+      sum += array.hash(slab, values);
     }
     hash = mix_bits(hash + world.sum(sum));
   }
   return hash;
 }
 
-Json summarise(const RunRecord& record, const CasePlan& plan, Solver& solver, const Communicator& world) {
+Json summarise(const RunRecord& record, const CasePlan& plan, Solver& solver, const Hardware& hardware) {
+  const Communicator& world = hardware.ranks;
   Json summary{{"format", summary_format},
                {"version", TACIT_VERSION},
-               {"solver", plan.solver_name},
+               {"solver", plan.kind.name},
                {"title", plan.settings.title},
-               {"status", record.failure ? "failed" : "finished"},
+               {"status", record.failure          ? "failed"
+                          : record.reason_to_stop ? "stopped"
+                                                  : "finished"},
                {"steps", record.steps},
                {"time", plan.solver.timetable.time_at(record.steps)},
                {"converged", record.converged},
                {"state_hash", fmt::format("{:016x}", hash_state(solver.state(record.steps), world))}};
   if (record.failure) summary["error"] = *record.failure;
-  const double loop_seconds = world.max(record.loop_seconds);
+  if (record.reason_to_stop) summary["stopped_by"] = *record.reason_to_stop;
+  const RunRecord::Seconds seconds = slowest(record.seconds, world);
+  const double loop_seconds = seconds.at("loop");
   const double updates = static_cast<double>(solver.points()) * static_cast<double>(record.steps);
   summary["performance"] = {{"ranks", world.size()},
-                            {"threads", record.threads},
-                            {"device", "cpu"},
+                            {"threads", hardware.pool.size()},
+                            {"device", hardware.gpu ? "gpu" : "cpu"},
                             {"peak_memory_bytes", static_cast<Index>(world.sum(peak_memory_bytes()))},
                             {"points", solver.points()},
-                            {"loop_seconds", loop_seconds},
-                            {"updates_per_second", loop_seconds > 0 ? updates / loop_seconds : 0.0},
-                            {"communication_seconds", world.max(record.communication.in_flight)},
-                            {"exposed_communication_seconds", world.max(record.communication.exposed)}};
+
+                            {"updates_per_second", loop_seconds > 0 ? updates / loop_seconds : 0.0}};
+  if (hardware.gpu) summary["performance"]["device_name"] = hardware.gpu->info().name;
+  for (const auto& [name, spent] : seconds) summary["performance"][name + "_seconds"] = spent;
   summary["results"] = record.failure ? Json::object() : solver.results(record.steps);
   return summary;
 }
@@ -81,16 +88,20 @@ Json summarise(const RunRecord& record, const CasePlan& plan, Solver& solver, co
 std::string closing_words(const Json& summary) {
   const Json& performance = summary["performance"];
   const auto figure = [&](const char* key) { return performance[key].get<double>(); };
-  std::string lines =
-      fmt::format("{} at t = {}: {} in {}, {:.1f} million updates per second on {} of {}\n",
-                  summary["converged"].get<bool>() ? "Converged" : "Finished", spell(summary["time"]),
-                  counted(summary["steps"].get<Index>(), "step"), format_duration(figure("loop_seconds")),
-                  figure("updates_per_second") / 1e6, counted(performance["ranks"].get<int>(), "rank"),
-                  counted(performance["threads"].get<int>(), "thread"));
+  const bool stopped = summary.contains("stopped_by");
+  const std::string ending = stopped ? "Stopped by " + summary["stopped_by"].get<std::string>()
+                             : summary["converged"].get<bool>() ? "Converged"
+                                                                : "Finished";
+  std::string lines = fmt::format(
+      "{} at t = {}: {} in {}, {:.1f} million updates per second on {} of {}\n", ending, spell(summary["time"]),
+      counted(summary["steps"].get<Index>(), "step"), format_duration(figure("loop_seconds")),
+      figure("updates_per_second") / 1e6, counted(performance["ranks"].get<int>(), "rank"),
+      performance.value("device_name", counted(performance["threads"].get<int>(), "thread")));
   if (figure("communication_seconds") > 0) {
     lines += fmt::format("Messages were in flight for {:.3g} s, of which {:.3g} s were exposed\n",
                          figure("communication_seconds"), figure("exposed_communication_seconds"));
   }
+  if (stopped) return lines + "A checkpoint was written; go on with --resume\n";
   list_results(summary["results"], "", lines);
   return lines;
 }

@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from validation.runner import EXAMPLES, Run
+from validation.program import EXAMPLES
+from validation.runner import Run
 
 EDITS = [  # text of the small case, its replacement, what the message must hold
     ("viscosity = 0.05", "viscosity = ", ["small.toml:9:", "TOML"]),
@@ -102,7 +103,9 @@ def test_divergence_stops_the_run_and_keeps_its_history(tacit, tmp_path, ranks):
     settings = ["domain.cell_size=1/32", "fluid.viscosity=1e-6", "lattice.collision=srt"]
     done = tacit("run", EXAMPLES / "cavity.toml", *(f"--set={setting}" for setting in settings), ranks=ranks, status=1)
     result = Run(tmp_path / "cavity.out")
-    assert re.search(rf"step {result.summary['steps']} .* at \([\d.]+, [\d.]+\).*lower domain.cell_size", the_error(done))
+    assert re.search(
+        rf"step {result.summary['steps']} .* at \([\d.]+, [\d.]+\).*lower domain.cell_size", the_error(done)
+    )
     assert result.summary["status"] == "failed"
     assert len(result.history["step"]) > 2
     assert all(energy < 100 for energy in result.history["kinetic_energy"])

@@ -6,11 +6,12 @@ import tomllib
 
 import pytest
 
-from validation.runner import EXAMPLES, PROGRAM, Run
+from validation.program import EXAMPLES, PROGRAM
+from validation.runner import Run
 
 
 def test_help_names_the_commands_and_options(tacit):
-    assert all(command in tacit("--help").stdout for command in ("run", "check", "init", "info"))
+    assert all(command in tacit("--help").stdout for command in ("run", "check", "scan", "report", "init", "info"))
     assert all(option in tacit("run", "--help").stdout for option in ("--set", "--output", "--trace"))
 
 
@@ -41,7 +42,9 @@ def test_check_plans_for_ranks_that_are_not_there(tacit, tmp_path):
 
 
 def test_the_case_as_run_gives_the_same_run(tacit, small_case, tmp_path):
-    tacit("run", "--set", "body.post.radius=1/4", "--set", "title=a \"b\" <c>", "--set", "fluid.viscosity=0.1", small_case)
+    tacit(
+        "run", "--set", "body.post.radius=1/4", "--set", 'title=a "b" <c>', "--set", "fluid.viscosity=0.1", small_case
+    )
     first = Run(tmp_path / "small.out")
     assert tomllib.loads((first.folder / "case.toml").read_text())["body"][0]["radius"] == "1/4"
     assert first.summary["title"] == 'a "b" <c>'
@@ -57,7 +60,7 @@ def test_force_removes_only_what_tacit_wrote(tacit, small_case, tmp_path):
         path.write_text("mine")
     assert "--force" in tacit("run", small_case, status=2).stderr
     tacit("run", small_case, "--force", "--set", "time.steps=3")
-    assert [path.name for path in result.snapshots] == ["flow_000003.hdf", "flow_mine.hdf"]
+    assert [path.name for path in result.snapshots] == ["flow_000000003.hdf", "flow_mine.hdf"]
     assert not (result.folder / "trace.json").exists()
     assert all(path.read_text() == "mine" for path in mine)
 

@@ -19,7 +19,9 @@ TEST(Box, RemaindersAndSlabsCoverEachCellOnce) {
     const Box hole = any_box();
     const Index most = any_of(1, 50);
     std::vector<int> visits(box.volume());
-    const auto count = [&](const Box& part) { for_each_cell(part, [&](Index3 cell) { ++visits.at(box.offset_of(cell)); }); };
+    const auto count = [&](const Box& part) {
+      for_each_cell(part, [&](Index3 cell) { ++visits.at(box.offset_of(cell)); });
+    };
     count(intersection(box, hole));
     for_each_remainder(box, hole, count);
     for (const Box& slab : slabs(box, most)) {

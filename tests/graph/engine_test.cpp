@@ -15,7 +15,8 @@ namespace {
 struct Mixer {
   Mixer(const Grid& whole, Index3 block) : grid(whole), own(whole.box().with(2, 0, whole.size.z - 1)) {
     for_each_cell(own, [&](Index3 cell) {
-      if (cell.x % block.x + cell.y % block.y + cell.z % block.z == 0) cells.blocks.push_back(intersection({cell, cell + block}, own));
+      if (cell.x % block.x + cell.y % block.y + cell.z % block.z == 0)
+        cells.blocks.push_back(intersection({cell, cell + block}, own));
     });
     for (auto& array : values) array.resize(grid.box().volume());
     std::iota(values[0].begin(), values[0].end(), 0);
@@ -60,8 +61,8 @@ struct Mixer {
     return record_graph([this](Recorder& step) { record(step); }, limits);
   }
 
-  std::vector<std::uint64_t> after(Index steps, const Graph& graph, Executor& executor) {
-    for (Index done = 0; done < steps; done += graph.steps()) executor.replay(done + 1, std::min<int>(graph.steps(), steps - done));
+  std::vector<std::uint64_t> after(Index steps, Executor& executor) {
+    for (Index done = 0; done < steps;) done += executor.replay(done + 1, steps - done);
     return values[steps % 2];
   }
 
@@ -97,7 +98,7 @@ TEST(Engine, EveryExecutorGivesThePlainLoopsResultOnAnyGrid) {
     const Graph graph = mixer.graph(limits);
     const std::array executors{make_serial_executor(graph), make_shuffled_executor(graph, any_of(0, 999)),
                                make_threaded_executor(graph, pool, true), make_threaded_executor(graph, pool, false)};
-    RC_ASSERT(mixer.after(steps, graph, *executors.at(any_of(0, 3))) == Mixer(grid, block).after_plain_loop(steps));
+    RC_ASSERT(mixer.after(steps, *executors.at(any_of(0, 3))) == Mixer(grid, block).after_plain_loop(steps));
   });
 }
 
@@ -107,7 +108,7 @@ TEST(Engine, ShufflingExposesAnUndeclaredRead) {
   Mixer mixer(tall, tall.size);
   mixer.declared_reach = {0};
   const Graph graph = mixer.graph({.piece_cells = 64});
-  EXPECT_NE(mixer.after(4, graph, *make_shuffled_executor(graph, 1)), Mixer(tall, tall.size).after_plain_loop(4));
+  EXPECT_NE(mixer.after(4, *make_shuffled_executor(graph, 1)), Mixer(tall, tall.size).after_plain_loop(4));
 }
 
 TEST(Engine, AllButTheRimRunsWhileATransferIsUnderWayAndNothingWithoutOverlap) {
@@ -117,7 +118,7 @@ TEST(Engine, AllButTheRimRunsWhileATransferIsUnderWayAndNothingWithoutOverlap) {
     mixer.polls = 10'000;
     const Graph graph = mixer.graph({.piece_cells = 256});
     const auto executor = make_threaded_executor(graph, pool, overlap);
-    mixer.after(1, graph, *executor);
+    mixer.after(1, *executor);
     EXPECT_EQ(mixer.mixed_in_flight, overlap ? 4 * 64 * 63 : 0);
     EXPECT_EQ(executor->communication().exposed < executor->communication().in_flight, overlap);
   }
@@ -126,20 +127,21 @@ TEST(Engine, AllButTheRimRunsWhileATransferIsUnderWayAndNothingWithoutOverlap) {
 TEST(Engine, TakesSeveralStepsOnSomeCellsBeforeTheFirstOnOthers) {
   Mixer mixer(tall, tall.size);
   const Graph graph = mixer.graph({.cache_bytes = 5000, .piece_cells = 64});
-  ASSERT_EQ(graph.steps(), max_recorded_steps);
+  ASSERT_EQ(graph.steps(), max_host_steps);
   const auto by_priority = [](const Task& a, const Task& b) { return a.priority < b.priority; };
   const auto tasks = graph.tasks().begin();
   const auto last_of_first_step = std::max_element(tasks, tasks + graph.task_count(1), by_priority);
   const auto last_step = tasks + graph.task_count(graph.steps() - 1);
-  const auto earlier = std::count_if(last_step, graph.tasks().end(), [&](const Task& task) { return by_priority(task, *last_of_first_step); });
+  const auto earlier = std::count_if(last_step, graph.tasks().end(),
+                                     [&](const Task& task) { return by_priority(task, *last_of_first_step); });
   EXPECT_GT(earlier, (graph.tasks().end() - last_step) / 4);
 }
 
 TEST(Engine, ReplayAllocatesNothing) {
   ThreadPool pool({.threads = 2});
   Mixer mixer(tall, tall.size);
-  Engine engine([&](Recorder& step) { mixer.record(step); }, pool, {});
-  engine.start_trace();
+  Engine engine([&](Recorder& step) { mixer.record(step); }, pool, nullptr, {});
+  engine.start_trace(1000);
   const long before = allocation_count();
   for (Index step = 0; step < 20;) step += engine.replay(step + 1, 20 - step);
   EXPECT_EQ(allocation_count(), before);
@@ -152,7 +154,7 @@ TEST(Engine, PassesOnAKernelsException) {
       if (piece.cells.hi == tall.size) throw std::range_error("last piece");
     });
   };
-  EXPECT_THROW(Engine(record, pool, {}).replay(1, 1), std::range_error);
+  EXPECT_THROW(Engine(record, pool, nullptr, {}).replay(1, 1), std::range_error);
 }
 
 TEST(Recorder, RefusesASweepThatRacesWithItself) {

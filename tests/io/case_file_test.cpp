@@ -12,7 +12,8 @@ namespace {
 Formula of_x_and_t(const std::string& text) { return {text, {"x", "t"}, {{"e", 2}}}; }
 
 TEST(Formula, AProductOfProfileAndAmplitudeComesApart) {
-  for (const char* text : {"6*x*(1-x)/2^2 * sin(t)^2", "-x*1e-3/t*-2", "x^-2*t", "t + 1", "x - 1", "min(t, 1)*(x < 1 ? 2 : 3)"}) {
+  for (const char* text :
+       {"6*x*(1-x)/2^2 * sin(t)^2", "-x*1e-3/t*-2", "x^-2*t", "t + 1", "x - 1", "min(t, 1)*(x < 1 ? 2 : 3)"}) {
     Formula whole = of_x_and_t(text);
     auto factors = whole.separate("t");
     ASSERT_TRUE(factors) << text;
@@ -38,7 +39,8 @@ TEST(CaseFile, ConstantsUseEachOtherInAnyOrder) {
 }
 
 TEST(CaseFile, OverridesReachEntriesByNameAndSurviveInTheText) {
-  const CaseFile file("[[list]]\nname = 'a.b'\nv = 1", "f.toml", {"list.a.b.v=0.30000000000000004", "new.word=two words"});
+  const CaseFile file("[[list]]\nname = 'a.b'\nv = 1", "f.toml",
+                      {"list.a.b.v=0.30000000000000004", "new.word=two words"});
   const CaseFile again(file.text(), "g.toml");
   EXPECT_EQ(again["list"].items()[0]["v"].number(), 0.1 + 0.2);
   EXPECT_EQ(again["new"]["word"].text(), "two words");
@@ -47,13 +49,15 @@ TEST(CaseFile, OverridesReachEntriesByNameAndSurviveInTheText) {
 
 TEST(CaseFile, DotsAndBracketsInTextAreNotNesting) {
   const std::string noise(40, '[');
-  EXPECT_EQ(CaseFile("a = '''\n'" + noise + "''' # " + noise + "\nb = \"\\\"" + noise + "\"", "f")["b"].text(), '"' + noise);
+  EXPECT_EQ(CaseFile("a = '''\n'" + noise + "''' # " + noise + "\nb = \"\\\"" + noise + "\"", "f")["b"].text(),
+            '"' + noise);
 }
 
 TEST(CaseFile, AnyTextIsReadOrRefused) {
   check_property([] {
     std::string text = "[constants]\na = 1\nb = \"a*(2 + a)\"\n[[t]]\nu = {v = [1, 2.5, true]}\n";
-    for (Index edits = any_of(1, 4); edits > 0; --edits) text[any_of(0, std::ssize(text) - 1)] = static_cast<char>(any_of(0, 255));
+    for (Index edits = any_of(1, 4); edits > 0; --edits)
+      text[any_of(0, std::ssize(text) - 1)] = static_cast<char>(any_of(0, 255));
     try {
       RC_ASSERT(CaseFile(text, "f.toml").text() == text);
     } catch (const InputError& error) {

@@ -11,7 +11,8 @@ TEST(Stencil, IsIsotropicToFourthOrder) {
   for (const int q : {9, 19, 27}) {
     const auto moment = [&](int x_power, int y_power) {
       double sum = 0;
-      for (int i = 0; i < q; ++i) sum += weight(q, i) * std::pow(velocity(i).x, x_power) * std::pow(velocity(i).y, y_power);
+      for (int i = 0; i < q; ++i)
+        sum += weight(q, i) * std::pow(velocity(i).x, x_power) * std::pow(velocity(i).y, y_power);
       return sum;
     };
     EXPECT_NEAR(moment(0, 0), 1, 1e-15);
@@ -42,12 +43,31 @@ TEST(RowKernels, ACellGetsTheSameBitsHoweverTheRowIsCut) {
   const auto in_parts_of = [&](Index part) {
     std::vector<float> values = start;
     for (Index x = 0; x < length; x += part) {
-      kernels.stream_and_collide({values.data(), layout.direction_stride(), 1}, layout.address(0, {x, 0, 0}), std::min(part, length - x));
+      kernels.stream_and_collide({values.data(), layout.direction_stride(), 1}, layout.address(0, {x, 0, 0}),
+                                 std::min(part, length - x));
     }
     return values;
   };
   EXPECT_NE(in_parts_of(1), start);
   for (Index part = 2; part <= length; ++part) EXPECT_EQ(in_parts_of(part), in_parts_of(1)) << part;
+}
+
+TEST(Half, ConvertsAsTheProcessorDoesAndKeepsEveryValue) {
+  std::mt19937 random(1);
+  std::array<float, Batch<float>::size> values{};
+  std::array<Half, Batch<float>::size> stored{};
+  for (int trial = 0; trial < 100'000; ++trial) {
+    // Twelve bits, so that many values lie half-way between two halves.
+    for (float& value : values)
+      value = std::ldexp(static_cast<float>(static_cast<int>(random() % 8191) - 4095),
+                         -10 - static_cast<int>(random() % 36));
+    store_batch(stored.data(), Batch<float>::load_unaligned(values.data()));
+    const auto back = static_cast<float>(Half(values[0]));
+    ASSERT_EQ(back, load_batch(stored.data()).get(0)) << values[0];
+    ASSERT_EQ(back, static_cast<float>(Half(back)));
+    ASSERT_TRUE(std::abs(values[0]) > 1.999 ||
+                std::abs(back - values[0]) <= std::max(0x1p-11F * std::abs(values[0]), 0x1p-40F));
+  }
 }
 
 }  // namespace

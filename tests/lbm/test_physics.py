@@ -2,9 +2,18 @@ import numpy as np
 import pytest
 
 from validation.lbm import CASES, relative_norm
-from validation.runner import EXAMPLES
+from validation.program import EXAMPLES
 
 CHANNEL = CASES / "channel.toml"
+PIPE = """
+[[body]]
+name = "pipe"
+shape = "cylinder"
+axis = "x"
+center = [0, 0.5, 0.5]
+radius = 0.45
+inside = true
+"""
 VORTEX = """
 solver = "lbm"
 domain = {min = [0, 0], max = ["2*pi", "2*pi"], periodic = ["x", "y"]}
@@ -65,10 +74,9 @@ def test_lines_and_probes_are_right_on_walls(run):
 
 
 def test_pipe_flow_converges_and_its_wall_takes_the_whole_force(run):
-    pipe = '[[body]]\nname = "pipe"\nshape = "cylinder"\naxis = "x"\ncenter = [0, 0.5, 0.5]\nradius = 0.45\ninside = true'
     errors = []
     for cells in (16, 32):
-        result = run(with_tables(CASES / "duct.toml", pipe), {"constants.N": cells})
+        result = run(with_tables(CASES / "duct.toml", PIPE), {"constants.N": cells})
         y, z = np.meshgrid(result.field("y") - 0.5, result.field("z") - 0.5)
         exact = np.maximum(0.45**2 - y**2 - z**2, 0) / 0.4
         errors.append(relative_norm(result.field("velocity")[:, :, 0, 0], exact))
@@ -79,10 +87,9 @@ def test_pipe_flow_converges_and_its_wall_takes_the_whole_force(run):
 
 
 def test_pipe_between_two_pressures(run):
-    pipe = '[[body]]\nname = "pipe"\nshape = "cylinder"\naxis = "x"\ncenter = [0, 0.5, 0.5]\nradius = 0.45\ninside = true'
     settings = {"constants.N": 24, "domain.max": [1, 1, 1], "domain.periodic": [], "fluid.acceleration": [0, 0, 0]}
     settings |= {"boundary.x_min.type": "pressure", "boundary.x_min.pressure": 1, "boundary.x_max.type": "pressure"}
-    result = run(with_tables(CASES / "duct.toml", pipe), settings | {"time.end": 5})
+    result = run(with_tables(CASES / "duct.toml", PIPE), settings | {"time.end": 5})
     assert result.results["mean_velocity"][0] == pytest.approx(np.pi * 0.45**4 / 0.8, rel=0.01)
 
 

@@ -7,7 +7,7 @@ import xarray
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkIOHDF import vtkHDFReader
 
-from validation.runner import EXAMPLES
+from validation.program import EXAMPLES
 
 AWKWARD = Path(__file__).parents[1] / "cases/awkward-3d.toml"
 RAMP = """
@@ -27,7 +27,9 @@ def ramp(run, dimensions, ranks, precision="f64"):
     return run(RAMP, settings, ranks=ranks).snapshots[0]
 
 
-@pytest.mark.parametrize(("dimensions", "ranks", "precision"), [(2, 1, "f64"), (2, 3, "f32"), (3, 1, "f32"), (3, 4, "f64")])
+@pytest.mark.parametrize(
+    ("dimensions", "ranks", "precision"), [(2, 1, "f64"), (2, 3, "f32"), (3, 1, "f32"), (3, 4, "f64")]
+)
 def test_xarray_finds_each_value_at_its_coordinates(run, dimensions, ranks, precision):
     with xarray.open_dataset(ramp(run, dimensions, ranks, precision)) as data:
         assert data.velocity.dims == (*"zyx"[3 - dimensions :], "component")
@@ -85,7 +87,9 @@ def test_the_trace_shows_work_while_messages_travel(run):
         ends = {event["id"]: event["ts"] for event in events if event["ph"] == "e"}
         flights = [(event["pid"], event["ts"], ends[event["id"]]) for event in events if event["ph"] == "b"]
         assert len(flights) == 2 * 21
-        hidden = any(rank == task["pid"] and begin < task["ts"] < end for rank, begin, end in flights for task in sweeps)
+        hidden = any(
+            rank == task["pid"] and begin < task["ts"] < end for rank, begin, end in flights for task in sweeps
+        )
         assert hidden == overlap
         performance = result.summary["performance"]
         assert 0 < performance["exposed_communication_seconds"] <= performance["communication_seconds"]

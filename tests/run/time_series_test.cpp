@@ -18,16 +18,20 @@ TEST(Cadence, DoesNotDriftOrSlipByRoundOff) {
 }
 
 TEST(Statistics, FindsTheFrequencyUnderRipples) {
-  std::vector<double> samples(1000);
-  for (int n = 0; n < 1000; ++n) samples[n] = 5 + std::sin(2 * std::numbers::pi * n / 83.7) + 0.1 * std::sin(2.0 * n);
-  EXPECT_NEAR(*oscillation_frequency(samples, 0) * 83.7, 1, 3e-3);
-  EXPECT_FALSE(oscillation_frequency(samples, 2));
-  EXPECT_FALSE(oscillation_frequency(std::span(samples).first(150), 0));
+  std::vector<double> times;
+  std::vector<double> values;
+  for (int t = 0; t < 1000; t += t < 100 ? 1 : 2) {
+    times.push_back(t);
+    values.push_back(5 + std::sin(2 * std::numbers::pi * t / 83.7) + 0.1 * std::sin(2.0 * t));
+  }
+  EXPECT_NEAR(*oscillation_frequency(times, values, 0) * 83.7, 1, 3e-3);
+  EXPECT_FALSE(oscillation_frequency(times, values, 2));
+  EXPECT_FALSE(oscillation_frequency(Samples(times).first(120), Samples(values).first(120), 0));
 }
 
-TEST(Statistics, AMeanNeedsTwoSamples) {
-  EXPECT_EQ(time_mean(std::vector{0.0, 3.0, 2.0}), 2);
-  EXPECT_FALSE(time_mean(std::vector{1.0}));
+TEST(Statistics, AMeanWeighsSamplesByTimeAndNeedsTwo) {
+  EXPECT_EQ(time_mean(std::vector{0.0, 1.0, 4.0}, std::vector{0.0, 2.0, 2.0}), 1.75);
+  EXPECT_FALSE(time_mean(std::vector{0.0}, std::vector{1.0}));
 }
 
 }  // namespace

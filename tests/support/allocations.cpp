@@ -6,12 +6,14 @@
 
 namespace {
 std::atomic<long> allocations = 0;
-}
+bool (*ignored)() = nullptr;
+}  // namespace
 
 long tacit::allocation_count() { return allocations; }
+void tacit::ignore_allocations_while(bool (*condition)()) { ignored = condition; }
 
 void* operator new(std::size_t size) {
-  allocations.fetch_add(1, std::memory_order_relaxed);
+  if (ignored == nullptr || !ignored()) allocations.fetch_add(1, std::memory_order_relaxed);
   if (void* memory = std::malloc(size + 1)) return memory;
   throw std::bad_alloc();
 }

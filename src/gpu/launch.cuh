@@ -1,0 +1,34 @@
+// For .cu files.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <stdexcept>
+#include <string>
+
+#include "gpu/device.hpp"
+
+namespace tacit::gpu {
+
+inline void check(cudaError_t status) {
+  if (status != cudaSuccess) throw std::runtime_error(std::string("CUDA reports: ") + cudaGetErrorString(status));
+}
+
+inline constexpr int block_threads = 256;
+inline constexpr int warp_threads = 32;
+
+/// This thread's number in the launch.
+__device__ inline Index thread_number() { return static_cast<Index>(blockIdx.x) * block_threads + threadIdx.x; }
+
+/// Starts at least `threads` threads, in whole blocks, and nothing if that is none.
+template <class... Parameters, class... Arguments>
+void launch(void (*kernel)(Parameters...), Index threads, Stream stream, const Arguments&... arguments) {
+  if (threads == 0) return;
+  cudaLaunchConfig_t config{};
+  config.gridDim = dim3(static_cast<unsigned>(ceil_div(threads, block_threads)));
+  config.blockDim = dim3(block_threads);
+  config.stream = static_cast<cudaStream_t>(stream.handle);
+  check(cudaLaunchKernelEx(&config, kernel, arguments...));
+}
+
+}  // namespace tacit::gpu

@@ -1,0 +1,127 @@
+#include "run/checkpoints.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/errors.hpp"
+#include "io/checkpoint_file.hpp"
+
+namespace tacit {
+namespace {
+
+constexpr std::string_view name_start = "checkpoints/step_";
+
+std::vector<std::string> list_checkpoints(const std::filesystem::path& folder) {
+  std::vector<std::string> names;
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(folder / "checkpoints", absent)) {
+    const std::string name = "checkpoints/" + entry.path().filename().string();
+    if (name.starts_with(name_start) && name.ends_with(".hdf")) names.push_back(name);
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+Timetable continued(Timetable timetable, const Json& notes) {
+  const Index first_averaged = notes.at("first_averaged_step");
+  if (!timetable.history_setting) timetable.history.steps = notes.at("history_steps");
+  if (!timetable.average_setting) timetable.first_averaged_step = first_averaged;
+  if (timetable.first_averaged_step < std::min<Index>(first_averaged, notes.at("step"))) {
+    timetable.average_setting.refuse(fmt::format(
+        "lies before the samples that the checkpoint holds; give {:.10g} or more, or start afresh with --force",
+        timetable.time_at(std::min<Index>(first_averaged, notes.at("step")))));
+  }
+  return timetable;
+}
+
+}  // namespace
+
+Checkpoints::Checkpoints(RunOutput& output, const CasePlan& plan, const Communicator& world)
+    : output_(output), plan_(plan), world_(world) {}
+
+bool Checkpoints::survives(const std::function<void()>& read) {
+  std::string symptom;
+  world_.agree_on_input([&] {
+    try {
+      read();
+    } catch (const InputError&) {
+      throw;
+    } catch (const std::exception& error) {
+      symptom = error.what();
+    }
+  });
+  symptom = world_.first_text(symptom);
+  if (symptom.empty()) return true;
+  const std::string verdict = fmt::format("{}: the checkpoint is damaged ({})", newest().string(), symptom);
+  candidates_.pop_back();
+  if (candidates_.empty())
+    throw InputError(verdict + ", and there is none before it; put back a copy, or start afresh with --force");
+  if (world_.is_root()) fmt::print(stderr, "warning: {}; using the one before\n", verdict);
+  return false;
+}
+
+Timetable Checkpoints::look_for_earlier() {
+  candidates_ = Json::parse(world_.broadcast(world_.is_root() ? Json(list_checkpoints(output_.path())).dump() : ""))
+                    .get<std::vector<std::string>>();
+  if (candidates_.empty()) return plan_.solver.timetable;
+  Json notes;
+  while (!survives([&] { notes = Json::parse(CheckpointFile(newest()).notes()); })) {
+  }
+  plan_.require_same_state_as(notes.at("case"), newest().string());
+  return continued(plan_.solver.timetable, notes);
+}
+
+std::optional<RunRecord> Checkpoints::restore(Solver& solver) {
+  while (!candidates_.empty()) {
+    Json notes;
+    if (!survives([&] { notes = Json::parse(CheckpointFile(newest()).notes()); })) continue;
+    const std::vector<GlobalArray> arrays = solver.state(notes.at("step"));
+    std::vector<std::uint64_t> errors(arrays.size());
+    const auto load = [&] {
+      const CheckpointFile file(newest());
+      for (std::size_t n = 0; n < arrays.size(); ++n) {
+        if (arrays[n].auxiliary && !file.holds(arrays[n])) continue;
+        errors[n] = file.read(arrays[n], true) - (world_.is_root() ? file.checksum(arrays[n]) : 0);
+      }
+    };
+    if (!survives(load)) continue;
+    for (std::uint64_t& error : errors) error = world_.sum(error);
+    const auto check = [&] {
+      for (std::size_t n = 0; n < arrays.size(); ++n) {
+        if (errors[n] != 0) throw std::runtime_error(arrays[n].name + " fails its checksum");
+      }
+    };
+    if (!survives(check)) continue;
+
+    solver.resume(notes.at("step"), notes.at("solver"));
+    kept_ = candidates_;
+    return RunRecord{.steps = notes.at("step"), .seconds = notes.at("seconds").get<RunRecord::Seconds>()};
+  }
+  return std::nullopt;
+}
+
+void Checkpoints::save(Solver& solver, const RunRecord& record, const Timetable& timetable) {
+  const Json notes{{"version", TACIT_VERSION},
+                   {"step", record.steps},
+                   {"time", timetable.time_at(record.steps)},
+                   {"case", plan_.text},
+                   {"history_steps", timetable.history.steps},
+                   {"first_averaged_step", timetable.first_averaged_step},
+                   {"seconds", slowest(record.seconds, world_)},
+                   {"solver", solver.notes(record.steps)}};
+  const std::string name = fmt::format("{}{:013}.hdf", name_start, record.steps);
+  output_.synchronise_history();
+  write_checkpoint_file(output_.claim(name), record.steps, world_.broadcast(notes.dump()), solver.state(record.steps),
+                        world_.handle());
+
+  std::erase(kept_, name);
+  kept_.push_back(name);
+  kept_.erase(kept_.begin(), kept_.end() - std::min<std::ptrdiff_t>(2, std::ssize(kept_)));
+  output_.remove_files([&](const std::string& file) {
+    return file.starts_with(name_start) && std::count(kept_.begin(), kept_.end(), file) == 0;
+  });
+}
+
+}  // namespace tacit

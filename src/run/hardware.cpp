@@ -1,0 +1,52 @@
+#include "run/hardware.hpp"
+
+#include <fmt/format.h>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+
+namespace tacit {
+namespace {
+
+Placement place_rank(std::optional<int> threads, const Communicator& node, bool talks) {
+  Placement placement = place_threads(node.gather_all(usable_cores()), node.rank(), threads);
+  if (talks && placement.threads > placement.cores) {
+    fmt::print(stderr, "warning: {} threads share {}; use fewer, or let mpirun give each rank more (--bind-to none)\n",
+               placement.threads, counted(placement.cores, "core"));
+  }
+  return placement;
+}
+
+/// Opened before any thread is pinned, so that the driver's own threads are not.
+std::unique_ptr<gpu::Device> open_gpu(DeviceChoice choice, const Communicator& world, int node_rank, int& index) {
+  if (choice == DeviceChoice::cpu) return nullptr;
+  const gpu::Inventory inventory = gpu::find_devices();
+  const bool some_have_one = world.max(inventory.devices.empty() ? 0 : 1) > 0;
+  std::unique_ptr<gpu::Device> device;
+  try {
+    world.agree_on_input([&] {
+      if (inventory.devices.empty())
+        throw InputError(fmt::format("no GPU was found{}: {}",
+                                     some_have_one ? fmt::format(" by rank {}", world.rank()) : "",
+                                     inventory.why_none));
+      index = node_rank % static_cast<int>(inventory.devices.size());
+      device = gpu::open_device(index);
+    });
+  } catch (const InputError& error) {
+    if (choice == DeviceChoice::gpu)
+      throw InputError(fmt::format("--device gpu: {}; --device cpu runs without one", error.what()));
+    if (some_have_one && world.is_root()) fmt::print(stderr, "warning: running on the CPU, since {}\n", error.what());
+    return nullptr;
+  }
+  return device;
+}
+
+}  // namespace
+
+Hardware::Hardware(const Communicator& world, DeviceChoice choice, std::optional<int> threads)
+    : ranks(world),
+      node(world.node()),
+      gpu(open_gpu(choice, world, node.rank(), gpu_index)),
+      pool(place_rank(gpu ? 1 : threads, node, world.is_root())) {}
+
+}  // namespace tacit

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "comm/communicator.hpp"
+#include "gpu/device.hpp"
+#include "graph/thread_pool.hpp"
+
+namespace tacit {
+
+enum class DeviceChoice { automatic, cpu, gpu };
+
+/// What one rank computes on.
+struct Hardware {
+  /// All ranks call it together, and either all get a GPU or none does. Throws an InputError if one was demanded.
+  Hardware(const Communicator& world, DeviceChoice choice, std::optional<int> threads);
+
+  const Communicator& ranks;
+  Communicator node;
+  int gpu_index = 0;  ///< Within the node. Its ranks take the GPUs in turn.
+  std::unique_ptr<gpu::Device> gpu;
+  ThreadPool pool;
+};
+
+}  // namespace tacit

@@ -1,0 +1,9 @@
+#include "run/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace tacit {
+
+std::string to_text(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+}  // namespace tacit

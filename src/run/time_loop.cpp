@@ -1,0 +1,102 @@
+#include "run/time_loop.hpp"
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+
+namespace tacit {
+namespace {
+
+/// Adds its lifetime to a total.
+class Booking {
+ public:
+  explicit Booking(double& seconds) : seconds_(seconds) {}
+  ~Booking() { seconds_ += clock_.seconds(); }
+  Booking(const Booking&) = delete;
+  Booking& operator=(const Booking&) = delete;
+
+ private:
+  double& seconds_;
+  Stopwatch clock_;
+};
+
+}  // namespace
+
+TimeLoop::TimeLoop(Parts parts, const RunSettings& settings, const Timetable& timetable, const Communicator& world)
+    : parts_(parts), settings_(settings), timetable_(timetable), interruptions_(settings, world) {}
+
+RunRecord TimeLoop::run(RunRecord record, bool shows_progress) {
+  record_ = std::move(record);
+  if (shows_progress) progress_.emplace(timetable_, parts_.solver.points(), record_.steps);
+  try {
+    bool over = measure();
+    while (!over && !record_.reason_to_stop) {
+      advance();
+      over = measure();
+      if (over) break;
+      record_.reason_to_stop = interruptions_.reason_to_stop();
+      if (record_.reason_to_stop || interruptions_.checkpoint_due() || settings_.checkpoint_steps.due(record_.steps))
+        save();
+    }
+    if (over) {
+      for (const Table& table : parts_.solver.closing_tables(record_.steps)) parts_.output.write_table(table);
+      if (settings_.checkpoint_at_end) save();
+    }
+  } catch (const RunError& error) {
+    record_.failure = error.what();
+  }
+  write_waiting_fields();
+  progress_.reset();
+  return record_;
+}
+
+/// Returns whether the run is over. After a resume it is done again for the checkpoint's step.
+bool TimeLoop::measure() {
+  const Index step = record_.steps;
+  bool over = false;
+  {
+    const Booking booking(record_.seconds["measuring"]);
+    record_.converged = parts_.solver.observe(step);
+    over = record_.converged || step >= timetable_.last_step;
+    if (step == 0 || over || timetable_.history.due(step))
+      parts_.output.write_history(step, parts_.solver.history_row(step));
+  }
+  write_waiting_fields();
+  if (over ? timetable_.fields_at_end : timetable_.fields.due(step)) {
+    waiting_fields_.emplace(step, parts_.solver.fields(step));
+    if (!waiting_fields_->second.outlasts_steps) write_waiting_fields();
+  }
+  return over;
+}
+
+void TimeLoop::advance() {
+  const Index start = record_.steps;
+  const Index stop = std::min({timetable_.last_step, timetable_.history.next_after(start),
+                               timetable_.fields.next_after(start), settings_.checkpoint_steps.next_after(start),
+                               parts_.solver.next_observation(start), start + interruptions_.steps_until_poll()});
+  const CommunicationTime before = parts_.engine.communication();
+  const Stopwatch clock;
+  while (record_.steps < stop) record_.steps += parts_.engine.replay(record_.steps + 1, stop - record_.steps);
+  const double seconds = clock.seconds();
+  record_.seconds["loop"] += seconds;
+  record_.seconds["communication"] += parts_.engine.communication().in_flight - before.in_flight;
+  record_.seconds["exposed_communication"] += parts_.engine.communication().exposed - before.exposed;
+  interruptions_.poll(stop - start, seconds);
+  if (progress_) progress_->update(stop);
+}
+
+void TimeLoop::save() {
+  write_waiting_fields();
+  const Booking booking(record_.seconds["checkpoint"]);
+  parts_.checkpoints.save(parts_.solver, record_, timetable_);
+  interruptions_.checkpoint_written();
+}
+
+void TimeLoop::write_waiting_fields() {
+  if (!waiting_fields_) return;
+  const Booking booking(record_.seconds["output"]);
+  parts_.output.write_fields(waiting_fields_->first, waiting_fields_->second);
+  waiting_fields_.reset();
+}
+
+}  // namespace tacit

@@ -1,0 +1,82 @@
+"""The GPU against the CPU: on a real one if there is one, and otherwise on the emulator.
+
+Uses the standard library alone, so that scripts/gpu-check can run it on any machine.
+"""
+
+import csv
+import itertools
+import json
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from validation.program import PROGRAM, ROOT, environment, launcher, set_options, summary_of_run
+
+HAS_GPU = "gpu (" in subprocess.check_output([PROGRAM, "info"], text=True)
+GPU_PROGRAM = PROGRAM if HAS_GPU else PROGRAM.with_name("tacit_emulated")
+SOLID, FLAT = ROOT / "tests/cases/awkward-3d.toml", ROOT / "tests/cases/awkward-2d.toml"
+ROUND_OFF = {"f64": 1e-12, "f32": 1e-5, "f16": 1e-3}
+
+
+class DeviceTest(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+
+    def outcome(self, case, settings, device="gpu", ranks=1, options=()):
+        options = [f"--device={device}", *options]
+        summary = summary_of_run(case, self.folder, settings, options, launcher(ranks), GPU_PROGRAM)
+        assert summary["performance"]["device"] == device
+        with (self.folder / "history.csv").open() as file:
+            history = [float(cell) for row in list(csv.reader(file))[1:] for cell in row]
+        return summary["state_hash"], summary["results"], history
+
+    def assert_near(self, found, expected, tolerance):
+        assert len(found) == len(expected) > 0
+        assert all(abs(a - expected[n]) <= tolerance * (abs(expected[n]) + 1e-3) for n, a in enumerate(found))
+
+    def test_every_stencil_collision_and_precision_agrees_with_the_cpu(self):
+        stencils = [(FLAT, "D2Q9"), (SOLID, "D3Q19"), (SOLID, "D3Q27")]
+        for (case, stencil), collision, precision in itertools.product(stencils, ("trt", "srt"), ROUND_OFF):
+            settings = {"lattice.stencil": stencil, "lattice.collision": collision, "execution.precision": precision}
+            if collision == "srt":  # also without a force, on several blocks, and for an even count of steps
+                settings |= {"fluid.acceleration": [0] * int(stencil[1]), "domain.block_cells": 19, "time.steps": 12}
+            with self.subTest(**settings):
+                gpu, cpu = self.outcome(case, settings), self.outcome(case, settings, "cpu")
+                self.assert_near(gpu[2], cpu[2], ROUND_OFF[precision])
+                if precision == "f64":  # the same operations in the same order; only denormals could differ
+                    assert gpu[0] == cpu[0]
+
+    def test_graphs_ranks_and_overlap_change_no_bit(self):
+        for case, blocks in ((SOLID, 16), (FLAT, 50)):
+            base = {"time.steps": 75, "output.history_every": 70, "output.average_from": 73}
+            expected = self.outcome(case, base)
+            for ranks, graphs, overlap in itertools.product((1, 2, 3), (True, False), (True, False)):
+                settings = base | {"execution.graphs": graphs, "execution.overlap": overlap}
+                if ranks == 3 or not overlap:
+                    settings["domain.block_cells"] = blocks if graphs or ranks < 3 else 1000
+                with self.subTest(ranks=ranks, **settings):
+                    assert self.outcome(case, settings, ranks=ranks) == expected
+
+    def test_a_steady_state_is_found_at_the_same_step(self):
+        case, settings = ROOT / "examples/channel.toml", {"time.steady": 1e-2, "output.history_every": 1}
+        self.assert_near(self.outcome(case, settings)[2], self.outcome(case, settings, "cpu")[2], 1e-12)
+        assert json.loads((self.folder / "summary.json").read_text())["converged"]
+
+    def test_a_checkpoint_moves_between_gpu_and_cpu(self):
+        expected = self.outcome(SOLID, {"time.steady": 1e-9}, "cpu")
+        for steps, device, mode in ((5, "gpu", "--force"), (12, "cpu", "--resume"), (21, "gpu", "--resume")):
+            command = [GPU_PROGRAM, "run", SOLID, mode, f"--device={device}", f"--output={self.folder}"]
+            command += set_options({"time.steps": steps, "time.steady": 1e-9})
+            subprocess.run(command, check=True, capture_output=True, env=environment())
+        assert json.loads((self.folder / "summary.json").read_text())["state_hash"] == expected[0]
+
+    def test_the_trace_has_the_tasks_of_the_device(self):
+        self.outcome(SOLID, {}, ranks=2, options=["--trace"])
+        events = json.loads((self.folder / "trace.json").read_text())["traceEvents"]
+        sweeps = [event for event in events if event["name"] == "stream and collide"]
+        assert sum(event["args"]["cells"] for event in sweeps) == 21 * 37 * 35 * 38
+        streams = {event["tid"] for event in events if event["ph"] == "M" and "GPU" in event["args"]["name"]}
+        assert {event["tid"] for event in sweeps} <= streams

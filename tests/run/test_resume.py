@@ -1,0 +1,128 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from validation.program import EXAMPLES, set_options
+from validation.runner import Run
+
+TESTS = Path(__file__).parents[1]
+AWKWARD = TESTS / "cases/awkward-3d.toml"
+
+
+@pytest.fixture
+def resume(tacit, tmp_path):
+    def call(case, settings=None, threads=1, **how):
+        done = tacit(
+            "run", case, "--resume", "--output=out", f"--threads={threads}", *set_options(settings or {}), **how
+        )
+        return Run(tmp_path / "out"), done
+
+    return call
+
+
+def outcome(result):
+    return result.summary["state_hash"], result.results, (result.folder / "history.csv").read_text()
+
+
+def contents(folder):
+    return {path: (path.stat().st_mtime_ns, path.stat().st_size) for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("precision", ["f64", "f32", "f16"])
+def test_resuming_on_other_ranks_threads_and_blocks_equals_an_unbroken_run(run, resume, precision):
+    settings = {
+        "execution.precision": precision,
+        "output.average_from": 3,
+        "time.steady": 1e-9,
+        "reference.length": 0.3,
+    }
+    for steps, ranks, threads, blocks in ((7, 1, 1, 100), (20, 3, 1, 11), (33, 2, 2, 20), (90, 1, 2, 100)):
+        result, _ = resume(
+            AWKWARD, settings | {"time.steps": steps, "domain.block_cells": blocks}, threads, ranks=ranks
+        )
+    assert outcome(result) == outcome(run(AWKWARD, settings | {"time.steps": 90}))
+    assert [path.stem[-2:] for path in sorted((result.folder / "checkpoints").iterdir())] == ["33", "90"]
+
+
+def test_a_job_that_hits_its_wall_limit_again_and_again_gets_there(run, resume):
+    case, settings = EXAMPLES / "channel.toml", {"time.steady": 0.2, "output.fields_every": 0.5}
+    unbroken = run(case, settings)
+    for _ in range(4):
+        result, done = resume(case, settings | {"time.wall_limit": 1e-6, "checkpoint.every_steps": 5}, status=3)
+        assert (result.summary["status"], "--resume" in done.stdout) == ("stopped", True)
+        assert (result.folder / "report.html").exists()
+    resume(case, settings | {"time.steps": 700})
+    result, _ = resume(case, settings)
+    assert result.summary["converged"]
+    assert (result.summary["state_hash"], result.results) == (unbroken.summary["state_hash"], unbroken.results)
+    series = json.loads((result.folder / "fields/flow.hdf.series").read_text())["files"]
+    assert [entry["name"] for entry in series] == [path.name for path in result.snapshots]
+
+
+def test_a_finished_run_is_left_alone(resume, small_case):
+    result, _ = resume(small_case, {"checkpoint.at_end": False})
+    before = contents(result.folder)
+    for settings in ({"checkpoint.at_end": False}, {"time.steps": 30}):
+        assert "finished already" in resume(small_case, settings, ranks=2)[1].stdout
+    assert contents(result.folder) == before
+
+
+def test_a_run_killed_after_its_last_checkpoint_gets_its_results(resume, small_case):
+    result, _ = resume(small_case)
+    expected = outcome(result)
+    (result.folder / "summary.json").unlink()
+    assert outcome(resume(small_case)[0]) == expected
+
+
+def test_defaults_keep_the_values_of_the_first_start(run, resume, small_case):
+    resume(small_case, {"time.steps": 2000})
+    result, _ = resume(small_case, {"time.steps": 5000})
+    step = result.summary["time"] / 5000
+    as_at_first = {"time.steps": 5000, "output.history_every": 2 * step, "output.average_from": 1000 * step}
+    assert outcome(result) == outcome(run(small_case, as_at_first))
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("domain.cell_size", 0.125),
+        ("domain.max", [3, 1]),
+        ("domain.periodic", ["x"]),
+        ("lattice.velocity", 0.04),
+        ("body.post.radius", 0.21),
+        ("probe.wake.at", [1.6, 0.5]),
+        ("output.average_from", 0.01),
+    ],
+)
+def test_a_change_that_the_state_cannot_bear_is_refused_by_name(resume, small_case, key, value):
+    result, _ = resume(small_case, {"time.steps": 20, "output.average_from": 0.02})
+    before = contents(result.folder)
+    _, done = resume(small_case, {key: value}, status=2, ranks=2)
+    assert done.stderr.count(f"{key} = ") == 1
+    assert contents(result.folder) == before
+
+
+def test_viscosity_and_precision_may_change(resume, small_case):
+    resume(small_case)
+    result, done = resume(small_case, {"time.steps": 50, "fluid.viscosity": 0.04, "execution.precision": "f32"})
+    assert "Resuming at step 40" in done.stderr
+    assert result.summary["steps"] == 50
+
+
+@pytest.mark.parametrize("stored", sorted((TESTS / "data").glob("lbm-*")), ids=lambda path: path.name)
+def test_what_each_format_version_stored_still_opens(tacit, run, resume, tmp_path, stored):
+    shutil.copytree(stored, tmp_path / "out")
+    case = stored / "case.toml"
+    assert Run(stored).field("velocity") == pytest.approx(run(case).field("velocity"), abs=1e-12)
+    tacit("report", "out")
+    assert "data:image/png" in (tmp_path / "out/report.html").read_text()
+
+    result, done = resume(case, {"time.steps": 30})
+    unbroken = run(case, {"time.steps": 30})
+    assert "Resuming at step 11" in done.stderr
+    assert result.field("velocity") == pytest.approx(unbroken.field("velocity"), abs=1e-12)
+    assert result.history["post.force_x"] == pytest.approx(unbroken.history["post.force_x"], abs=1e-12)
+    mean = unbroken.results["bodies"]["post"]["mean_drag_coefficient"]
+    assert result.results["bodies"]["post"]["mean_drag_coefficient"] == pytest.approx(mean, abs=1e-10)
