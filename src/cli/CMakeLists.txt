@@ -9,11 +9,9 @@ endforeach()
 file(CONFIGURE OUTPUT examples.inc CONTENT "@entries@" @ONLY)
 
 tacit_layer(cli
-  SOURCES command_line.cpp examples.cpp info.cpp solvers.cpp
+  COLD_SOURCES command_line.cpp examples.cpp info.cpp solvers.cpp
   USES lbm report
-  PRIVATE CLI11::CLI11
-  COLD)
-target_include_directories(tacit_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  PRIVATE CLI11::CLI11)
 
 if(with_cuda)
   tacit_back_end(tacit_gpu_back_end GPU_SOURCES "${CMAKE_CUDA_ARCHITECTURES}")

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "core/box.hpp"
-#include "core/hash.hpp"
 
 namespace tacit {
 
@@ -32,25 +32,10 @@ struct GlobalArray {
   bool auxiliary = false;
 
   /// Summed modulo 2^64 over all slabs of all ranks, this is the same for any decomposition.
-  std::uint64_t hash(const Box& slab, std::span<const double> values) const {
-    std::uint64_t sum = 0;
-    const double* value = values.data();
-    for_each_row(slab, [&](Index3 row) {
-      const Index first = Box{{}, size}.offset_of(row) * components;
-      for (Index n = 0; n < slab.size().x * components; ++n) sum += hash_element(first + n, *value++);
-    });
-    return sum;
-  }
+  std::uint64_t hash(const Box& slab, std::span<const double> values) const;
 
   /// This rank's cells, in boxes whose values take a megabyte at most.
-  std::vector<Box> owned_slabs() const {
-    constexpr Index values_per_slab = 1 << 17;
-    std::vector<Box> all;
-    for (const Box& box : owned) {
-      for (const Box& slab : slabs(box, values_per_slab / components)) all.push_back(slab);
-    }
-    return all;
-  }
+  std::vector<Box> owned_slabs() const;
 };
 
 }  // namespace tacit

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/errors.hpp"
+#include "core/hash.hpp"
 #include "gpu/launch.cuh"
 
 namespace tacit::gpu {
@@ -11,13 +12,16 @@ namespace {
 /// Exists for the architectures that all our kernels exist for.
 __global__ void probe() {}
 
-cudaStream_t native(Stream stream) { return static_cast<cudaStream_t>(stream.handle); }
-cudaEvent_t native(Event event) { return static_cast<cudaEvent_t>(event.handle); }
+cudaStream_t native(const Stream& stream) { return static_cast<cudaStream_t>(stream.handle.get()); }
+cudaEvent_t native(const Event& event) { return static_cast<cudaEvent_t>(event.handle.get()); }
 
 DeviceInfo describe(int index) {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, index));
-  return {properties.name, 10 * properties.major + properties.minor, static_cast<double>(properties.totalGlobalMem)};
+  std::uint64_t identity = 0;
+  for (const char byte : properties.uuid.bytes) identity = mix_bits(identity + byte + 1);
+  return {properties.name, 10 * properties.major + properties.minor, static_cast<double>(properties.totalGlobalMem),
+          static_cast<std::uint32_t>(identity)};
 }
 
 class CudaDevice final : public Device {
@@ -26,13 +30,7 @@ class CudaDevice final : public Device {
     check(cudaSetDevice(index));
     cudaFuncAttributes attributes{};
     check(cudaFuncGetAttributes(&attributes, probe));
-    main_stream_ = make_stream(false);
-  }
-
-  ~CudaDevice() override {
-    for (cudaGraphExec_t graph : graphs_) cudaGraphExecDestroy(graph);
-    for (cudaEvent_t event : events_) cudaEventDestroy(event);
-    for (cudaStream_t stream : streams_) cudaStreamDestroy(stream);
+    main_stream_ = CudaDevice::make_stream(false);
   }
 
   const DeviceInfo& info() const override { return info_; }
@@ -52,54 +50,58 @@ class CudaDevice final : public Device {
     check(cudaDeviceGetStreamPriorityRange(&least, &greatest));
     cudaStream_t stream = nullptr;
     check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, urgent ? greatest : least));
-    return {streams_.emplace_back(stream)};
+    return {{stream, [](cudaStream_t owned) { cudaStreamDestroy(owned); }}};
   }
 
-  void copy(void* to, const void* from, std::size_t bytes, Stream stream) override {
+  void copy(void* to, const void* from, std::size_t bytes, const Stream& stream) override {
     if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, native(stream)));
   }
 
-  void finish(Stream stream) override { check(cudaStreamSynchronize(native(stream))); }
+  void finish(const Stream& stream) override { check(cudaStreamSynchronize(native(stream))); }
 
   Event make_event(bool timed) override {
     cudaEvent_t event = nullptr;
     check(cudaEventCreateWithFlags(&event, timed ? cudaEventDefault : cudaEventDisableTiming));
-    return {events_.emplace_back(event)};
+    return {{event, [](cudaEvent_t owned) { cudaEventDestroy(owned); }}};
   }
 
-  void record(Event event, Stream stream) override { check(cudaEventRecord(native(event), native(stream))); }
-  void wait(Stream stream, Event event) override { check(cudaStreamWaitEvent(native(stream), native(event), 0)); }
+  void record(const Event& event, const Stream& stream) override {
+    check(cudaEventRecord(native(event), native(stream)));
+  }
+  void wait(const Stream& stream, const Event& event) override {
+    check(cudaStreamWaitEvent(native(stream), native(event), 0));
+  }
 
-  bool reached(Event event) override {
+  bool reached(const Event& event) override {
     const cudaError_t status = cudaEventQuery(native(event));
     if (status != cudaErrorNotReady) check(status);
     return status == cudaSuccess;
   }
 
-  double seconds_between(Event first, Event second) override {
+  double seconds_between(const Event& first, const Event& second) override {
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, native(first), native(second)));
     return 1e-3 * milliseconds;
   }
 
-  void begin_capture(Stream stream) override {
+  void begin_capture(const Stream& stream) override {
     check(cudaStreamBeginCapture(native(stream), cudaStreamCaptureModeThreadLocal));
   }
 
-  CapturedGraph end_capture(Stream stream) override {
+  CapturedGraph end_capture(const Stream& stream) override {
     cudaGraph_t graph = nullptr;
     check(cudaStreamEndCapture(native(stream), &graph));
     cudaGraphExec_t executable = nullptr;
     const cudaError_t status = cudaGraphInstantiate(&executable, graph, cudaGraphInstantiateFlagUseNodePriority);
     cudaGraphDestroy(graph);
     check(status);
-    graphs_.push_back(executable);
+    CapturedGraph captured{{executable, [](cudaGraphExec_t owned) { cudaGraphExecDestroy(owned); }}};
     check(cudaGraphUpload(executable, native(stream)));
-    return {executable};
+    return captured;
   }
 
-  void launch(CapturedGraph graph, Stream stream) override {
-    check(cudaGraphLaunch(static_cast<cudaGraphExec_t>(graph.handle), native(stream)));
+  void launch(const CapturedGraph& graph, const Stream& stream) override {
+    check(cudaGraphLaunch(static_cast<cudaGraphExec_t>(graph.handle.get()), native(stream)));
   }
 
   void begin_range(const std::string& name) override { nvtxRangePushA(name.c_str()); }
@@ -114,6 +116,10 @@ class CudaDevice final : public Device {
       std::memset(memory, 0, bytes);
       return {memory, [](void* owned) { cudaFreeHost(owned); }};
     }
+    if (static_cast<double>(bytes) > free_bytes()) {
+      throw DeviceError("an array needs " + std::to_string(bytes) + " bytes of GPU memory, and " +
+                        std::to_string(std::llround(free_bytes())) + " are free; use a coarser grid or more GPUs");
+    }
     check(cudaMalloc(&memory, bytes));
     std::shared_ptr<void> owner(memory, [](void* owned) { cudaFree(owned); });
     check(cudaMemsetAsync(memory, 0, bytes, native(main_stream_)));
@@ -122,9 +128,6 @@ class CudaDevice final : public Device {
   }
 
   DeviceInfo info_;
-  std::vector<cudaStream_t> streams_;
-  std::vector<cudaEvent_t> events_;
-  std::vector<cudaGraphExec_t> graphs_;
   Stream main_stream_;
 };
 
@@ -149,7 +152,7 @@ Inventory find_devices() {
 std::unique_ptr<Device> open_device(int index) {
   try {
     return std::make_unique<CudaDevice>(index);
-  } catch (const std::runtime_error& error) {
+  } catch (const DeviceError& error) {
     throw InputError("GPU " + std::to_string(index) +
                      " cannot run this program, which was built for sm " TACIT_GPU_ARCHITECTURES " (" + error.what() +
                      "); check that it is free, and that CMAKE_CUDA_ARCHITECTURES names it");

@@ -1,8 +1,9 @@
 // A GPU as the rest of the program sees it: no CUDA header, and nothing that a build without CUDA lacks.
-// A call that fails throws a std::runtime_error with CUDA's reason.
+// A call that fails throws a DeviceError.
 #pragma once
 
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -10,15 +11,29 @@
 
 namespace tacit::gpu {
 
-// These last as long as their device.
+class DeviceError : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Adds the name of the work to any DeviceError. With several streams at work, the fault may lie in another's.
+template <class Work>
+void naming_errors(std::string_view task, Work work) {
+  try {
+    work();
+  } catch (const DeviceError& error) {
+    throw DeviceError("in the task \"" + std::string(task) + "\", or one beside it: " + error.what());
+  }
+}
+
+// Each is released with its last copy.
 struct Stream {
-  void* handle = nullptr;
+  std::shared_ptr<void> handle;
 };
 struct Event {
-  void* handle = nullptr;
+  std::shared_ptr<void> handle;
 };
 struct CapturedGraph {
-  void* handle = nullptr;
+  std::shared_ptr<void> handle;
 };
 
 /// Device memory, or pinned host memory, that is freed with its last copy.
@@ -42,6 +57,7 @@ struct DeviceInfo {
   std::string name;
   int architecture;  ///< 90 for sm_90.
   double memory_bytes;
+  std::uint32_t identity;  ///< The same for all processes, whichever devices each of them sees.
 };
 
 /// For one host thread.
@@ -77,19 +93,19 @@ class Device {
   void copy_now(void* to, const void* from, std::size_t bytes);
 
   virtual Stream make_stream(bool urgent) = 0;
-  virtual void copy(void* to, const void* from, std::size_t bytes, Stream stream) = 0;
-  virtual void finish(Stream stream) = 0;
+  virtual void copy(void* to, const void* from, std::size_t bytes, const Stream& stream) = 0;
+  virtual void finish(const Stream& stream) = 0;
 
   virtual Event make_event(bool timed = false) = 0;
-  virtual void record(Event event, Stream stream) = 0;
-  virtual void wait(Stream stream, Event event) = 0;
-  virtual bool reached(Event event) = 0;
-  virtual double seconds_between(Event first, Event second) = 0;
+  virtual void record(const Event& event, const Stream& stream) = 0;
+  virtual void wait(const Stream& stream, const Event& event) = 0;
+  virtual bool reached(const Event& event) = 0;
+  virtual double seconds_between(const Event& first, const Event& second) = 0;
 
   /// What is queued on the stream in between, and on those that fork from it, is recorded and not run.
-  virtual void begin_capture(Stream stream) = 0;
-  virtual CapturedGraph end_capture(Stream stream) = 0;
-  virtual void launch(CapturedGraph graph, Stream stream) = 0;
+  virtual void begin_capture(const Stream& stream) = 0;
+  virtual CapturedGraph end_capture(const Stream& stream) = 0;
+  virtual void launch(const CapturedGraph& graph, const Stream& stream) = 0;
 
   /// NVTX ranges, for NVIDIA's profilers.
   virtual void begin_range(const std::string& name) = 0;

@@ -3,7 +3,6 @@
 
 #include <cuda_runtime.h>
 
-#include <stdexcept>
 #include <string>
 
 #include "gpu/device.hpp"
@@ -11,7 +10,7 @@
 namespace tacit::gpu {
 
 inline void check(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error(std::string("CUDA reports: ") + cudaGetErrorString(status));
+  if (status != cudaSuccess) throw DeviceError(std::string("CUDA reports: ") + cudaGetErrorString(status));
 }
 
 inline constexpr int block_threads = 256;
@@ -22,12 +21,12 @@ __device__ inline Index thread_number() { return static_cast<Index>(blockIdx.x) 
 
 /// Starts at least `threads` threads, in whole blocks, and nothing if that is none.
 template <class... Parameters, class... Arguments>
-void launch(void (*kernel)(Parameters...), Index threads, Stream stream, const Arguments&... arguments) {
+void launch(void (*kernel)(Parameters...), Index threads, const Stream& stream, const Arguments&... arguments) {
   if (threads == 0) return;
   cudaLaunchConfig_t config{};
   config.gridDim = dim3(static_cast<unsigned>(ceil_div(threads, block_threads)));
   config.blockDim = dim3(block_threads);
-  config.stream = static_cast<cudaStream_t>(stream.handle);
+  config.stream = static_cast<cudaStream_t>(stream.handle.get());
   check(cudaLaunchKernelEx(&config, kernel, arguments...));
 }
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <stdexcept>
 
 #include "graph/executor.hpp"
 #include "graph/segments.hpp"
@@ -23,14 +22,14 @@ class Launcher {
   }
 
   static int track(const Segment& segment, int lane) { return (segment.urgent ? Segment::most_lanes : 0) + lane; }
-  gpu::Stream stream(const Segment& segment, int lane = 0) const { return streams_[track(segment, lane)]; }
+  const gpu::Stream& stream(const Segment& segment, int lane = 0) const { return streams_[track(segment, lane)]; }
 
   /// The lanes fork from the first and join it again.
   void enqueue(const Segment& segment, bool timed) {
     if (segment.lanes > 1) device_.record(fork_, stream(segment));
     for (int lane = 1; lane < segment.lanes; ++lane) device_.wait(stream(segment, lane), fork_);
     for (const Segment::Member& member : segment.members) {
-      const gpu::Stream lane = stream(segment, member.lane);
+      const gpu::Stream& lane = stream(segment, member.lane);
       const DeviceTask& task = tasks_[member.task];
       for (const int earlier : member.waits_for) device_.wait(lane, tasks_[segment.members[earlier].task].done);
       if (timed) device_.record(task.began, lane);
@@ -53,7 +52,7 @@ class Launcher {
   }
 
   /// Of a timed task that has finished: when it began and ended.
-  std::array<double, 2> seconds_after(gpu::Event origin, int task) const {
+  std::array<double, 2> seconds_after(const gpu::Event& origin, int task) const {
     return {device_.seconds_between(origin, tasks_[task].began), device_.seconds_between(origin, tasks_[task].ended)};
   }
 
@@ -83,7 +82,7 @@ class DeviceExecutor final : public Executor {
       for (Segment& segment : cut_into_segments(graph, graph.task_count(steps))) {
         Node& node = plan.emplace_back(Node{std::move(segment), device.make_event()});
         if (node.segment.on_device && use_graphs)
-          naming(node, [&] { node.captured = launcher_.capture(node.segment); });
+          gpu::naming_errors(node.segment.name, [&] { node.captured = launcher_.capture(node.segment); });
       }
     }
   }
@@ -102,15 +101,6 @@ class DeviceExecutor final : public Executor {
     int task() const { return segment.members.front().task; }
   };
 
-  template <class Work>
-  void naming(const Node& node, Work work) const {
-    try {
-      work();
-    } catch (const std::runtime_error& error) {
-      throw std::runtime_error("in the task \"" + node.segment.name + "\", or one beside it: " + error.what());
-    }
-  }
-
   void run(int steps) override {
     plan_ = &plans_[steps];
     for (Node& node : *plan_) node.state = State::waiting;
@@ -122,7 +112,8 @@ class DeviceExecutor final : public Executor {
 
     auto unfinished = plan_->begin();
     for (Backoff backoff; unfinished != plan_->end(); backoff.pause()) {
-      for (auto node = unfinished; node != plan_->end(); ++node) naming(*node, [&] { advance(*node); });
+      for (auto node = unfinished; node != plan_->end(); ++node)
+        gpu::naming_errors(node->segment.name, [&] { advance(*node); });
       unfinished =
           std::find_if(unfinished, plan_->end(), [](const Node& node) { return node.state != State::finished; });
     }
@@ -163,7 +154,7 @@ class DeviceExecutor final : public Executor {
   }
 
   void launch(const Node& node) {
-    const gpu::Stream stream = launcher_.stream(node.segment);
+    const gpu::Stream& stream = launcher_.stream(node.segment);
     device_.wait(stream, start_);
     for (const int number : node.segment.predecessors) {
       if ((*plan_)[number].state == State::started) device_.wait(stream, (*plan_)[number].finish);

@@ -4,6 +4,7 @@
 
 #include <stdexcept>
 
+#include "core/errors.hpp"
 #include "core/text.hpp"
 #include "io/files.hpp"
 
@@ -11,15 +12,18 @@ namespace tacit {
 namespace {
 
 /// Asked beforehand, since MPI libraries report a full disk badly or not at all.
-void require_space(const std::filesystem::path& folder, const std::vector<GlobalArray>& arrays) {
+void require_space(const std::filesystem::path& path, const std::vector<GlobalArray>& arrays, MPI_Comm ranks,
+                   std::string_view remedy) {
   double needed = 0;
   for (const GlobalArray& array : arrays)
     needed += static_cast<double>(Box{{}, array.size}.volume() * array.components * bytes_of(array.type));
   std::error_code unknown;
-  const std::filesystem::space_info space = std::filesystem::space(folder, unknown);
-  if (unknown || space.capacity == 0 || needed <= static_cast<double>(space.available)) return;
-  throw std::runtime_error(fmt::format("the disk is full: it needs {} and has {} of space", format_bytes(needed),
-                                       format_bytes(static_cast<double>(space.available))));
+  const std::filesystem::space_info space = std::filesystem::space(path.parent_path(), unknown);
+  double available = unknown || space.capacity == 0 ? needed : static_cast<double>(space.available);
+  MPI_Allreduce(MPI_IN_PLACE, &available, 1, MPI_DOUBLE, MPI_MIN, ranks);
+  if (needed <= available) return;
+  throw RunError(fmt::format("{}: cannot write (the disk is full: it needs {} and has {} of space); {}", path.string(),
+                             format_bytes(needed), format_bytes(available), remedy));
 }
 
 }  // namespace
@@ -29,12 +33,9 @@ void write_together(const std::filesystem::path& path, const std::vector<GlobalA
   int rank = 0;
   MPI_Comm_rank(ranks, &rank);
   std::error_code ignored;
+  if (rank == 0) std::filesystem::remove(unfinished(path), ignored);
+  require_space(path, arrays, ranks, remedy);
   try {
-    if (rank == 0) {
-      std::filesystem::remove(unfinished(path), ignored);
-      require_space(path.parent_path(), arrays);
-    }
-    MPI_Barrier(ranks);
     write(unfinished(path));
   } catch (const std::runtime_error& error) {
     std::filesystem::remove(unfinished(path), ignored);

@@ -35,9 +35,9 @@ class FlowSolver final : public Solver {
     lattice_->note_links(0);
   }
 
-  void resume(Index step, const Json& notes) override {
+  void resume(Index step, const Json& notes, bool same_physics) override {
     lattice_->note_links(step);
-    measurements_.resume(step, notes);
+    measurements_.resume(step, notes, same_physics);
   }
 
   // There is one array of populations. But a cell's step touches only what its neighbours wrote for it in the step

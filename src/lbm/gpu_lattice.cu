@@ -56,11 +56,13 @@ class DeviceMesh {
 
   /// Copies `values` to the device, lets `work` queue kernels on them, and copies them back.
   template <class T, class Work>
-  void lend(std::span<T> values, Work work) {
-    T* lent = scratch<T>(values.size());
-    device_.copy_now(lent, values.data(), values.size_bytes());
-    work(lent);
-    device_.copy_now(values.data(), lent, values.size_bytes());
+  void lend(const char* task, std::span<T> values, Work work) {
+    gpu::naming_errors(task, [&] {
+      T* lent = scratch<T>(values.size());
+      device_.copy_now(lent, values.data(), values.size_bytes());
+      work(lent);
+      device_.copy_now(values.data(), lent, values.size_bytes());
+    });
   }
 
   Survey to_survey(const DeviceSurvey& found) const {
@@ -141,7 +143,7 @@ class GpuLattice final : public Lattice {
   }
 
   void read(std::span<const Stretch> cells, int array, Index step, std::span<double> values) override {
-    mesh_.lend(values, [&](double* lent) {
+    mesh_.lend("read the state", values, [&](double* lent) {
       with_array(array, step, [&]<class T>(Populations<T> g, int direction) {
         launch(read_cells<T>, threads_for(cells.size()), stream(), g, direction, mesh_.stage(cells), lent);
       });
@@ -149,10 +151,12 @@ class GpuLattice final : public Lattice {
   }
 
   void write(std::span<const Stretch> cells, int array, Index step, std::span<const double> values) override {
-    auto* staged = mesh_.template scratch<double>(values.size());
-    device_.copy_now(staged, values.data(), values.size_bytes());
-    with_array(array, step, [&]<class T>(Populations<T> g, int direction) {
-      launch(write_cells<T>, threads_for(cells.size()), stream(), g, direction, mesh_.stage(cells), staged);
+    gpu::naming_errors("write the state", [&] {
+      auto* staged = mesh_.template scratch<double>(values.size());
+      device_.copy_now(staged, values.data(), values.size_bytes());
+      with_array(array, step, [&]<class T>(Populations<T> g, int direction) {
+        launch(write_cells<T>, threads_for(cells.size()), stream(), g, direction, mesh_.stage(cells), staged);
+      });
     });
   }
 
@@ -162,7 +166,7 @@ class GpuLattice final : public Lattice {
     compute_drive(step);
     const SweepTables all(mesh_.host, mesh_.host.pieces(std::numeric_limits<Index>::max()), gpu::block_threads,
                           device_);
-    mesh_.lend(std::span(&step, 1), [&](const Index* number) {
+    mesh_.lend("note the links", std::span(&step, 1), [&](const Index* number) {
       fetch_drive({stream(), {number, 0}});
       note(all, {stream(), {number, 0}});
     });
@@ -174,7 +178,7 @@ class GpuLattice final : public Lattice {
     if (kept) {
       device_.finish(copy_stream_);
     } else {
-      mesh_.lend(std::span(fresh), [&](Moments<Real>* lent) {
+      mesh_.lend("read the moments", std::span(fresh), [&](Moments<Real>* lent) {
         launch(read_cell_moments<Q, Stored>, threads_for(cells.size()), stream(), at(step), trt_, mesh_.stage(cells),
                false, lent);
       });
@@ -200,7 +204,7 @@ class GpuLattice final : public Lattice {
 
   Survey survey(Index step, bool compare) override {
     DeviceSurvey found;
-    mesh_.lend(std::span(&found, 1), [&](DeviceSurvey* lent) {
+    mesh_.lend("survey", std::span(&found, 1), [&](DeviceSurvey* lent) {
       launch(survey_cells<Q, Stored>, threads_for(mesh_.fluid.size), stream(), at(step), trt_, list_of(mesh_.fluid),
              compare ? earlier_velocity_.data() : nullptr, lent);
     });
@@ -209,7 +213,7 @@ class GpuLattice final : public Lattice {
 
   void add_forces(std::span<ExactSum> forces) override {
     if (mesh_.cuts.size == 0) return;
-    mesh_.lend(forces, [&](ExactSum* lent) {
+    mesh_.lend("sum the forces", forces, [&](ExactSum* lent) {
       launch(sum_forces<>, ceil_div(mesh_.cuts.size, links_per_thread), stream(), list_of(mesh_.cuts), lent);
     });
   }

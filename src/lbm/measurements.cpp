@@ -87,9 +87,10 @@ Json Measurements::notes(Index step) {
           {"probe_samples", record_.probes}};
 }
 
-void Measurements::resume(Index step, const Json& notes) {
+void Measurements::resume(Index step, const Json& notes, bool same_physics) {
   resumed_step_ = step;
-  watch_.memory = {notes.at("initial_density_sum"), notes.at("change")};
+  watch_.memory.initial_density_sum = notes.at("initial_density_sum");
+  if (same_physics) watch_.memory.change = notes.at("change");
   for (const Json& force : notes.at("forces")) resumed_forces_.push_back({force[0], force[1], force[2]});
   if (!ranks_.is_root()) return;
   notes.at("sample_steps").get_to(record_.steps);

@@ -23,7 +23,7 @@ class Measurements {
   Json results(Index step);
 
   Json notes(Index step);
-  void resume(Index step, const Json& notes);
+  void resume(Index step, const Json& notes, bool same_physics);
 
  private:
   /// Means have samples of their own, so that they do not depend on how often the history is written.

@@ -13,9 +13,7 @@ set(sources
   slice_reader.cpp thinned_curve.cpp timeline.cpp)
 
 tacit_layer(report
-  SOURCES ${sources}
+  COLD_SOURCES ${sources}
   USES io
-  PRIVATE hdf5::hdf5 nlohmann_json::nlohmann_json
-  COLD)
-target_include_directories(tacit_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_include_directories(tacit_report SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+  PRIVATE hdf5::hdf5 nlohmann_json::nlohmann_json)
+target_include_directories(tacit_report_cold SYSTEM PRIVATE ${STB_INCLUDE_DIR})

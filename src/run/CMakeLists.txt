@@ -1,7 +1,5 @@
 tacit_layer(run
-  SOURCES case_plan.cpp checkpoints.cpp hardware.cpp interruptions.cpp json.cpp memory.cpp output_folder.cpp
-          progress.cpp run.cpp run_output.cpp run_settings.cpp scan.cpp statistics.cpp summary.cpp
-          time_loop.cpp
+  COLD_SOURCES case_plan.cpp checkpoints.cpp hardware.cpp interruptions.cpp json.cpp memory.cpp output_folder.cpp
+               progress.cpp run.cpp run_output.cpp run_settings.cpp scan.cpp statistics.cpp summary.cpp time_loop.cpp
   USES comm io
-  PUBLIC nlohmann_json::nlohmann_json
-  COLD)
+  PUBLIC nlohmann_json::nlohmann_json)

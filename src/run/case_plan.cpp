@@ -26,6 +26,24 @@ const SolverKind& choose_solver(CaseFile& file, const std::vector<SolverKind>& s
   return solvers[file["solver"].choose(names)];
 }
 
+bool same_values(const CaseNode& a, const CaseNode& b) {
+  if (a.kind != CaseNode::Kind::table && a.kind != CaseNode::Kind::list) return a.spelling() == b.spelling();
+  if (a.kind != b.kind || a.children.size() != b.children.size()) return false;
+  for (std::size_t n = 0; n < a.children.size(); ++n) {
+    const CaseNode* other = a.kind == CaseNode::Kind::list ? &b.children[n] : b.find(a.children[n].key);
+    if (other == nullptr || !same_values(a.children[n], *other)) return false;
+  }
+  return true;
+}
+
+CaseNode physics_of(const std::string& text) {
+  CaseNode root = read_toml(text, "case.toml", {}).root;
+  std::erase_if(root.children, [](const CaseNode& table) {
+    return table.key == "time" || table.key == "output" || table.key == "checkpoint" || table.key == "execution";
+  });
+  return root;
+}
+
 void describe_memory(SolverPlan& plan, const Hardware& hardware, int planned_ranks) {
   MemoryNeed total;
   double largest = 0;
@@ -45,12 +63,12 @@ void describe_memory(SolverPlan& plan, const Hardware& hardware, int planned_ran
 void check_memory(SolverPlan& plan, const Hardware& hardware, int planned_ranks) {
   const bool runs_here = planned_ranks == hardware.ranks.size();
   const MemoryNeed mine = plan.memory_needed(runs_here ? hardware.ranks.rank() : 0, hardware.gpu != nullptr);
-  const auto sharers =
-      hardware.node.gather_all(std::vector{mine.host, mine.device, static_cast<double>(hardware.gpu_index)});
+  const double my_gpu = hardware.gpu ? hardware.gpu->info().identity : 0;
+  const auto sharers = hardware.node.gather_all(std::vector{mine.host, mine.device, my_gpu});
   MemoryNeed shared;
   for (const std::vector<double>& theirs : sharers) {
     shared.host += theirs[0];
-    if (theirs[2] == hardware.gpu_index) shared.device += theirs[1];
+    if (theirs[2] == my_gpu) shared.device += theirs[1];
   }
   const auto require = [&](double needed, double available, const char* where, const char* more) {
     if (needed <= available) return;
@@ -95,6 +113,10 @@ std::string CasePlan::description() const {
   std::string lines = settings.title.empty() ? "" : printable(settings.title, 200) + "\n";
   for (const auto& [heading, fact] : solver.facts) lines += fmt::format("  {:<10} {}\n", heading, fact);
   return lines;
+}
+
+bool CasePlan::has_same_physics_as(const std::string& earlier_text) const {
+  return same_values(physics_of(text), physics_of(earlier_text));
 }
 
 void CasePlan::require_same_state_as(const std::string& earlier_text, const std::string& earlier_name) const {

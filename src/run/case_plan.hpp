@@ -22,6 +22,9 @@ struct CasePlan {
   /// The title and the derived numbers, as lines of text.
   std::string description() const;
 
+  /// Whether an earlier case differs at most in when it stops, what it writes and how it is executed.
+  bool has_same_physics_as(const std::string& earlier_text) const;
+
   /// Refuses to go on from a state that an earlier case made, if the two differ in a key that it depends on.
   void require_same_state_as(const std::string& earlier_text, const std::string& earlier_name) const;
 };

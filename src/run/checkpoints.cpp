@@ -11,19 +11,6 @@
 namespace tacit {
 namespace {
 
-constexpr std::string_view name_start = "checkpoints/step_";
-
-std::vector<std::string> list_checkpoints(const std::filesystem::path& folder) {
-  std::vector<std::string> names;
-  std::error_code absent;
-  for (const auto& entry : std::filesystem::directory_iterator(folder / "checkpoints", absent)) {
-    const std::string name = "checkpoints/" + entry.path().filename().string();
-    if (name.starts_with(name_start) && name.ends_with(".hdf")) names.push_back(name);
-  }
-  std::sort(names.begin(), names.end());
-  return names;
-}
-
 Timetable continued(Timetable timetable, const Json& notes) {
   const Index first_averaged = notes.at("first_averaged_step");
   if (!timetable.history_setting) timetable.history.steps = notes.at("history_steps");
@@ -48,7 +35,9 @@ bool Checkpoints::survives(const std::function<void()>& read) {
       read();
     } catch (const InputError&) {
       throw;
-    } catch (const std::exception& error) {
+    } catch (const gpu::DeviceError&) {
+      throw;
+    } catch (const std::runtime_error& error) {
       symptom = error.what();
     }
   });
@@ -63,7 +52,7 @@ bool Checkpoints::survives(const std::function<void()>& read) {
 }
 
 Timetable Checkpoints::look_for_earlier() {
-  candidates_ = Json::parse(world_.broadcast(world_.is_root() ? Json(list_checkpoints(output_.path())).dump() : ""))
+  candidates_ = Json::parse(world_.broadcast(world_.is_root() ? Json(output_.checkpoint_names()).dump() : ""))
                     .get<std::vector<std::string>>();
   if (candidates_.empty()) return plan_.solver.timetable;
   Json notes;
@@ -95,7 +84,7 @@ std::optional<RunRecord> Checkpoints::restore(Solver& solver) {
     };
     if (!survives(check)) continue;
 
-    solver.resume(notes.at("step"), notes.at("solver"));
+    solver.resume(notes.at("step"), notes.at("solver"), plan_.has_same_physics_as(notes.at("case")));
     kept_ = candidates_;
     return RunRecord{.steps = notes.at("step"), .seconds = notes.at("seconds").get<RunRecord::Seconds>()};
   }
@@ -111,7 +100,7 @@ void Checkpoints::save(Solver& solver, const RunRecord& record, const Timetable&
                    {"first_averaged_step", timetable.first_averaged_step},
                    {"seconds", slowest(record.seconds, world_)},
                    {"solver", solver.notes(record.steps)}};
-  const std::string name = fmt::format("{}{:013}.hdf", name_start, record.steps);
+  const std::string name = fmt::format("{}{:013}.hdf", checkpoint_name_start, record.steps);
   output_.synchronise_history();
   write_checkpoint_file(output_.claim(name), record.steps, world_.broadcast(notes.dump()), solver.state(record.steps),
                         world_.handle());
@@ -120,7 +109,7 @@ void Checkpoints::save(Solver& solver, const RunRecord& record, const Timetable&
   kept_.push_back(name);
   kept_.erase(kept_.begin(), kept_.end() - std::min<std::ptrdiff_t>(2, std::ssize(kept_)));
   output_.remove_files([&](const std::string& file) {
-    return file.starts_with(name_start) && std::count(kept_.begin(), kept_.end(), file) == 0;
+    return file.starts_with(checkpoint_name_start) && std::count(kept_.begin(), kept_.end(), file) == 0;
   });
 }
 

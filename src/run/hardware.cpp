@@ -18,7 +18,7 @@ Placement place_rank(std::optional<int> threads, const Communicator& node, bool 
 }
 
 /// Opened before any thread is pinned, so that the driver's own threads are not.
-std::unique_ptr<gpu::Device> open_gpu(DeviceChoice choice, const Communicator& world, int node_rank, int& index) {
+std::unique_ptr<gpu::Device> open_gpu(DeviceChoice choice, const Communicator& world, int node_rank) {
   if (choice == DeviceChoice::cpu) return nullptr;
   const gpu::Inventory inventory = gpu::find_devices();
   const bool some_have_one = world.max(inventory.devices.empty() ? 0 : 1) > 0;
@@ -29,8 +29,7 @@ std::unique_ptr<gpu::Device> open_gpu(DeviceChoice choice, const Communicator& w
         throw InputError(fmt::format("no GPU was found{}: {}",
                                      some_have_one ? fmt::format(" by rank {}", world.rank()) : "",
                                      inventory.why_none));
-      index = node_rank % static_cast<int>(inventory.devices.size());
-      device = gpu::open_device(index);
+      device = gpu::open_device(node_rank % static_cast<int>(inventory.devices.size()));
     });
   } catch (const InputError& error) {
     if (choice == DeviceChoice::gpu)
@@ -46,7 +45,7 @@ std::unique_ptr<gpu::Device> open_gpu(DeviceChoice choice, const Communicator& w
 Hardware::Hardware(const Communicator& world, DeviceChoice choice, std::optional<int> threads)
     : ranks(world),
       node(world.node()),
-      gpu(open_gpu(choice, world, node.rank(), gpu_index)),
+      gpu(open_gpu(choice, world, node.rank())),
       pool(place_rank(gpu ? 1 : threads, node, world.is_root())) {}
 
 }  // namespace tacit

@@ -18,8 +18,7 @@ struct Hardware {
 
   const Communicator& ranks;
   Communicator node;
-  int gpu_index = 0;  ///< Within the node. Its ranks take the GPUs in turn.
-  std::unique_ptr<gpu::Device> gpu;
+  std::unique_ptr<gpu::Device> gpu;  ///< The ranks of a node take its GPUs in turn.
   ThreadPool pool;
 };
 

@@ -42,7 +42,8 @@ OutputFolder::OutputFolder(fs::path path, bool may_hold_results) : path_(std::mo
       claimed_.insert(name);
     }
   }
-  for (const char* name : {"case.toml", "summary.json", "history.csv", "trace.json", "report.html", "scan.csv"}) {
+  for (const char* name : {"case.toml", "summary.json", "history.csv", "trace.json", "timeline.json", "plots.json",
+                           "scan.json", "report.html", "scan.csv"}) {
     if (fs::exists(path_ / name, ignored) && !claimed_.contains(name)) {
       refuse(fmt::format("holds a {} that Tacit did not write, and that not even --force replaces; move it, or {}",
                          name, choose_another));

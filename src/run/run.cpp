@@ -40,6 +40,10 @@ RunEnd run_case(const CasePlan& plan, const RunOptions& options, Hardware& hardw
   const Communicator& world = hardware.ranks;
   const bool talks = world.is_root() && !options.quiet;
   RunOutput output(options.output, options.force || options.resume, plan, world);
+  if (!options.force && !output.read("scan.json").empty()) {
+    throw InputError(fmt::format("{}: the output folder holds a scan; choose another folder with --output",
+                                 options.output.string()));
+  }
   if (options.resume && has_finished(output, plan)) {
     if (world.is_root())
       fmt::print("The run in {} has finished already. To go further, raise time.end or time.steps.\n",
@@ -56,6 +60,10 @@ RunEnd run_case(const CasePlan& plan, const RunOptions& options, Hardware& hardw
   const std::unique_ptr<Solver> solver = plan.solver.make_solver(hardware, timetable);
   const std::optional<RunRecord> restored = checkpoints.restore(*solver);
   if (!restored) solver->start();
+  if (options.resume && !restored && world.is_root() && std::filesystem::exists(options.output / "history.csv")) {
+    fmt::print(stderr, "warning: {} has no checkpoint, so the run starts from the beginning\n",
+               options.output.string());
+  }
   if (restored && talks)
     fmt::print(stderr, "Resuming at step {}, t = {:.6g}\n", restored->steps, timetable.time_at(restored->steps));
   Engine engine([&](Recorder& step) { solver->record_step(step); }, hardware.pool, hardware.gpu.get(),

@@ -35,6 +35,17 @@ std::string RunOutput::read(const std::string& name) const {
   return world_.broadcast(folder_ ? read_file(path_ / name) : "");
 }
 
+std::vector<std::string> RunOutput::checkpoint_names() const {
+  std::vector<std::string> names;
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(path_ / "checkpoints", absent)) {
+    const std::string name = "checkpoints/" + entry.path().filename().string();
+    if (name.starts_with(checkpoint_name_start) && name.ends_with(".hdf")) names.push_back(name);
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
 void RunOutput::start(std::optional<Index> resumed_step, const Json& plots) {
   world_.agree_on_input([&] {
     if (folder_) folder_->open();
@@ -53,9 +64,11 @@ void RunOutput::start(std::optional<Index> resumed_step, const Json& plots) {
 }
 
 void RunOutput::go_back_to(Index step) {
+  for (const std::string& name : checkpoint_names()) folder_->claim(name);  // also those that were copied in
   remove_files([&](const std::string& name) {
     if (name == "report.html" || name.starts_with("lines/")) return true;
-    if (name.starts_with("checkpoints/")) return !std::filesystem::exists(path_ / name);  // one that was cut short
+    if (name.starts_with(checkpoint_name_start))
+      return !std::filesystem::exists(path_ / name);  // one that was cut short
     if (!name.starts_with(fields_folder) || !name.ends_with(".hdf")) return false;
     const std::string file = name.substr(fields_folder.size());
     const Index written_at = std::atoll(&file[file.rfind('_') + 1]);

@@ -118,23 +118,37 @@ class ScanFolder {
  public:
   ScanFolder(const RunOptions& options, const std::vector<Variation>& variations)
       : path_(options.output), folder_(path_, true) {
-    if (std::filesystem::exists(path_ / "plots.json")) {
-      throw InputError(
-          fmt::format("{}: the output folder holds a single run; choose another folder with --output", path_.string()));
+    if (!options.force && std::filesystem::exists(path_ / "plots.json")) {
+      throw InputError(fmt::format(
+          "{}: the output folder holds a single run; replace it with --force, or choose another folder with --output",
+          path_.string()));
     }
     for (const Variation& variation : variations) keys_.push_back(variation.key);
   }
 
-  /// Takes over what the folder holds of a run, if that is of the same case.
-  void take_stock(ScanPoint& point, const RunOptions& options) const {
-    const std::string earlier_case = read_file(path_ / point.folder / "case.toml");
-    if (options.force || earlier_case.empty()) return;
-    if (earlier_case == point.plan.text) return read_results(point);
-    if (!options.resume) {
-      throw InputError(fmt::format(
-          "{}: the folder holds a run of a different case; go on from it with --resume, or replace it with --force",
-          (path_ / point.folder).string()));
+  /// All at once, so that a scan that is cut short cannot take an old run for a new one.
+  void clear(const std::vector<ScanPoint>& points) {
+    const auto everything = [](const std::string& /*name*/) { return true; };
+    folder_.open();
+    folder_.remove(everything);
+    for (const ScanPoint& point : points) {
+      OutputFolder run(path_ / point.folder, true);
+      run.open();
+      run.remove(everything);
     }
+  }
+
+  /// Takes over what the folder holds of a run.
+  void take_stock(ScanPoint& point) const {
+    const std::filesystem::path earlier = path_ / point.folder / "case.toml";
+    const std::string earlier_case = read_file(earlier);
+    if (earlier_case.empty()) return;
+    if (!point.plan.has_same_physics_as(earlier_case)) {
+      throw InputError(fmt::format(
+          "{}: this is a different case; replace the scan with --force, or choose another folder with --output",
+          earlier.string()));
+    }
+    if (earlier_case == point.plan.text) read_results(point);
   }
 
   void read_results(ScanPoint& point) const {
@@ -213,7 +227,8 @@ RunEnd scan_case(const CaseSource& source, const std::vector<std::string>& varia
   world.agree_on_input([&] {
     if (!world.is_root()) return;
     folder.emplace(options, variations);
-    for (ScanPoint& point : points) folder->take_stock(point, options);
+    if (options.force) folder->clear(points);
+    for (ScanPoint& point : points) folder->take_stock(point);
     folder->write(points);
   });
 
@@ -225,7 +240,8 @@ RunEnd scan_case(const CaseSource& source, const std::vector<std::string>& varia
       fmt::print(stderr, "\nRun {} of {}: {}\n", n + 1, points.size(), printable(point.label, 200));
     RunOptions own = options;
     own.output /= point.folder;
-    own.resume = !options.force;
+    own.resume = true;
+    own.force = false;
     try {
       end = run_case(point.plan, own, hardware);
     } catch (const RunError& error) {

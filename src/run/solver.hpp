@@ -33,7 +33,8 @@ class Solver {
   /// Makes the state of step 0. Either this or resume() is called, before any step.
   virtual void start() = 0;
   /// The arrays of state() have been filled from a checkpoint, and these are its notes.
-  virtual void resume(Index step, const Json& notes) = 0;
+  /// Without `same_physics`, what they say about convergence no longer holds.
+  virtual void resume(Index step, const Json& notes, bool same_physics) = 0;
 
   /// How many values a step updates, over all ranks.
   virtual Index points() const = 0;

@@ -38,6 +38,7 @@ RunRecord TimeLoop::run(RunRecord record, bool shows_progress) {
       if (record_.reason_to_stop || interruptions_.checkpoint_due() || settings_.checkpoint_steps.due(record_.steps))
         save();
     }
+    write_waiting_fields();
     if (over) {
       for (const Table& table : parts_.solver.closing_tables(record_.steps)) parts_.output.write_table(table);
       if (settings_.checkpoint_at_end) save();
@@ -45,7 +46,6 @@ RunRecord TimeLoop::run(RunRecord record, bool shows_progress) {
   } catch (const RunError& error) {
     record_.failure = error.what();
   }
-  write_waiting_fields();
   progress_.reset();
   return record_;
 }
@@ -61,7 +61,6 @@ bool TimeLoop::measure() {
     if (step == 0 || over || timetable_.history.due(step))
       parts_.output.write_history(step, parts_.solver.history_row(step));
   }
-  write_waiting_fields();
   if (over ? timetable_.fields_at_end : timetable_.fields.due(step)) {
     waiting_fields_.emplace(step, parts_.solver.fields(step));
     if (!waiting_fields_->second.outlasts_steps) write_waiting_fields();
@@ -83,6 +82,7 @@ void TimeLoop::advance() {
   record_.seconds["exposed_communication"] += parts_.engine.communication().exposed - before.exposed;
   interruptions_.poll(stop - start, seconds);
   if (progress_) progress_->update(stop);
+  write_waiting_fields();
 }
 
 void TimeLoop::save() {

@@ -104,6 +104,13 @@ def test_a_change_that_the_state_cannot_bear_is_refused_by_name(resume, small_ca
     assert contents(result.folder) == before
 
 
+def test_a_steady_flow_whose_physics_changed_goes_on(resume):
+    case = EXAMPLES / "channel.toml"
+    before = resume(case, {"time.steady": 1e-4})[0].results["mean_velocity"][0]
+    after = resume(case, {"time.steady": 1e-4, "fluid.viscosity": 0.2})[0].results["mean_velocity"][0]
+    assert after == pytest.approx(before / 2, rel=1e-3)
+
+
 def test_viscosity_and_precision_may_change(resume, small_case):
     resume(small_case)
     result, done = resume(small_case, {"time.steps": 50, "fluid.viscosity": 0.04, "execution.precision": "f32"})

@@ -53,11 +53,15 @@ def test_a_scan_resumes_where_it_stopped(tacit, small_case, tmp_path):
     folder = tmp_path / "small.out"
     tacit("scan", small_case, "--vary=fluid.viscosity=0.05", "--set=time.wall_limit=1e-6", status=3)
     assert [row["status"] for row in table(folder)] == ["stopped"]
-    assert "different case" in tacit("scan", small_case, "--vary=fluid.viscosity=0.05", status=2).stderr
-    assert "Resuming" in tacit("scan", small_case, "--vary=fluid.viscosity=0.05", "--resume").stderr
+    changed = ["--vary=fluid.viscosity=0.05", "--set=body.post.radius=0.3", "--resume"]
+    assert "different case" in tacit("scan", small_case, *changed, status=2).stderr
+    assert "holds a scan" in tacit("run", small_case, "--resume", status=2).stderr
+    assert "Resuming" in tacit("scan", small_case, "--vary=fluid.viscosity=0.05").stderr
     done = tacit("scan", small_case, "--vary=fluid.viscosity=0.05,0.06")
     assert ("Run 1 of 2" in done.stderr, "Run 2 of 2" in done.stderr) == (False, True)
     assert [row["status"] for row in table(folder)] == ["finished", "finished"]
+    tacit("scan", small_case, "--vary=fluid.viscosity=0.05,0.06", "--set=time.wall_limit=1e-6", "--force", status=3)
+    assert not (folder / "fluid.viscosity=0.06/summary.json").exists()
 
 
 def test_text_stays_text(tacit, small_case, tmp_path):

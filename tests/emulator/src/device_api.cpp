@@ -39,7 +39,7 @@ cudaError_t cudaGetDevice(int* device) {
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   return api_call([&] {
     check_ordinal(device);
-    give(properties, cudaDeviceProp{"CUDA emulator", settings().device_memory, 9, 0, 4});
+    give(properties, cudaDeviceProp{"CUDA emulator", {{static_cast<char>(device)}}, settings().device_memory, 9, 0, 4});
   });
 }
 
