@@ -9,29 +9,37 @@ namespace {
 
 using Predecessors = std::vector<std::vector<int>>;
 
-/// Device tasks belong together if they follow the same host task and lead up to the same one. Neither of the two
-/// ever decreases along an edge, so the groups form no cycle. Host tasks that wait for no device run before all,
-/// and the device tasks that take over their results come next.
+/// The host tasks at which the device's work must be cut: transfers, and those that wait for one or for the device.
+std::vector<bool> find_cuts(const Graph& graph, const Predecessors& predecessors) {
+  std::vector<bool> cuts;
+  for (int task = 0; task < std::ssize(predecessors); ++task) {
+    const auto comes_late = [&](int earlier) { return cuts[earlier] || graph.operation(earlier).on_device(); };
+    const bool waits = std::any_of(predecessors[task].begin(), predecessors[task].end(), comes_late);
+    cuts.push_back(graph.is_transfer(task) || (waits && !graph.operation(task).on_device()));
+  }
+  return cuts;
+}
+
+/// Device tasks belong together if they follow the same cut and lead up to the same one. Neither of the two ever
+/// decreases along an edge, so the groups form no cycle. The other host tasks run before all; where there are
+/// transfers, the device tasks that take over their results come next, instead of one segment each.
 std::vector<std::tuple<int, int, int>> places_of(const Graph& graph, const Predecessors& predecessors) {
   const int count = static_cast<int>(predecessors.size());
-  std::vector<bool> cuts(count);
+  const std::vector<bool> cuts = find_cuts(graph, predecessors);
   std::vector<int> last_cut(count, -1);
   for (int task = 0; task < count; ++task) {
-    const bool on_host = !graph.operation(task).on_device();
-    cuts[task] = graph.is_transfer(task);
-    for (const int earlier : predecessors[task]) {
+    for (const int earlier : predecessors[task])
       last_cut[task] = std::max(last_cut[task], cuts[earlier] ? earlier : last_cut[earlier]);
-      if (on_host && (cuts[earlier] || graph.operation(earlier).on_device())) cuts[task] = true;
-    }
   }
+  const auto is_early = [&](int task) { return !cuts[task] && !graph.operation(task).on_device(); };
   std::vector<int> next_cut(count, count);
   std::vector<std::tuple<int, int, int>> places(count);
   for (int task = count - 1; task >= 0; --task) {
-    for (const int earlier : predecessors[task])
+    const std::vector<int>& before = predecessors[task];
+    for (const int earlier : before)
       next_cut[earlier] = std::min(next_cut[earlier], cuts[task] ? task : next_cut[task]);
-    const auto is_early = [&](int earlier) { return !cuts[earlier] && !graph.operation(earlier).on_device(); };
     const bool takes_over =
-        !predecessors[task].empty() && std::all_of(predecessors[task].begin(), predecessors[task].end(), is_early);
+        !graph.transfers().empty() && !before.empty() && std::all_of(before.begin(), before.end(), is_early);
     places[task] = {last_cut[task], takes_over ? -1 : next_cut[task], 0};
     if (!graph.operation(task).on_device()) places[task] = {cuts[task] ? task : -2, -1, task};
   }

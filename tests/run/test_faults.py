@@ -14,7 +14,7 @@ from validation.program import EXAMPLES, PROGRAM, environment, launcher, set_opt
 from validation.runner import Run
 
 CASE = EXAMPLES / "cylinder.toml"
-SETTINGS = {"domain.cell_size": 0.01, "output.fields_every": 0.1, "output.average_from": 0.05}
+SETTINGS = {"domain.cell_size": 0.01, "fluid.viscosity": 0.002, "output.fields_every": 0.1, "output.average_from": 0.05}
 KILLS = int(os.environ.get("TACIT_KILLS", "8"))
 
 

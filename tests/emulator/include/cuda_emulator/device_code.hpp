@@ -1,6 +1,9 @@
 // What nvcc gives to device code: qualifiers, indices, barriers, shuffles and atomics.
 #pragma once
 
+// The names are CUDA's.
+// NOLINTBEGIN(bugprone-macro-parentheses, bugprone-reserved-identifier, readability-identifier-naming)
+
 #include <algorithm>
 #include <bit>
 #include <cstdint>
@@ -10,7 +13,6 @@
 
 #include "cuda_emulator/types.hpp"
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
 #define __global__
 #define __device__
 #define __host__
@@ -91,7 +93,6 @@ T __shfl_xor_sync(unsigned mask, T value, int lane_mask, int width = warpSize) {
 
 inline long long __double_as_longlong(double value) { return std::bit_cast<long long>(value); }
 inline double __longlong_as_double(long long bits) { return std::bit_cast<double>(bits); }
-// NOLINTEND(bugprone-reserved-identifier)
 
 // Only the toolkit's overloads, so that a call which nvcc would refuse is refused here: there is none for `long`.
 // Threads give way only at barriers, so plain code is atomic.
@@ -111,3 +112,5 @@ CUDA_EMULATOR_EXTREMA(unsigned)
 CUDA_EMULATOR_EXTREMA(long long)
 CUDA_EMULATOR_EXTREMA(unsigned long long)
 #undef CUDA_EMULATOR_EXTREMA
+
+// NOLINTEND(bugprone-macro-parentheses, bugprone-reserved-identifier, readability-identifier-naming)

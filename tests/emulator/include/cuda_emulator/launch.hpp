@@ -1,6 +1,9 @@
 // cudaLaunchKernelEx. As on a GPU, the arguments travel as bytes: no constructor or destructor follows them.
 #pragma once
 
+// The names are CUDA's.
+// NOLINTBEGIN(readability-identifier-naming)
+
 #include <array>
 #include <cstddef>
 #include <cstring>
@@ -63,3 +66,5 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(
       std::index_sequence_for<Parameters...>{}, config, reinterpret_cast<cuda_emulator::detail::AnyKernel>(kernel),
       std::forward<Arguments>(arguments)...);
 }
+
+// NOLINTEND(readability-identifier-naming)

@@ -1,6 +1,9 @@
 // The toolkit's types and constants, with the toolkit's values.
 #pragma once
 
+// The names are CUDA's.
+// NOLINTBEGIN(modernize-avoid-c-arrays, readability-identifier-naming)
+
 #include <cstddef>
 
 // One list serves the enumeration, cudaGetErrorName and cudaGetErrorString.
@@ -111,3 +114,5 @@ struct cudaLaunchConfig_t {
   cudaLaunchAttribute* attrs;
   unsigned numAttrs;
 };
+
+// NOLINTEND(modernize-avoid-c-arrays, readability-identifier-naming)
