@@ -62,28 +62,29 @@ Timetable Checkpoints::look_for_earlier() {
   return continued(plan_.solver.timetable, notes);
 }
 
+bool Checkpoints::load(const std::vector<GlobalArray>& arrays) {
+  std::vector<std::uint64_t> errors(arrays.size());
+  const auto read = [&] {
+    const CheckpointFile file(newest());
+    for (std::size_t n = 0; n < arrays.size(); ++n) {
+      if (arrays[n].auxiliary && !file.holds(arrays[n])) continue;
+      errors[n] = file.read(arrays[n], true) - (world_.is_root() ? file.checksum(arrays[n]) : 0);
+    }
+  };
+  if (!survives(read)) return false;
+  for (std::uint64_t& error : errors) error = world_.sum(error);
+  return survives([&] {
+    for (std::size_t n = 0; n < arrays.size(); ++n) {
+      if (errors[n] != 0) throw std::runtime_error(arrays[n].name + " fails its checksum");
+    }
+  });
+}
+
 std::optional<RunRecord> Checkpoints::restore(Solver& solver) {
   while (!candidates_.empty()) {
     Json notes;
     if (!survives([&] { notes = Json::parse(CheckpointFile(newest()).notes()); })) continue;
-    const std::vector<GlobalArray> arrays = solver.state(notes.at("step"));
-    std::vector<std::uint64_t> errors(arrays.size());
-    const auto load = [&] {
-      const CheckpointFile file(newest());
-      for (std::size_t n = 0; n < arrays.size(); ++n) {
-        if (arrays[n].auxiliary && !file.holds(arrays[n])) continue;
-        errors[n] = file.read(arrays[n], true) - (world_.is_root() ? file.checksum(arrays[n]) : 0);
-      }
-    };
-    if (!survives(load)) continue;
-    for (std::uint64_t& error : errors) error = world_.sum(error);
-    const auto check = [&] {
-      for (std::size_t n = 0; n < arrays.size(); ++n) {
-        if (errors[n] != 0) throw std::runtime_error(arrays[n].name + " fails its checksum");
-      }
-    };
-    if (!survives(check)) continue;
-
+    if (!load(solver.state(notes.at("step")))) continue;
     solver.resume(notes.at("step"), notes.at("solver"), plan_.has_same_physics_as(notes.at("case")));
     kept_ = candidates_;
     return RunRecord{.steps = notes.at("step"), .seconds = notes.at("seconds").get<RunRecord::Seconds>()};

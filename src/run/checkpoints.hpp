@@ -27,6 +27,7 @@ class Checkpoints {
  private:
   /// Whether `read` gets through on all ranks. If not, the newest candidate is dropped with a warning.
   bool survives(const std::function<void()>& read);
+  bool load(const std::vector<GlobalArray>& arrays);
   std::filesystem::path newest() const { return output_.path() / candidates_.back(); }
 
   RunOutput& output_;

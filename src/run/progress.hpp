@@ -17,7 +17,7 @@ class Progress {
   void update(Index step);
 
  private:
-  Timetable timetable_;
+  const Timetable& timetable_;
   double points_;
   bool on_terminal_;
   Stopwatch clock_;

@@ -10,7 +10,7 @@ namespace tacit {
 /// Runs the case for each combination of values, each variation being KEY=V1,V2,…, and gathers the results in
 /// scan.csv. Every case is checked first. Runs that the folder holds already are kept or resumed, and one that
 /// diverges is marked.
-RunEnd scan_case(const CaseSource& source, const std::vector<std::string>& variations,
+RunEnd scan_case(const CaseSource& source, const std::vector<std::string>& variation_texts,
                  const std::vector<SolverKind>& solvers, const RunOptions& options, Hardware& hardware);
 
 }  // namespace tacit

@@ -28,8 +28,8 @@ bool is_mapped_high(std::uintptr_t address) {
   if (address < (std::uintptr_t{1} << 46) || address >= (std::uintptr_t{1} << 48)) return false;
   const auto page = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
   unsigned char resident = 0;
-  return mincore(reinterpret_cast<void*>(address / page * page), 1, &resident) ==
-         0;  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return mincore(reinterpret_cast<void*>(address / page * page), 1, &resident) == 0;
 }
 
 /// Stepping by it visits each of `count` places once, without a table as long as the grid.

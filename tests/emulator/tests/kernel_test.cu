@@ -49,7 +49,7 @@ enum class Omit { nothing, barrier_before_reading, barrier_before_writing };
 
 /// Rotates the threads' numbers by one warp, twice.
 __global__ void rotate(int* out, Omit omit) {
-  __shared__ int tile[128];
+  __shared__ int tile[128];  // NOLINT(modernize-avoid-c-arrays)
   int value = static_cast<int>(threadIdx.x);
   for (int round = 0; round < 2; ++round) {
     tile[threadIdx.x] = value;
@@ -96,7 +96,7 @@ TEST_F(Kernels, SharedMemoryStartsAsJunkInEveryBlock) {
 }
 
 __global__ void sum_of_numbers(double* out) {
-  __shared__ double partial[32];
+  __shared__ double partial[32];  // NOLINT(modernize-avoid-c-arrays)
   double sum = threadIdx.x;
   for (int step = warpSize / 2; step > 0; step /= 2) sum += __shfl_down_sync(all_lanes, sum, step);
   if (threadIdx.x % warpSize == 0) partial[threadIdx.x / warpSize] = sum;
@@ -202,7 +202,7 @@ TEST_F(Kernels, AtomicsFindExtremes) {
 
 template <int Bytes>
 struct Table {
-  char bytes[Bytes];
+  char bytes[Bytes];  // NOLINT(modernize-avoid-c-arrays)
 };
 
 template <int Bytes>
