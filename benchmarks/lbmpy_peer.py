@@ -7,11 +7,11 @@ from collections.abc import Callable
 
 import numpy as np
 import pystencils as ps
-from lbmpy import LBMConfig, LBMOptimisation, LBStencil, Method, Stencil, create_lb_update_rule
+from lbmpy import LBMConfig, LBMOptimisation, LBStencil, Method, Stencil, create_lb_function
 from lbmpy.advanced_streaming import get_timesteps
 
 # Streaming pattern, and whether common subexpressions are shared across the whole collision.
-VARIANTS = {f"{pattern}{'+cse' * cse}": (pattern, cse) for pattern in ("esopull", "esotwist", "aa") for cse in (0, 1)}
+VARIANTS = {f"{pattern}{'+cse' * cse}": (pattern, cse) for pattern in ("esopull", "aa") for cse in (0, 1)}
 
 
 def make_step(variant: str, cells: int, dtype: str, threads: int) -> Callable[[], None]:
@@ -23,11 +23,14 @@ def make_step(variant: str, cells: int, dtype: str, threads: int) -> Callable[[]
     )
     pdfs[...] = 1e-4
     field = ps.Field.create_from_numpy_array("pdfs", pdfs, index_dimensions=1)
-    config = ps.CreateKernelConfig(target=ps.Target.CurrentCPU, default_dtype=dtype, ghost_layers=1)
-    config.cpu.vectorize.enable = True
-    config.cpu.vectorize.assume_inner_stride_one = True
-    config.cpu.openmp.enable = threads > 1
-    config.cpu.openmp.num_threads = threads
+    simd = {"instruction_set": "best", "assume_aligned": True, "assume_inner_stride_one": True, "nontemporal": False}
+    config = ps.CreateKernelConfig(
+        data_type=dtype,
+        default_number_float=dtype,
+        ghost_layers=1,
+        cpu_vectorize_info=simd,
+        cpu_openmp=threads if threads > 1 else False,
+    )
     kernels = []
     for timestep in get_timesteps(pattern):
         method = LBMConfig(
@@ -39,8 +42,7 @@ def make_step(variant: str, cells: int, dtype: str, threads: int) -> Callable[[]
             timestep=timestep,
         )
         tuning = LBMOptimisation(symbolic_field=field, cse_global=bool(cse))
-        rule = create_lb_update_rule(lbm_config=method, lbm_optimisation=tuning, config=config)
-        kernels.append(ps.create_kernel(rule, config).compile())
+        kernels.append(create_lb_function(lbm_config=method, lbm_optimisation=tuning, config=config))
 
     def step() -> None:
         for kernel in kernels:

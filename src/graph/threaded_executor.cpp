@@ -10,6 +10,7 @@ namespace tacit {
 namespace {
 
 constexpr std::size_t cache_line = 64;
+constexpr double longest_poll_interval = 250e-6;
 
 /// One thread's tasks that may run now, the most urgent on top.
 class alignas(cache_line) ReadyQueue {
@@ -78,9 +79,11 @@ class ThreadedExecutor final : public Executor {
   }
 
   void work(int thread) {
+    std::optional<int> task;
     for (Backoff backoff; unfinished_ > 0;) {
-      if (thread == 0) tend_transfers();
-      if (const std::optional<int> task = held_back_ ? std::nullopt : take(thread)) {
+      if (thread == 0) tend_transfers(task.has_value());
+      task = held_back_ ? std::nullopt : take(thread);
+      if (task) {
         compute(*task, thread);
         finish(*task);
         backoff.reset();
@@ -98,7 +101,7 @@ class ThreadedExecutor final : public Executor {
     return std::nullopt;
   }
 
-  void tend_transfers() {
+  void tend_transfers(bool has_work) {
     const std::vector<int>& transfers = graph().transfers();
     for (; next_transfer_ < transfers.size(); ++next_transfer_) {
       const int task = transfers[next_transfer_];
@@ -106,7 +109,14 @@ class ThreadedExecutor final : public Executor {
       if (!overlap_) held_back_ = true;
       start_transfer(task);
       in_flight_.push_back(task);
+      since_start_ = {};
+      next_poll_ = 0;
     }
+    if (in_flight_.empty()) return;
+    // A poll is a system call. The longer a transfer has taken, the less a small delay in seeing its end matters.
+    const double waited = since_start_.seconds();
+    if (waited < next_poll_ && has_work) return;
+    next_poll_ = waited + std::min(waited / 64, longest_poll_interval);
     std::erase_if(in_flight_, [this](int task) {
       if (!transfer_finished(task)) return false;
       finish(task);
@@ -134,6 +144,8 @@ class ThreadedExecutor final : public Executor {
   std::vector<ReadyQueue> queues_;
   std::vector<int> in_flight_;
   std::size_t next_transfer_ = 0;
+  Stopwatch since_start_;  ///< Of the latest transfer.
+  double next_poll_ = 0;
   std::atomic<bool> held_back_ = false;
   std::atomic<int> unfinished_ = 0;
 };
