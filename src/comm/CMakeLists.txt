@@ -1,4 +1,5 @@
 tacit_layer(comm
-  SOURCES communicator.cpp halo_exchange.cpp
+  SOURCES collective.cpp
+  COLD_SOURCES communicator.cpp halo_exchange.cpp messenger.cpp transpose.cpp
   USES graph
   PUBLIC MPI::MPI_CXX)

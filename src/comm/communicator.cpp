@@ -67,6 +67,12 @@ Communicator Communicator::duplicate() const {
   return Communicator(copy);
 }
 
+Communicator Communicator::split(int group) const {
+  MPI_Comm part = MPI_COMM_NULL;
+  MPI_Comm_split(handle(), group, rank_, &part);
+  return Communicator(part);
+}
+
 void Communicator::barrier() const { MPI_Barrier(handle()); }
 
 std::string Communicator::broadcast(std::string text, int root) const {
@@ -84,6 +90,10 @@ std::string Communicator::first_text(const std::string& text) const {
 
 void Communicator::max(std::span<double> values) const {
   MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_MAX, handle());
+}
+
+void Communicator::sum(std::span<double> values) const {
+  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM, handle());
 }
 
 double Communicator::max(double value) const { return reduce(value, MPI_DOUBLE, MPI_MAX, handle()); }

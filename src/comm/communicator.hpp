@@ -33,6 +33,8 @@ class Communicator {
   Communicator node() const;
   /// The same ranks, for messages that cannot be taken for anyone else's.
   Communicator duplicate() const;
+  /// The ranks that give the same `group`, in their present order.
+  Communicator split(int group) const;
 
   int rank() const { return rank_; }
   int size() const { return size_; }
@@ -46,6 +48,7 @@ class Communicator {
   double max(double value) const;
   void max(std::span<double> values) const;
   double sum(double value) const;
+  void sum(std::span<double> values) const;
   /// Modulo 2^64.
   std::uint64_t sum(std::uint64_t value) const;
   void sum(std::span<ExactSum> sums) const;

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/errors.hpp"
-#include "core/page_array.hpp"
 
 #ifdef OPEN_MPI
 #include <mpi-ext.h>
@@ -24,9 +23,8 @@ bool mpi_reads_device_memory(const Communicator& ranks) {
 HaloExchange::Mailbag::Mailbag(std::vector<HaloPart> all_parts, MessageMemory memory) : parts(std::move(all_parts)) {
   for (const HaloPart& part : parts) offsets.push_back(offsets.back() + part.bytes);
   const auto size = static_cast<Index>(bytes());
-  packed = memory.device != nullptr ? memory.device->allocate<std::byte>(size)
-                                    : gpu::Array<std::byte>{map_pages(size), size};
-  wire = memory.device != nullptr && !memory.direct ? memory.device->allocate_pinned<std::byte>(size) : packed;
+  packed = gpu::Space{memory.device}.allocate<std::byte>(size);
+  wire = memory.staged() ? memory.device->allocate_pinned<std::byte>(size) : packed;
 }
 
 template <class Prepare>

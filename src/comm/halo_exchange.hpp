@@ -5,8 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "comm/communicator.hpp"
-#include "graph/recorder.hpp"
+#include "comm/messenger.hpp"
 
 namespace tacit {
 
@@ -30,12 +29,6 @@ struct DeviceHaloKernels {
 };
 
 using HaloKernels = std::variant<HostHaloKernels, DeviceHaloKernels>;
-
-/// Where a rank's messages are packed.
-struct MessageMemory {
-  gpu::Device* device = nullptr;
-  bool direct = false;  ///< MPI is given device pointers. Otherwise messages are staged in pinned host memory.
-};
 
 /// Whether MPI takes pointers to device memory on all these ranks. Unknown counts as no.
 bool mpi_reads_device_memory(const Communicator& ranks);

@@ -1,6 +1,7 @@
 #include "graph/engine.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace tacit {
 namespace {
@@ -20,15 +21,57 @@ std::unique_ptr<Executor> make_executor(const Graph& graph, ThreadPool& pool, gp
   return make_threaded_executor(graph, pool, options.overlap);
 }
 
+EngineOptions for_one_step(EngineOptions options) {
+  options.most_steps = 1;
+  return options;
+}
+
 }  // namespace
 
-Engine::Engine(const std::function<void(Recorder&)>& record_step, ThreadPool& pool, gpu::Device* device,
-               const EngineOptions& options)
-    : graph_(record_graph(record_step, limits_for(pool, options))),
-      executor_(make_executor(graph_, pool, device, options)) {}
+Engine::Engine(RecordStep record_step, ThreadPool& pool, gpu::Device* device, EngineOptions options)
+    : record_step_(std::move(record_step)),
+      pool_(pool),
+      device_(device),
+      options_(std::move(options)),
+      tuner_(options_.pipeline_depth) {
+  record();
+}
+
+void Engine::record() {
+  if (executor_) earlier_communication_ = communication();
+  trace_.reset();
+  executor_.reset();
+  recorded_depth_ = tuner_.depth();
+  graph_.emplace(record_graph(record_step_, limits_for(pool_, options_), recorded_depth_, options_.most_steps));
+  executor_ = make_executor(*graph_, pool_, device_, options_);
+  if (traced_tasks_) trace_.emplace(*graph_, *traced_tasks_);
+}
 
 int Engine::replay(Index first_step, Index most) {
-  return executor_->replay(first_step, most, trace_ ? &*trace_ : nullptr);
+  if (tuner_.depth() != recorded_depth_) record();
+  Trace* trace = trace_ ? &*trace_ : nullptr;
+  if (tuner_.settled() || !graph_->pipelined()) return executor_->replay(first_step, most, trace);
+  const Stopwatch clock;
+  executor_->replay(first_step, 1, trace);
+  tuner_.note_step(options_.slowest(clock.seconds()));
+  return 1;
 }
+
+void Engine::start_trace(std::size_t tasks) {
+  traced_tasks_ = tasks;
+  trace_.emplace(*graph_, tasks);
+}
+
+CommunicationTime Engine::communication() const {
+  const CommunicationTime& since = executor_->communication();
+  return {earlier_communication_.in_flight + since.in_flight, earlier_communication_.exposed + since.exposed};
+}
+
+std::optional<int> Engine::pipeline_depth() const {
+  return graph_->pipelined() ? std::optional(recorded_depth_) : std::nullopt;
+}
+
+Routine::Routine(RecordStep record, ThreadPool& pool, gpu::Device* device, EngineOptions options)
+    : engine_(std::move(record), pool, device, for_one_step(std::move(options))) {}
 
 }  // namespace tacit

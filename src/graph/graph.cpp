@@ -101,7 +101,10 @@ std::vector<Graph::TileOrder> Graph::make_tasks(const TilingLimits& limits) {
     };
     if (reach_of(operation) > 0) ++stage.index;
     const std::vector<BlockFaces> faces = arrivals.faces_of(operation);
-    if (operation.kind != Operation::Kind::sweep) {
+    if (operation.place) {
+      constexpr double places = 1 << 20;
+      add({}, static_cast<int>(*operation.place * limits.threads), {0, static_cast<Index>(*operation.place * places)});
+    } else if (operation.kind != Operation::Kind::sweep) {
       if (operation.kind == Operation::Kind::transfer) transfers_.push_back(static_cast<int>(tasks_.size()));
       add({}, index % threads_, {-1});  // before any tile: many tiles may wait for one such task
     } else if (operation.on_device()) {
@@ -161,16 +164,23 @@ void Graph::assign_priorities(const std::vector<TileOrder>& orders) {
   for (int place = 0; place < count; ++place) tasks_[ranking[place]].priority = place;
 }
 
-Graph record_graph(const std::function<void(Recorder&)>& record_step, const TilingLimits& limits) {
-  const Program trial = Recorder::record(1, record_step);
+Graph record_graph(const RecordStep& record_step, const TilingLimits& limits, int pipeline_depth, int most_steps) {
+  const RecordingOptions options{limits.threads, limits.piece_cells, pipeline_depth};
+  Program one = Recorder::record(1, record_step, options);
   Index reach_per_step = 0;
-  for (const Operation& operation : trial.operations) reach_per_step += reach_of(operation);
-  int steps = max_host_steps;
-  for (const Operation& operation : trial.operations) {
-    if (operation.on_device()) return {Recorder::record(max_device_steps, record_step), limits};
-    steps = std::min(steps, steps_worth_recording(operation.cells, reach_per_step, limits));
+  bool on_device = false;
+  for (const Operation& operation : one.operations) {
+    reach_per_step += reach_of(operation);
+    on_device = on_device || operation.on_device();
   }
-  return {Recorder::record(steps, record_step), limits};
+  int steps = std::min(most_steps, on_device ? max_device_steps : max_host_steps);
+  for (const Operation& operation : one.operations) {
+    if (!on_device) steps = std::min(steps, steps_worth_recording(operation.cells, reach_per_step, limits));
+  }
+  // A step of many operations hides the cost of starting a replay by itself.
+  constexpr Index enough_operations = 1024;
+  while (reach_per_step == 0 && steps > 1 && steps * std::ssize(one.operations) > enough_operations) steps /= 2;
+  return {steps == 1 ? std::move(one) : Recorder::record(steps, record_step, options), limits};
 }
 
 }  // namespace tacit

@@ -25,6 +25,7 @@ class Graph {
   Graph(Program program, const TilingLimits& limits);
 
   int steps() const { return program_.steps; }
+  bool pipelined() const { return program_.pipelined; }
   int threads() const { return threads_; }
   const std::vector<Task>& tasks() const { return tasks_; }
   /// How many tasks the first `steps` steps have.
@@ -62,6 +63,7 @@ class Graph {
 };
 
 /// Records as many steps as suit the machine, and makes their graph.
-Graph record_graph(const std::function<void(Recorder&)>& record_step, const TilingLimits& limits);
+Graph record_graph(const RecordStep& record_step, const TilingLimits& limits, int pipeline_depth = 1,
+                   int most_steps = max_device_steps);
 
 }  // namespace tacit

@@ -1,13 +1,17 @@
 #include "graph/recorder.hpp"
 
+#include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "core/errors.hpp"
+#include "graph/thread_pool.hpp"
 
 namespace tacit {
 
-Program Recorder::record(int steps, const std::function<void(Recorder&)>& record_step) {
+Program Recorder::record(int steps, const RecordStep& record_step, const RecordingOptions& options) {
   Recorder recorder;
+  recorder.options_ = options;
   for (; recorder.program_.steps < steps; ++recorder.program_.steps) record_step(recorder);
   return std::move(recorder.program_);
 }
@@ -32,6 +36,24 @@ void Recorder::sweep(std::string name, SweepCells cells, std::vector<Access> acc
   sweep.cells = std::move(cells);
   if (auto* kernel = std::get_if<SweepKernel>(&work)) sweep.kernel = std::move(*kernel);
   if (auto* kernel = std::get_if<DeviceSweep>(&work)) sweep.device_kernel = std::move(*kernel);
+}
+
+void Recorder::loop(const std::string& name, LoopItems items, const LoopAccesses& accesses, const LoopWork& work) {
+  const Range all = items.range;
+  if (all.empty()) return;
+  if (const auto* kernel = std::get_if<DeviceLoop>(&work))
+    return task(name, accesses(all), [all, launch = *kernel](const DeviceCall& call) { launch(all, call); });
+
+  const auto kernel = std::make_shared<const LoopKernel>(std::get<LoopKernel>(work));
+  const auto worthwhile =
+      static_cast<Index>(items.points_each * static_cast<double>(all.size())) / options_.piece_points;
+  const Index most = std::min<Index>(all.size(), std::max(256, 16 * options_.threads));
+  const Index pieces = std::clamp<Index>(worthwhile > 1 ? round_up(worthwhile, options_.threads) : 1, 1, most);
+  for (Index n = 0; n < pieces; ++n) {
+    const Range piece = all.part(n, pieces);
+    task(name, accesses(piece), [=](Index step) { (*kernel)(piece, step, ThreadPool::current_thread()); });
+    program_.operations.back().place = static_cast<double>(n) / static_cast<double>(pieces);
+  }
 }
 
 void Recorder::task(std::string name, std::vector<Access> accesses, TaskKernel kernel) {

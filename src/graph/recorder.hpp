@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/box.hpp"
+#include "core/range.hpp"
 #include "gpu/device.hpp"
 
 namespace tacit {
@@ -39,6 +39,11 @@ inline Access reads(Field field, Reach reach = {}) { return {field, false, reach
 inline Access reads(Field field, const Box& cells) { return {field, false, {}, cells}; }
 inline Access writes(Field field) { return {field, true, {}, std::nullopt}; }
 inline Access writes(Field field, const Box& cells) { return {field, true, {}, cells}; }
+inline Access reads(Field field, Range items) { return reads(field, items.box()); }
+inline Access writes(Field field, Range items) { return writes(field, items.box()); }
+
+/// The grid of a field whose cells are the items of loops.
+inline Grid row_of(Index items, bool periodic = false) { return {{items, 1, 1}, {periodic, false, false}}; }
 
 /// The cells that a sweep visits on this rank.
 struct SweepCells {
@@ -72,6 +77,19 @@ using DeviceSweep = std::function<DeviceKernel(std::span<const Piece> pieces)>;
 
 using SweepWork = std::variant<SweepKernel, DeviceSweep>;
 
+/// The items of a loop: planes, tiles or the like, each a fair amount of work.
+struct LoopItems {
+  Range range;
+  double points_each;  ///< A measure of that work, in updates of one value.
+};
+
+/// What the work on some of the items reads and writes. It is called only while the loop is recorded.
+using LoopAccesses = std::function<std::vector<Access>(Range items)>;
+/// `thread` is below the size of the pool, and tells whose scratch memory to use.
+using LoopKernel = std::function<void(Range items, Index step, int thread)>;
+using DeviceLoop = std::function<void(Range items, const DeviceCall& call)>;
+using LoopWork = std::variant<LoopKernel, DeviceLoop>;
+
 /// Work that proceeds on its own once started, such as messages. Only the thread that made the engine calls it.
 struct Transfer {
   std::function<void()> start;
@@ -89,6 +107,7 @@ struct Operation {
   SweepKernel kernel;  ///< A sweep or a task has this or the next.
   DeviceSweep device_kernel;
   Transfer transfer;
+  std::optional<double> place;  ///< Of a task that is a piece of a loop: how far along, from 0 to 1.
 
   bool on_device() const { return static_cast<bool>(device_kernel); }
 };
@@ -103,6 +122,7 @@ struct Program {
   std::vector<FieldInfo> fields;
   std::vector<Operation> operations;
   int steps = 0;
+  bool pipelined = false;
 
   /// Calls visit(box) for the cells that an access covers, given the cells of the piece that makes it, if any.
   template <class Visit>
@@ -113,19 +133,39 @@ struct Program {
   }
 };
 
+/// The engine's choices that shape a recording.
+struct RecordingOptions {
+  int threads = 1;
+  Index piece_points = 8192;
+  int pipeline_depth = 1;
+};
+
+class Recorder;
+using RecordStep = std::function<void(Recorder&)>;
+
 class Recorder {
  public:
   /// Records `steps` steps by calling `record_step` once for each.
-  static Program record(int steps, const std::function<void(Recorder&)>& record_step);
+  static Program record(int steps, const RecordStep& record_step, const RecordingOptions& options = {});
 
   /// The place of the step being recorded, from 0: for taking turns between buffers.
   int index() const { return program_.steps; }
+
+  /// Into how many chunks a pipeline cuts its work.
+  int pipeline_depth() {
+    program_.pipelined = true;
+    return options_.pipeline_depth;
+  }
 
   /// The field of this name, made on first mention. With a grid, its cells are told apart.
   Field field(std::string_view name, const std::optional<Grid>& grid = std::nullopt);
 
   /// Work on every cell. The engine cuts it into pieces, so no cell may depend on another's result in this sweep.
   void sweep(std::string name, SweepCells cells, std::vector<Access> accesses, SweepWork work);
+
+  /// Work on items that do not depend on each other. For threads the engine cuts it into pieces, and runs those of
+  /// successive loops that lie at the same place one after the other, while their data is in the cache.
+  void loop(const std::string& name, LoopItems items, const LoopAccesses& accesses, const LoopWork& work);
 
   /// Work that is done in one go.
   void task(std::string name, std::vector<Access> accesses, TaskKernel kernel);
@@ -138,6 +178,7 @@ class Recorder {
   Operation& add(Operation::Kind kind, std::string name, std::vector<Access> accesses);
 
   Program program_;
+  RecordingOptions options_;
 };
 
 }  // namespace tacit

@@ -7,6 +7,8 @@ namespace tacit {
 namespace {
 constexpr int pauses_on_the_core = 64;
 constexpr int pauses_before_sleep = 2000;
+
+thread_local int this_thread = 0;
 }  // namespace
 
 void Backoff::pause() {
@@ -23,6 +25,7 @@ ThreadPool::ThreadPool(const Placement& placement) {
   for (int thread = 1; thread < placement.threads; ++thread) {
     workers_.emplace_back([this, thread, pinning = placement.pinning] {
       if (!pinning.empty()) pin_this_thread(pinning[thread]);
+      this_thread = thread;
       serve(thread);
     });
   }
@@ -33,6 +36,8 @@ ThreadPool::~ThreadPool() {
   announce({});
   for (std::thread& worker : workers_) worker.join();
 }
+
+int ThreadPool::current_thread() { return this_thread; }
 
 void ThreadPool::announce(const Order& order) {
   order_ = order;

@@ -31,6 +31,9 @@ class ThreadPool {
 
   int size() const { return static_cast<int>(workers_.size()) + 1; }
 
+  /// The number of the calling thread in its pool.
+  static int current_thread();
+
   /// Calls job(thread) on the first `threads` threads and waits for them. Allocates nothing; passes on an exception.
   template <class Job>
   void run(int threads, Job job) {

@@ -15,10 +15,11 @@ Timetable continued(Timetable timetable, const Json& notes) {
   const Index first_averaged = notes.at("first_averaged_step");
   if (!timetable.history_setting) timetable.history.steps = notes.at("history_steps");
   if (!timetable.average_setting) timetable.first_averaged_step = first_averaged;
-  if (timetable.first_averaged_step < std::min<Index>(first_averaged, notes.at("step"))) {
+  const double first_sample = std::min<double>(timetable.time_at(first_averaged), notes.at("time"));
+  if (timetable.time_at(timetable.first_averaged_step) < first_sample) {
     timetable.average_setting.refuse(fmt::format(
         "lies before the samples that the checkpoint holds; give {:.10g} or more, or start afresh with --force",
-        timetable.time_at(std::min<Index>(first_averaged, notes.at("step")))));
+        first_sample));
   }
   return timetable;
 }
@@ -95,7 +96,7 @@ std::optional<RunRecord> Checkpoints::restore(Solver& solver) {
 void Checkpoints::save(Solver& solver, const RunRecord& record, const Timetable& timetable) {
   const Json notes{{"version", TACIT_VERSION},
                    {"step", record.steps},
-                   {"time", timetable.time_at(record.steps)},
+                   {"time", instant_of(solver, record.steps, timetable).time},
                    {"case", plan_.text},
                    {"history_steps", timetable.history.steps},
                    {"first_averaged_step", timetable.first_averaged_step},

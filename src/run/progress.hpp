@@ -9,22 +9,21 @@ namespace tacit {
 /// and in plain lines, ever more seldom, in a log.
 class Progress {
  public:
-  Progress(const Timetable& timetable, Index points, Index first_step);
+  Progress(const Timetable& timetable, const Instant& start, double updates);
   ~Progress();
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
-  void update(Index step);
+  void update(const Instant& now, double updates);
 
  private:
   const Timetable& timetable_;
-  double points_;
   bool on_terminal_;
   Stopwatch clock_;
   double next_report_ = 0;
   double last_report_ = 0;
-  Index first_step_;
-  Index last_step_ = first_step_;
+  double done_at_start_;
+  double last_updates_;
 };
 
 }  // namespace tacit

@@ -16,7 +16,8 @@ bool has_finished(const RunOutput& output, const CasePlan& plan) {
   if (!summary.is_object() || summary.value("status", "") != "finished") return false;
   const std::string earlier_case = output.read("case.toml");
   if (!earlier_case.empty()) plan.require_same_state_as(earlier_case, (output.path() / "case.toml").string());
-  return earlier_case == plan.text || summary.value("steps", Index{0}) >= plan.solver.timetable.last_step;
+  return earlier_case == plan.text ||
+         plan.solver.timetable.is_over({summary.value("steps", Index{0}), summary.value("time", 0.0)});
 }
 
 Json list_of_plots(const CasePlan& plan, const Timetable& timetable) {
@@ -24,10 +25,11 @@ Json list_of_plots(const CasePlan& plan, const Timetable& timetable) {
              {"format_version", {1, 0}},
              {"solver", plan.kind.name},
              {"title", plan.settings.title},
-             {"last_step", timetable.last_step},
-             {"end_time", timetable.time_at(timetable.last_step)},
              {"average_from", timetable.time_at(timetable.first_averaged_step)},
              {"facts", Json::array()}};
+  const Index last_step = timetable.adaptive ? timetable.most_steps : timetable.last_step;
+  if (last_step != never) plots["last_step"] = last_step;
+  if (timetable.last_step != never) plots["end_time"] = timetable.time_at(timetable.last_step);
   for (const auto& [heading, fact] : plan.solver.facts) plots["facts"].push_back(Json::array({heading, fact}));
   plots.update(plan.solver.plots());
   return plots;
@@ -65,9 +67,11 @@ RunEnd run_case(const CasePlan& plan, const RunOptions& options, Hardware& hardw
                options.output.string());
   }
   if (restored && talks)
-    fmt::print(stderr, "Resuming at step {}, t = {:.6g}\n", restored->steps, timetable.time_at(restored->steps));
-  Engine engine([&](Recorder& step) { solver->record_step(step); }, hardware.pool, hardware.gpu.get(),
-                plan.settings.engine);
+    fmt::print(stderr, "Resuming at step {}, t = {:.6g}\n", restored->steps,
+               instant_of(*solver, restored->steps, timetable).time);
+  EngineOptions replaying = plan.settings.engine;
+  replaying.slowest = [&](double seconds) { return world.max(seconds); };
+  Engine engine([&](Recorder& step) { solver->record_step(step); }, hardware.pool, hardware.gpu.get(), replaying);
 
   // Only now is the folder changed, so that a case that is refused during set-up costs no earlier results.
   output.start(restored ? std::optional(restored->steps) : std::nullopt, list_of_plots(plan, timetable));

@@ -63,18 +63,31 @@ void RunOutput::start(std::optional<Index> resumed_step, const Json& plots) {
   folder_->claim("report.html");
 }
 
+std::optional<double> RunOutput::time_in_series(const std::string& series, const std::string& file) const {
+  const Json index = Json::parse(read_file(path_ / fields_folder / (series + ".hdf.series")), nullptr, false);
+  if (!index.contains("files")) return std::nullopt;
+  for (const Json& entry : index["files"]) {
+    if (entry.is_object() && entry.value("name", "") == file) return entry.value("time", 0.0);
+  }
+  return std::nullopt;
+}
+
 void RunOutput::go_back_to(Index step) {
   for (const std::string& name : checkpoint_names()) folder_->claim(name);  // also those that were copied in
   remove_files([&](const std::string& name) {
-    if (name == "report.html" || name.starts_with("lines/")) return true;
+    if (name == "report.html" || name.starts_with("lines/") || name.starts_with("tables/")) return true;
     if (name.starts_with(checkpoint_name_start))
       return !std::filesystem::exists(path_ / name);  // one that was cut short
     if (!name.starts_with(fields_folder) || !name.ends_with(".hdf")) return false;
     const std::string file = name.substr(fields_folder.size());
     const Index written_at = std::atoll(&file[file.rfind('_') + 1]);
-    std::map<Index, std::string>& series = snapshots_[file.substr(0, file.rfind('_'))];
-    if (written_at > step || !std::filesystem::exists(path_ / name)) return true;
-    series[written_at] = file;
+    const std::string series = file.substr(0, file.rfind('_'));
+    const Timetable& timetable = plan_.solver.timetable;
+    const std::optional<double> time =
+        timetable.adaptive ? time_in_series(series, file) : timetable.time_at(written_at);
+    std::map<Index, SeriesEntry>& entries = snapshots_[series];
+    if (written_at > step || !time || !std::filesystem::exists(path_ / name)) return true;
+    entries[written_at] = {file, *time};
     return false;
   });
   for (const auto& series : snapshots_) write_series(series.first);
@@ -86,14 +99,14 @@ void RunOutput::go_back_to(Index step) {
   }
 }
 
-void RunOutput::write_history(Index step, const std::vector<std::pair<std::string, double>>& row) {
+void RunOutput::write_history(const Instant& now, const std::vector<std::pair<std::string, double>>& row) {
   if (!folder_) return;
   if (!history_) {
     std::vector<std::string> names{"step", "time"};
     for (const auto& column : row) names.push_back(column.first);
     history_.emplace(folder_->claim("history.csv")).append(csv_header(names));
   }
-  std::vector<double> values{static_cast<double>(step), plan_.solver.timetable.time_at(step)};
+  std::vector<double> values{static_cast<double>(now.step), now.time};
   for (const auto& column : row) values.push_back(column.second);
   history_->append(csv_row(values));
 }
@@ -102,20 +115,19 @@ void RunOutput::synchronise_history() {
   if (history_) synchronise(path_ / "history.csv");
 }
 
-void RunOutput::write_fields(Index step, const Snapshot& snapshot) {
-  const Timetable& timetable = plan_.solver.timetable;
-  const std::string name = fmt::format("{}_{:09}.hdf", snapshot.name, step);
+void RunOutput::write_fields(const Instant& now, const Snapshot& snapshot) {
+  const std::string name = fmt::format("{}_{:09}.hdf", snapshot.name, now.step);
   write_snapshot(claim(fmt::format("{}{}", fields_folder, name)), snapshot,
-                 {step, timetable.time_at(step), plan_.settings.title, plan_.text}, world_.handle());
+                 {now.step, now.time, plan_.settings.title, plan_.text}, world_.handle());
   if (!folder_) return;
-  snapshots_[snapshot.name][step] = name;
+  snapshots_[snapshot.name][now.step] = {name, now.time};
   write_series(snapshot.name);
 }
 
 void RunOutput::write_series(const std::string& snapshot_name) {
   Json files = Json::array();
-  for (const auto& [step, name] : snapshots_[snapshot_name])
-    files.push_back({{"name", name}, {"time", plan_.solver.timetable.time_at(step)}});
+  for (const auto& [step, entry] : snapshots_[snapshot_name])
+    files.push_back({{"name", entry.file}, {"time", entry.time}});
   replace_file(folder_->claim(fmt::format("{}{}.hdf.series", fields_folder, snapshot_name)),
                to_text({{"file-series-version", "1.0"}, {"files", files}}));
 }

@@ -31,9 +31,9 @@ class RunOutput {
   /// Clears away an earlier run's files, or on a resume what was written from that step on.
   void start(std::optional<Index> resumed_step, const Json& plots);
 
-  void write_history(Index step, const std::vector<std::pair<std::string, double>>& row);
+  void write_history(const Instant& now, const std::vector<std::pair<std::string, double>>& row);
   void synchronise_history();
-  void write_fields(Index step, const Snapshot& snapshot);
+  void write_fields(const Instant& now, const Snapshot& snapshot);
   void write_table(const Table& table);
   /// The report's timeline, and with `whole` also trace.json.
   void write_traces(const Trace& trace, bool whole);
@@ -45,6 +45,13 @@ class RunOutput {
   void remove_files(const std::function<bool(const std::string& name)>& unwanted);
 
  private:
+  struct SeriesEntry {
+    std::string file;
+    double time;
+  };
+
+  /// As an earlier start has listed it.
+  std::optional<double> time_in_series(const std::string& series, const std::string& file) const;
   void go_back_to(Index step);
   void write_series(const std::string& snapshot_name);
   void write_trace(const std::string& name, const std::string& events);
@@ -55,7 +62,7 @@ class RunOutput {
   // The root rank alone has these.
   std::optional<OutputFolder> folder_;
   std::optional<TextFile> history_;
-  std::map<std::string, std::map<Index, std::string>> snapshots_;  ///< Names of files, by series and step.
+  std::map<std::string, std::map<Index, SeriesEntry>> snapshots_;  ///< By series and step.
 };
 
 }  // namespace tacit

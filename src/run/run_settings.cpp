@@ -5,14 +5,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/text.hpp"
+
 namespace tacit {
 namespace {
 
-constexpr Index most_steps = 1'000'000'000'000;
+constexpr Index step_limit = 1'000'000'000'000;
 
 /// The first whole step at or after `steps`, forgiving the round-off in a quotient of times.
 Index step_reaching(double steps) {
-  return steps < static_cast<double>(most_steps) ? static_cast<Index>(std::ceil(steps * (1 - 1e-13) - 1e-9)) : never;
+  return steps < static_cast<double>(step_limit) ? static_cast<Index>(std::ceil(steps * (1 - 1e-13) - 1e-9)) : never;
 }
 
 }  // namespace
@@ -33,6 +35,8 @@ std::vector<std::string> common_keys() {
           "execution.precision",
           "execution.overlap",
           "execution.graphs",
+          "execution.pipeline_depth",
+          "execution.collectives",
           "execution.gpu_aware_mpi",
           "execution.cache_bytes",
           "execution.order",
@@ -49,8 +53,13 @@ RunSettings read_run_settings(const CaseFile& file) {
   settings.engine.order = execution["order"].choice<ReplayOrder>(
       {{"threaded", ReplayOrder::threaded}, {"serial", ReplayOrder::serial}, {"shuffled", ReplayOrder::shuffled}},
       ReplayOrder::threaded);
-  settings.engine.seed = execution["seed"].integer(0, most_steps, 1);
+  settings.engine.seed = execution["seed"].integer(0, step_limit, 1);
   if (execution["cache_bytes"]) settings.engine.cache_bytes = execution["cache_bytes"].positive();
+  const Setting depth = execution["pipeline_depth"];
+  if (depth && (depth.node()->kind != CaseNode::Kind::text || lower_case(depth.text()) != "auto"))
+    settings.engine.pipeline_depth = depth.integer(1, 1024);
+  settings.collectives = execution["collectives"].choice<CollectiveLibrary>(
+      {{"mpi", CollectiveLibrary::mpi}, {"tacit", CollectiveLibrary::tacit}}, CollectiveLibrary::mpi);
 
   settings.engine.device_graphs = execution["graphs"].flag(true);
   settings.gpu_aware_mpi = execution["gpu_aware_mpi"];
@@ -58,7 +67,7 @@ RunSettings read_run_settings(const CaseFile& file) {
 
   settings.wall_limit = file["time"]["wall_limit"].positive(std::numeric_limits<double>::infinity());
   settings.checkpoint_seconds = file["checkpoint"]["every_seconds"].not_negative(1800);
-  settings.checkpoint_steps = {static_cast<double>(file["checkpoint"]["every_steps"].integer(0, most_steps, 0))};
+  settings.checkpoint_steps = {static_cast<double>(file["checkpoint"]["every_steps"].integer(0, step_limit, 0))};
   settings.checkpoint_at_end = file["checkpoint"]["at_end"].flag(true);
   return settings;
 }
@@ -71,14 +80,34 @@ Index Cadence::next_after(Index step) const {
   return step_reaching(multiple * steps);
 }
 
+double Timetable::share_done(const Instant& now) const {
+  if (is_over(now)) return 1;
+  return std::max(static_cast<double>(reached(now)) / static_cast<double>(last_step),
+                  static_cast<double>(now.step) / static_cast<double>(most_steps));
+}
+
+bool Timetable::due(const Cadence& cadence, const Instant& now) const {
+  if (!adaptive || now.step == 0) return cadence.due(now.step);
+  return cadence.next_after(static_cast<Index>(now.previous_time / time_step)) <= reached(now);
+}
+
+Index Timetable::steps_free(const Instant& now) const {
+  const Index stop = std::min({last_step, history.next_after(reached(now)), fields.next_after(reached(now))});
+  if (!adaptive) return stop - now.step;
+  // n steps cover at most next_step · (growth^n − 1) / (growth − 1).
+  const double ahead = (time_at(stop) - now.time) / now.next_step;
+  const double steps = std::log1p(ahead * (step_growth - 1)) / std::log(step_growth);
+  return std::clamp<Index>(static_cast<Index>(steps) + 1, 1, most_steps - now.step);
+}
+
 Timetable read_timetable(const CaseFile& file, double time_step) {
   const Setting end = file["time"]["end"];
   const Setting steps = file["time"]["steps"];
   if (!end && !steps) end.refuse("is missing; give time.end or time.steps, to say when the run stops");
   const Index last_step =
-      std::min(end ? step_reaching(end.not_negative() / time_step) : never, steps.integer(0, most_steps, never));
+      std::min(end ? step_reaching(end.not_negative() / time_step) : never, steps.integer(0, step_limit, never));
   if (last_step == never) {
-    end.refuse(fmt::format("is more than {:.0e} steps of {:.3g} away; check its unit", static_cast<double>(most_steps),
+    end.refuse(fmt::format("is more than {:.0e} steps of {:.3g} away; check its unit", static_cast<double>(step_limit),
                            time_step));
   }
 
@@ -95,6 +124,21 @@ Timetable read_timetable(const CaseFile& file, double time_step) {
           .fields_at_end = !fields || fields.number() > 0,
           .history_setting = history,
           .average_setting = average};
+}
+
+Timetable read_adaptive_timetable(const CaseFile& file, double longest_step) {
+  constexpr double nominal_step = 0x1p-20;
+  Timetable table = read_timetable(file, longest_step);  // for the defaults
+  const double average_from = table.average_setting.number(table.time_at(table.first_averaged_step));
+  const Setting end = file["time"]["end"];
+  table.adaptive = true;
+  table.time_step = nominal_step;
+  table.last_step = end ? step_reaching(end.number() / nominal_step) : never;
+  table.most_steps = file["time"]["steps"].integer(0, step_limit, never);
+  table.first_averaged_step = step_reaching(average_from / nominal_step);
+  table.history.steps *= longest_step / nominal_step;
+  table.fields.steps *= longest_step / nominal_step;
+  return table;
 }
 
 }  // namespace tacit

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "comm/collective.hpp"
 #include "graph/engine.hpp"
 #include "io/case_file.hpp"
 
@@ -28,6 +29,7 @@ struct RunSettings {
   std::string title;
   Precision precision = Precision::f64;
   EngineOptions engine;
+  CollectiveLibrary collectives = CollectiveLibrary::mpi;
   Setting gpu_aware_mpi;
   double wall_limit = 0;
   double checkpoint_seconds = 0;  ///< 0 is never.
@@ -39,8 +41,18 @@ RunSettings read_run_settings(const CaseFile& file);
 
 std::vector<std::string> common_keys();
 
-/// The times of a case, in steps.
+/// Where a run stands.
+struct Instant {
+  Index step = 0;
+  double time = 0;
+  double previous_time = 0;  ///< Of the step before.
+  double next_step = 0;      ///< Its size. Those after it grow by Timetable::step_growth at most.
+};
+
+/// The times of a case, in steps. Where steps adapt, these are nominal ones, far shorter than any that is taken.
 struct Timetable {
+  static constexpr double step_growth = 1.05;
+
   double time_step;
   Index last_step;
   Index first_averaged_step;
@@ -50,10 +62,25 @@ struct Timetable {
   // Where these are absent, the default derives from the end of the run as it was at the first start.
   Setting history_setting;
   Setting average_setting;
+  bool adaptive = false;
+  Index most_steps = never;  ///< Of those that are taken.
 
   double time_at(Index step) const { return static_cast<double>(step) * time_step; }
+
+  bool is_over(const Instant& now) const { return now.step >= most_steps || reached(now) >= last_step; }
+  /// From 0 to 1.
+  double share_done(const Instant& now) const;
+  /// Whether the step just taken has reached one of the occasions.
+  bool due(const Cadence& cadence, const Instant& now) const;
+  /// So many steps, one at least, pass no output and not the end.
+  Index steps_free(const Instant& now) const;
+
+ private:
+  Index reached(const Instant& now) const { return adaptive ? static_cast<Index>(now.time / time_step) : now.step; }
 };
 
 Timetable read_timetable(const CaseFile& file, double time_step);
+/// For steps that adapt, and are never longer than this.
+Timetable read_adaptive_timetable(const CaseFile& file, double longest_step);
 
 }  // namespace tacit

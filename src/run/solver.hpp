@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -38,6 +39,10 @@ class Solver {
 
   /// How many values a step updates, over all ranks.
   virtual Index points() const = 0;
+  /// How many updates so many steps have made, where not every step updates every value.
+  virtual double updates(Index step) const { return static_cast<double>(points()) * static_cast<double>(step); }
+  /// For a solver whose steps adapt.
+  virtual std::optional<Instant> clock(Index /*step*/) { return std::nullopt; }
 
   /// Declares the work of one step. It is called during set-up only, and does none of that work.
   virtual void record_step(Recorder& step) = 0;
@@ -61,6 +66,10 @@ class Solver {
   /// The small things that a checkpoint holds beside the state, such as samples. The root rank's count.
   virtual Json notes(Index step) = 0;
 };
+
+inline Instant instant_of(Solver& solver, Index step, const Timetable& timetable) {
+  return solver.clock(step).value_or(Instant{step, timetable.time_at(step)});
+}
 
 /// A key that a stored state depends on, and its value in a form that is equal for equal meanings.
 struct StateKey {

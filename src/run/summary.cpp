@@ -21,10 +21,26 @@ std::string spell(const Json& value) {
   return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
+/// A list of objects that have the same keys.
+std::string tabulate(const Json& rows) {
+  std::vector<std::string> lines(rows.size() + 1, "  ");
+  for (const auto& column : rows.front().items()) {
+    const std::size_t width = std::max<std::size_t>(column.key().size(), 11) + 2;
+    lines[0] += fmt::format("{:>{}}", column.key(), width);
+    for (std::size_t n = 0; n < rows.size(); ++n) {
+      const Json cell = rows[n].value(column.key(), Json());
+      lines[n + 1] += fmt::format("{:>{}}", cell.is_null() ? "-" : spell(cell), width);
+    }
+  }
+  return fmt::format("{}\n", fmt::join(lines, "\n"));
+}
+
 void list_results(const Json& results, const std::string& prefix, std::string& lines) {
   for (const auto& entry : results.items()) {
     if (entry.value().is_object()) {
       list_results(entry.value(), prefix + entry.key() + ".", lines);
+    } else if (entry.value().is_array() && !entry.value().empty() && entry.value().front().is_object()) {
+      lines += fmt::format("  {}{}\n{}", prefix, entry.key(), tabulate(entry.value()));
     } else if (!entry.value().is_null()) {
       lines += fmt::format("  {:<42} {}\n", prefix + entry.key(), spell(entry.value()));
     }
@@ -64,21 +80,21 @@ Json summarise(const RunRecord& record, const CasePlan& plan, Solver& solver, co
                           : record.reason_to_stop ? "stopped"
                                                   : "finished"},
                {"steps", record.steps},
-               {"time", plan.solver.timetable.time_at(record.steps)},
+               {"time", instant_of(solver, record.steps, plan.solver.timetable).time},
                {"converged", record.converged},
                {"state_hash", fmt::format("{:016x}", hash_state(solver.state(record.steps), world))}};
   if (record.failure) summary["error"] = *record.failure;
   if (record.reason_to_stop) summary["stopped_by"] = *record.reason_to_stop;
   const RunRecord::Seconds seconds = slowest(record.seconds, world);
   const double loop_seconds = seconds.at("loop");
-  const double updates = static_cast<double>(solver.points()) * static_cast<double>(record.steps);
+  const double updates = solver.updates(record.steps);
   summary["performance"] = {{"ranks", world.size()},
                             {"threads", hardware.pool.size()},
                             {"device", hardware.gpu ? "gpu" : "cpu"},
                             {"peak_memory_bytes", static_cast<Index>(world.sum(peak_memory_bytes()))},
                             {"points", solver.points()},
-
                             {"updates_per_second", loop_seconds > 0 ? updates / loop_seconds : 0.0}};
+  if (record.pipeline_depth) summary["performance"]["pipeline_depth"] = *record.pipeline_depth;
   if (hardware.gpu) summary["performance"]["device_name"] = hardware.gpu->info().name;
   for (const auto& [name, spent] : seconds) summary["performance"][name + "_seconds"] = spent;
   summary["results"] = record.failure ? Json::object() : solver.results(record.steps);

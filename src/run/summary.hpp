@@ -15,6 +15,7 @@ struct RunRecord {
   using Seconds = std::map<std::string, double>;
 
   Index steps = 0;
+  std::optional<int> pipeline_depth;
   bool converged = false;
   std::optional<std::string> failure;
   std::optional<std::string> reason_to_stop;

@@ -27,7 +27,8 @@ TimeLoop::TimeLoop(Parts parts, const RunSettings& settings, const Timetable& ti
 
 RunRecord TimeLoop::run(RunRecord record, bool shows_progress) {
   record_ = std::move(record);
-  if (shows_progress) progress_.emplace(timetable_, parts_.solver.points(), record_.steps);
+  now_ = instant_of(parts_.solver, record_.steps, timetable_);
+  if (shows_progress) progress_.emplace(timetable_, now_, parts_.solver.updates(now_.step));
   try {
     bool over = measure();
     while (!over && !record_.reason_to_stop) {
@@ -57,12 +58,12 @@ bool TimeLoop::measure() {
   {
     const Booking booking(record_.seconds["measuring"]);
     record_.converged = parts_.solver.observe(step);
-    over = record_.converged || step >= timetable_.last_step;
-    if (step == 0 || over || timetable_.history.due(step))
-      parts_.output.write_history(step, parts_.solver.history_row(step));
+    over = record_.converged || timetable_.is_over(now_);
+    if (step == 0 || over || timetable_.due(timetable_.history, now_))
+      parts_.output.write_history(now_, parts_.solver.history_row(step));
   }
-  if (over ? timetable_.fields_at_end : timetable_.fields.due(step)) {
-    waiting_fields_.emplace(step, parts_.solver.fields(step));
+  if (over ? timetable_.fields_at_end : timetable_.due(timetable_.fields, now_)) {
+    waiting_fields_.emplace(now_, parts_.solver.fields(step));
     if (!waiting_fields_->second.outlasts_steps) write_waiting_fields();
   }
   return over;
@@ -70,8 +71,7 @@ bool TimeLoop::measure() {
 
 void TimeLoop::advance() {
   const Index start = record_.steps;
-  const Index stop = std::min({timetable_.last_step, timetable_.history.next_after(start),
-                               timetable_.fields.next_after(start), settings_.checkpoint_steps.next_after(start),
+  const Index stop = std::min({start + timetable_.steps_free(now_), settings_.checkpoint_steps.next_after(start),
                                parts_.solver.next_observation(start), start + interruptions_.steps_until_poll()});
   const CommunicationTime before = parts_.engine.communication();
   const Stopwatch clock;
@@ -81,7 +81,9 @@ void TimeLoop::advance() {
   record_.seconds["communication"] += parts_.engine.communication().in_flight - before.in_flight;
   record_.seconds["exposed_communication"] += parts_.engine.communication().exposed - before.exposed;
   interruptions_.poll(stop - start, seconds);
-  if (progress_) progress_->update(stop);
+  record_.pipeline_depth = parts_.engine.pipeline_depth();
+  now_ = instant_of(parts_.solver, stop, timetable_);
+  if (progress_) progress_->update(now_, parts_.solver.updates(stop));
   write_waiting_fields();
 }
 

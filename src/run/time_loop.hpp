@@ -36,7 +36,8 @@ class TimeLoop {
   Interruptions interruptions_;
   std::optional<Progress> progress_;
   RunRecord record_;
-  std::optional<std::pair<Index, Snapshot>> waiting_fields_;
+  Instant now_;
+  std::optional<std::pair<Instant, Snapshot>> waiting_fields_;
 };
 
 }  // namespace tacit

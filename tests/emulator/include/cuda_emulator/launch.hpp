@@ -22,13 +22,16 @@ using CallKernel = void (*)(AnyKernel kernel, const std::byte* arguments);
 cudaError_t launch(const cudaLaunchConfig_t* config, AnyKernel kernel, CallKernel call,
                    std::span<const std::byte> arguments);
 
+template <class T>
+inline constexpr std::size_t bytes_of = sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may well be a pointer
+
 template <class... Parameters>
 struct Signature {
   static constexpr std::size_t count = sizeof...(Parameters);
 
   /// Where each argument starts, and then where the last one ends.
   static constexpr std::array<std::size_t, count + 1> offsets = [] {
-    const std::array<std::size_t, count + 1> sizes{sizeof(Parameters)..., 0};
+    const std::array<std::size_t, count + 1> sizes{bytes_of<Parameters>..., 0};
     const std::array<std::size_t, count + 1> alignments{alignof(Parameters)..., 1};
     std::array<std::size_t, count + 1> starts{};
     for (std::size_t i = 1; i <= count; ++i) {
@@ -53,7 +56,7 @@ struct Signature {
   template <class T>
   static void pack(std::byte* to, const T& value) {
     static_assert(alignof(T) <= 64);
-    if constexpr (!std::is_empty_v<T>) std::memcpy(to, std::addressof(value), sizeof(T));
+    if constexpr (!std::is_empty_v<T>) std::memcpy(to, std::addressof(value), bytes_of<T>);
   }
 };
 

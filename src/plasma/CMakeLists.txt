@@ -1,0 +1,3 @@
+tacit_layer(plasma
+  COLD_SOURCES rank_grid.cpp settings.cpp
+  USES run)
