@@ -15,6 +15,16 @@ TACIT_INLINE Batch<Real> multiply_add(Batch<Real> a, Batch<Real> b, Batch<Real> 
   return xsimd::fma(a, b, c);
 }
 
+/// xsimd has renamed its own between the versions that we build with.
+template <class Real>
+TACIT_INLINE Real add_lanes(Batch<Real> value) {
+#if XSIMD_VERSION_MAJOR >= 9
+  return xsimd::reduce_add(value);
+#else
+  return xsimd::hadd(value);
+#endif
+}
+
 inline const char* instruction_set() { return xsimd::default_arch::name(); }
 
 /// While it lives, this thread treats denormal numbers as zero. They arise ahead of every wave that runs into

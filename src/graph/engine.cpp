@@ -23,6 +23,7 @@ std::unique_ptr<Executor> make_executor(const Graph& graph, ThreadPool& pool, gp
 
 EngineOptions for_one_step(EngineOptions options) {
   options.most_steps = 1;
+  options.pipeline_depth = options.pipeline_depth.value_or(DepthTuner::least_depth);
   return options;
 }
 

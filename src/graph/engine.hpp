@@ -55,7 +55,7 @@ class Engine {
   std::optional<Trace> trace_;
 };
 
-/// Work between steps, such as a measurement, that is recorded like a step and run on demand. It has no pipeline.
+/// Work between steps, such as a measurement, that is recorded like a step and run on demand.
 class Routine {
  public:
   Routine(RecordStep record, ThreadPool& pool, gpu::Device* device, EngineOptions options);

@@ -19,6 +19,8 @@ constexpr std::size_t max_profile_curves = 60;
 struct Panel {
   std::string title;
   std::vector<std::string> columns;
+  bool logarithmic = false;
+  bool dots = false;
 };
 
 /// Where the current row of a file lies along the horizontal axis.
@@ -27,7 +29,8 @@ using Abscissa = std::function<double(const std::vector<std::string>&)>;
 std::vector<Panel> listed_panels(const JsonNode& list) {
   std::vector<Panel> panels;
   panels.reserve(list.children.size());
-  for (const JsonNode& entry : list.children) panels.push_back({entry["title"].text, entry["columns"].texts()});
+  for (const JsonNode& entry : list.children)
+    panels.push_back({entry["title"].text, entry["columns"].texts(), entry["log"].is_true(), entry["dots"].is_true()});
   return panels;
 }
 
@@ -37,7 +40,7 @@ std::vector<std::size_t> plan_charts(ChartSet& set, const CsvReader& csv, const 
   std::vector<std::size_t> columns;
   long long left_out = 0;
   for (const Panel& panel : panels) {
-    Chart chart{panel.title};
+    Chart chart{.title = panel.title, .y = {.logarithmic = panel.logarithmic}, .dots = panel.dots};
     for (const std::string& name : panel.columns) {
       const std::optional<std::size_t> column = csv.column(name);
       if (!column) {
@@ -75,6 +78,20 @@ ChartSet read_charts(CsvReader& csv, const std::string& file, const std::vector<
   if (csv.damaged_rows() > 0)
     set.warnings.push_back(fmt::format("{} has {}, left out here.", file, counted(csv.damaged_rows(), "damaged row")));
   return set;
+}
+
+/// If the chart asks for it, and its values span a decade. Those that are not positive are then left out.
+bool scale_logarithmically(Chart& chart) {
+  if (!chart.y.logarithmic) return false;
+  std::vector<Curve> positive = chart.curves;
+  for (Curve& curve : positive) {
+    for (Sample& sample : curve.samples) sample.y = sample.y > 1e-280 ? sample.y : std::nan("");
+  }
+  const Range range = value_range(positive);
+  if (range.empty() || range.high < 10 * range.low) return false;
+  chart.curves = std::move(positive);
+  chart.y = logarithmic_axis("", range);
+  return true;
 }
 
 /// An impulsive start can give values that dwarf all that follows. They are then left off the scale.
@@ -127,7 +144,7 @@ LineStart find_line_start(const std::filesystem::path& path, const std::vector<s
     }
   }
   for (const std::size_t column : columns) {
-    if (change(column) <= 1e-9 * length) continue;
+    if (columns.size() > 1 && change(column) <= 1e-9 * length) continue;
     start.columns.push_back(column);
     start.values.push_back(cell_number(first[column]));
   }
@@ -150,8 +167,9 @@ ChartSet read_profile(const std::filesystem::path& folder, const JsonNode& profi
   });
   for (Chart& chart : set.charts) {
     chart.title = profile["title"].text + ": " + chart.title;
-    chart.x = linear_axis(follows_axis ? csv.names()[start.columns[0]] : "distance along the line", set.abscissa);
-    chart.y = linear_axis("", value_range(chart.curves).padded(0.06));
+    chart.x = linear_axis(follows_axis ? csv.names()[start.columns[0]] : "distance along the line",
+                          set.abscissa.padded(chart.dots ? 0.04 : 0));
+    if (!scale_logarithmically(chart)) chart.y = linear_axis("", value_range(chart.curves).padded(0.06));
   }
   return set;
 }
@@ -176,7 +194,7 @@ History read_history(const std::filesystem::path& folder, const JsonNode& plots)
   const double average_from = plots["average_from"].number;
   for (Chart& chart : history.charts) {
     chart.x = linear_axis("time", history.abscissa);
-    scale_history(chart, history.abscissa);
+    if (!scale_logarithmically(chart)) scale_history(chart, history.abscissa);
     if (average_from < history.abscissa.high) chart.shaded = {average_from, history.abscissa.high};
   }
   return history;
@@ -206,7 +224,7 @@ void add_profiles(Page& page, const std::filesystem::path& folder, const JsonNod
     for (std::string& warning : set.warnings) all.warnings.push_back(std::move(warning));
   }
   if (all.charts.empty() && all.warnings.empty()) return;
-  page.heading("Line profiles");
+  page.heading("Profiles");
   add_charts(page, all);
 }
 

@@ -4,6 +4,8 @@
 
 namespace tacit {
 
+Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
+
 std::string to_text(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
 }  // namespace tacit

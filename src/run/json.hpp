@@ -1,11 +1,15 @@
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <string>
 
 namespace tacit {
 
 using Json = nlohmann::ordered_json;
+
+/// null for none.
+Json or_null(const std::optional<double>& value);
 
 /// As a file holds it.
 std::string to_text(const Json& json);

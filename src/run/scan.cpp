@@ -101,6 +101,7 @@ std::vector<ScanPoint> plan_points(const CaseSource& source, const std::vector<V
 
 void flatten(const Json& value, const std::string& name, std::vector<std::pair<std::string, double>>& into) {
   if (value.is_number()) into.emplace_back(name, value.get<double>());
+  if (value.is_boolean()) into.emplace_back(name, value.get<bool>() ? 1 : 0);
   if (value.is_object()) {
     for (const auto& entry : value.items())
       flatten(entry.value(), (name.empty() ? "" : name + ".") + entry.key(), into);

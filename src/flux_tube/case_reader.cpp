@@ -1,0 +1,226 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "core/text.hpp"
+#include "flux_tube/tube_case.hpp"
+
+namespace tacit::flux_tube {
+namespace {
+
+constexpr Index most_points = 1 << 14;  // along one axis
+
+std::vector<Species> read_species(const Setting& list) {
+  std::vector<Species> all;
+  for (const Setting& entry : list.items()) {
+    const std::string name = entry["name"].name();
+    for (const Species& other : all) {
+      if (other.name == name) entry["name"].refuse("is that of another species; give each its own");
+    }
+    all.push_back({name, entry["charge"].number(1), entry["mass"].positive(1), entry["density"].positive(1),
+                   entry["temperature"].positive(1), entry["density_gradient"].number(0),
+                   entry["temperature_gradient"].number(0), entry["collision_frequency"].not_negative(0)});
+    if (all.back().charge == 0)
+      entry["charge"].refuse("is that of a neutral, which has no gyrokinetics; give a charge");
+  }
+  if (all.empty()) list.refuse("is missing; add a [[species]] table with a name");
+  return all;
+}
+
+/// Σ e n, or Σ e n R0/Ln; 0 if it is round-off beside its terms, given to four digits.
+double net_charge(const std::vector<Species>& species, bool of_gradients) {
+  double sum = 0;
+  double size = 0;
+  for (const Species& one : species) {
+    const double term = one.charge * one.density * (of_gradients ? one.density_gradient : 1);
+    sum += term;
+    size += std::abs(term);
+  }
+  return std::abs(sum) <= 1e-4 * size ? 0 : sum;
+}
+
+void require_neutrality(const std::vector<Species>& species, const Setting& list) {
+  const Setting last = list.items().back();
+  const Species& one = species.back();
+  if (const double net = net_charge(species, false); net != 0) {
+    const double density = one.density - net / one.charge;
+    last["density"].refuse(fmt::format(
+        "leaves the plasma not quasi-neutral: the sum of charge x density is {:.6g}; {}, or add an [adiabatic] table",
+        net, density > 0 ? fmt::format("set it to {:.8g}", density) : "add a species of the opposite charge"));
+  }
+  if (const double net = net_charge(species, true); net != 0) {
+    last["density_gradient"].refuse(
+        fmt::format("leaves the plasma not quasi-neutral: the sum of charge x density x density_gradient is {:.6g}; "
+                    "set it to {:.8g}",
+                    net, one.density_gradient - net / (one.charge * one.density)));
+  }
+}
+
+void read_response(const CaseFile& file, TubeCase& tube) {
+  tube.beta = file["fields"]["beta"].not_negative(0) / 2;
+  tube.debye_length_squared = file["fields"]["debye_length_squared"].not_negative(0);
+  const Setting adiabatic = file["adiabatic"];
+  if (!adiabatic) return require_neutrality(tube.species, file["species"]);
+  tube.adiabatic_electrons = adiabatic["species"].choose({"electrons", "ions"}) == 0;
+  const double density = net_charge(tube.species, false) * (tube.adiabatic_electrons ? 1 : -1);
+  if (density <= 0) {
+    adiabatic["species"].refuse(
+        fmt::format("cannot make the plasma quasi-neutral: the kinetic species' sum of charge x density is {:.6g}; "
+                    "change their charge, or remove [adiabatic]",
+                    net_charge(tube.species, false)));
+  }
+  tube.adiabatic_response = density / adiabatic["temperature"].positive(1);
+  if (tube.adiabatic_electrons && tube.electromagnetic())
+    file["fields"]["beta"].refuse(
+        "needs kinetic electrons; add them as a [[species]] and remove [adiabatic], or set it to 0");
+}
+
+double read_pressure_gradient(const Setting& setting, const TubeCase& tube) {
+  if (!setting || setting.node()->kind != CaseNode::Kind::text || lower_case(setting.text()) != "consistent")
+    return setting.number(0);
+  double gradient = 0;
+  for (const Species& one : tube.species)
+    gradient -= tube.beta * one.density * one.temperature * (one.density_gradient + one.temperature_gradient);
+  return gradient;
+}
+
+Geometry read_miller(const Setting& geometry, Surface surface, const TubeCase& tube) {
+  const Shaping shaping{
+      geometry["elongation"].positive(1),  geometry["elongation_shear"].number(0),
+      geometry["triangularity"].number(0), geometry["triangularity_shear"].number(0),
+      geometry["shift"].number(0),         read_pressure_gradient(geometry["pressure_gradient"], tube)};
+  if (std::abs(shaping.triangularity) >= 1)
+    geometry["triangularity"].refuse("is no shape; give a value between -1 and 1");
+  if (!surfaces_nest(surface, shaping))
+    geometry.refuse(
+        "makes neighbouring flux surfaces cross; bring shift, elongation_shear and triangularity_shear nearer to 0");
+  return miller_geometry(surface, shaping);
+}
+
+void read_geometry(const Setting& geometry, TubeCase& tube, std::vector<std::string>& warnings) {
+  const std::vector<std::string> models{"s-alpha", "circular", "miller", "table"};
+  const std::string& model = tube.geometry_name = models[geometry["model"].choose(models)];
+  const Setting radius = geometry["inverse_aspect_ratio"];
+  if (model == "table") {
+    geometry["safety_factor"].number(0);  // both are in the table's coefficients already
+    radius.number(0);
+    tube.geometry = tabulated_geometry(geometry, read_pressure_gradient(geometry["pressure_gradient"], tube), warnings);
+    return;
+  }
+  const Surface surface{geometry["safety_factor"].positive(), geometry["shear"].number(),
+                        model == "s-alpha" ? radius.not_negative() : radius.positive()};
+  if (surface.radius >= 1) radius.refuse("reaches the torus's axis; it is r/R0, so give a value below 1");
+  if (model == "s-alpha")
+    tube.geometry = s_alpha_geometry(surface, geometry["alpha"].number(0), geometry["inverse_field"].flag(false));
+  if (model == "circular") tube.geometry = circular_geometry(surface);
+  if (model == "miller") tube.geometry = read_miller(geometry, surface, tube);
+}
+
+Index read_points(const Setting& setting, Index least, const char* reason) {
+  const Index points = setting.integer(0, most_points);
+  if (points < least) setting.refuse(fmt::format("is too coarse for {}; give {} or more", reason, least));
+  return points;
+}
+
+Resolution read_resolution(const Setting& grid, Index reach) {
+  const Index turns = grid["turns"].integer(1, 1024, 1);
+  const Resolution resolution{
+      turns,
+      read_points(grid["z_points"], std::max(2 * reach + 2, 4 * turns),
+                  "the stencil along z, and four points in a turn"),
+      read_points(grid["vpar_points"], 6, "the five-point stencil along vpar"),
+      read_points(grid["mu_points"], 4, "the stencil and the quadrature in mu"),
+      grid["v_max"].positive(4.5),
+      grid["chain_ends"].choice<ChainEnds>(
+          {{"outflow", ChainEnds::outflow}, {"zero", ChainEnds::zero}, {"mixed", ChainEnds::mixed}},
+          ChainEnds::outflow)};
+  if (resolution.v_points % 2 != 0)
+    grid["vpar_points"].refuse(fmt::format("must be even; give {}", resolution.v_points + 1));
+  if (resolution.v_max > 8)
+    grid["v_max"].refuse("lies far beyond the last particle; it is in thermal speeds, so give 4 to 6");
+  return resolution;
+}
+
+LinearModes read_linear(const Setting& linear) {
+  const auto one_or_more = [](const Setting& setting) {
+    return setting.is_list() ? setting.items() : std::vector{setting};
+  };
+  LinearModes modes{.tolerance = linear["tolerance"].not_negative(1e-3)};
+  const Setting kx = linear["kx"];
+  const std::vector<Setting> kys = one_or_more(linear["ky"]);
+  if (kys.empty()) linear["ky"].refuse("is empty; list at least one ky");
+  const std::vector<Setting> kxs = kx.is_list() ? kx.items(static_cast<int>(kys.size())) : std::vector(kys.size(), kx);
+  for (std::size_t n = 0; n < kys.size(); ++n) {
+    modes.ky.push_back(kys[n].not_negative());
+    modes.kx.push_back(kxs[n].number(0));
+    if (modes.ky[n] == 0 && modes.kx[n] == 0)
+      kys[n].refuse("with kx = 0 is no mode; for a zonal flow give linear.kx, such as 0.05");
+  }
+  return modes;
+}
+
+SpectralBox read_box(const Setting& nonlinear, double twist) {
+  SpectralBox box{.ky_min = nonlinear["ky_min"].positive(),
+                  .ky_modes = read_points(nonlinear["ky_modes"], 2, "a nonlinear run"),
+                  .kx_modes = read_points(nonlinear["kx_modes"], 3, "a nonlinear run"),
+                  .box_multiple = nonlinear["box_multiple"].integer(1, most_points, 1),
+                  .twist_phase = nonlinear["twist_phase"].number(0)};
+  if (box.kx_modes % 2 == 0)
+    nonlinear["kx_modes"].refuse(fmt::format("must be odd, as it counts both signs and 0; give {}", box.kx_modes + 1));
+  box.kx_min = twist == 0 ? nonlinear["kx_min"].positive(box.ky_min)
+                          : 2 * std::numbers::pi * std::abs(twist) * box.ky_min / static_cast<double>(box.box_multiple);
+  return box;
+}
+
+}  // namespace
+
+std::vector<std::string> case_keys() {
+  std::vector<std::string> keys = plasma::shared_keys({"ky", "z", "vpar", "mu", "species"});
+  const auto add = [&](const char* table, std::initializer_list<const char*> names) {
+    for (const char* name : names) keys.push_back(fmt::format("{}.{}", table, name));
+  };
+  add("geometry",
+      {"model", "file", "safety_factor", "shear", "inverse_aspect_ratio", "alpha", "inverse_field", "elongation",
+       "elongation_shear", "triangularity", "triangularity_shear", "shift", "pressure_gradient"});
+  add("species", {"name", "charge", "mass", "density", "temperature", "density_gradient", "temperature_gradient",
+                  "collision_frequency"});
+  add("adiabatic", {"species", "temperature"});
+  add("fields", {"beta", "debye_length_squared"});
+  add("collisions", {"model"});
+  add("dissipation", {"parallel", "velocity", "perpendicular", "upwind"});
+  add("grid", {"turns", "z_points", "vpar_points", "mu_points", "v_max", "chain_ends"});
+  add("linear", {"ky", "kx", "tolerance"});
+  add("nonlinear", {"ky_min", "ky_modes", "kx_min", "kx_modes", "box_multiple", "twist_phase"});
+  add("initial", {"amplitude", "seed"});
+  return keys;
+}
+
+TubeCase read_tube_case(const CaseFile& file, const RunSettings& settings, std::vector<std::string>& warnings) {
+  TubeCase tube{.species = read_species(file["species"]), .execution = plasma::read_execution(file, settings)};
+  read_response(file, tube);
+  read_geometry(file["geometry"], tube, warnings);
+  tube.conserving_collisions =
+      file["collisions"]["model"].choice<bool>({{"dougherty", true}, {"lenard-bernstein", false}}, true);
+  const Setting dissipation = file["dissipation"];
+  const bool upwind = dissipation["upwind"].flag(false);
+  tube.dissipation = {dissipation["parallel"].not_negative(upwind ? 0 : 0.1), dissipation["velocity"].not_negative(0),
+                      dissipation["perpendicular"].not_negative(0), upwind};
+  tube.resolution = read_resolution(file["grid"], tube.reach());
+
+  if (file["linear"] && file["nonlinear"]) file["nonlinear"].refuse("stands beside [linear]; keep one of the two");
+  if (file["nonlinear"]) {
+    tube.box = read_box(file["nonlinear"], tube.geometry.twist);
+  } else {
+    if (!file["linear"]) file["linear"].refuse("is missing; add a [linear] table with ky, or a [nonlinear] one");
+    tube.linear = read_linear(file["linear"]);
+    if (tube.dissipation.perpendicular > 0)
+      dissipation["perpendicular"].refuse(
+          "is a rate at the edge of the nonlinear box, and a linear run has none; remove it");
+  }
+  tube.amplitude = file["initial"]["amplitude"].positive(0.01);
+  tube.seed = file["initial"]["seed"].integer(0, Index{1} << 52, 1);
+  return tube;
+}
+
+}  // namespace tacit::flux_tube

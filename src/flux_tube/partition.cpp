@@ -1,0 +1,71 @@
+#include "flux_tube/partition.hpp"
+
+#include "flux_tube/loops.hpp"
+#include "numerics/fft_size.hpp"
+
+namespace tacit::flux_tube {
+namespace {
+
+Index value_bytes(const TubeCase& tube) { return tube.execution.single_precision ? 4 : 8; }
+
+}  // namespace
+
+// Species and mu need only sums of moments, z and v halos too, and ky in a nonlinear run the whole state twice over.
+plasma::RankGrid deal_ranks(const PhaseSpace& space, const Setting& split, int ranks) {
+  const TubeCase& tube = space.tube;
+  const bool collides = tube.collides();
+  return {{{"vpar", space.nv, space.nv / Layout::v_reach, 0.05, 4},
+           {"z", space.nz, space.nz / tube.reach(), 0.02, 2},
+           {"ky", space.nky, space.nky, tube.box ? 0.6 : 0.03},
+           {"mu", space.nmu, space.nmu / (collides ? Layout::mu_reach : 1), 0.02, collides ? 2.0 : 0.1},
+           {"species", space.species_count(), space.species_count(), 0.01}},
+          split,
+          ranks};
+}
+
+Layout layout_of(const PhaseSpace& space, const plasma::RankGrid& ranks, int rank) {
+  const TubeCase& tube = space.tube;
+  return {.ky = ranks.part(along_ky, rank),
+          .z = ranks.part(along_z, rank),
+          .v = ranks.part(along_v, rank),
+          .mu = ranks.part(along_mu, rank),
+          .species = ranks.part(along_species, rank),
+          .nkx = space.nkx,
+          .nz = space.nz,
+          .v_stride = round_up(ranks.part(along_v, rank).size(), host_batch_bytes() / value_bytes(tube)),
+          .reach = tube.reach(),
+          .ghost_layers = ranks.count(along_z) > 1 ? tube.reach() : 0,
+          .mu_ghosts = ranks.count(along_mu) > 1 && tube.collides(),
+          .v_ghosts = ranks.count(along_v) > 1};
+}
+
+BracketGrid bracket_grid(const SpectralBox& box) {
+  const Index nx = box.kx_modes / 2;
+  const Index ny = box.ky_modes - 1;
+  return {nx, ny, fast_fft_size(3 * nx + 1), fast_fft_size(3 * ny + 1), box.kx_min, box.ky_min};
+}
+
+MemoryNeed memory_needed(const PhaseSpace& space, const plasma::RankGrid& ranks, int rank, bool on_gpu) {
+  const TubeCase& tube = space.tube;
+  const Layout layout = layout_of(space, ranks, rank);
+  const auto number = [](Index count) { return static_cast<double>(count); };
+  const double row = number(layout.row_values() * value_bytes(tube));
+  const double rows = number(layout.planes()) * number(layout.modes());
+  const double ghost_rows = number(layout.all_planes().size()) * number(layout.modes()) - rows;
+  const double per_row =
+      number(value_bytes(tube)) * (layout.v_ghosts ? 22 : 6);  // sums, Bessel functions, ends along v
+  const double per_layer = number(layout.z.size()) * number(layout.species.size()) *
+                           (number(layout.modes()) * 400 + number(ZStencil::kinds * ZStencil::width) * row);
+  double messages = ghost_rows * row;
+  double bytes = rows * (3 * row + per_row) + 2 * ghost_rows * row + per_layer;
+  if (tube.box) {
+    const int depth = tube.execution.engine.pipeline_depth.value_or(DepthTuner::least_depth);
+    const double slots = rows * row * Transpose::buffer_share(ranks.count(along_ky), depth);
+    bytes += slots + number(space.nky * space.nkx * layout.z.size() * 4 * value_bytes(tube));
+    messages += 2 * slots;
+    if (on_gpu) bytes += 2 * std::max(device_bracket_bytes, 1.5 * row * number(bracket_grid(*tube.box).points()));
+  }
+  return on_gpu ? MemoryNeed{2 * messages + per_layer, bytes} : MemoryNeed{bytes, 0};
+}
+
+}  // namespace tacit::flux_tube

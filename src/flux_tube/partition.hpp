@@ -1,0 +1,21 @@
+// Which part of phase space a rank has, and what that takes.
+#pragma once
+
+#include "flux_tube/bracket.hpp"
+#include "flux_tube/phase_space.hpp"
+#include "plasma/rank_grid.hpp"
+#include "run/solver.hpp"
+
+namespace tacit::flux_tube {
+
+/// Its axes are those of Axis.
+plasma::RankGrid deal_ranks(const PhaseSpace& space, const Setting& split, int ranks);
+
+Layout layout_of(const PhaseSpace& space, const plasma::RankGrid& ranks, int rank);
+
+/// Of a nonlinear run.
+BracketGrid bracket_grid(const SpectralBox& box);
+
+MemoryNeed memory_needed(const PhaseSpace& space, const plasma::RankGrid& ranks, int rank, bool on_gpu);
+
+}  // namespace tacit::flux_tube

@@ -1,0 +1,141 @@
+#include "flux_tube/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+#include <numbers>
+
+#include "core/text.hpp"
+#include "flux_tube/plots.hpp"
+#include "flux_tube/study.hpp"
+
+namespace tacit::flux_tube {
+namespace {
+
+std::vector<std::string> species_names(const TubeCase& tube) {
+  std::vector<std::string> names;
+  names.reserve(tube.species.size());
+  for (const Species& one : tube.species) names.push_back(one.name);
+  return names;
+}
+
+std::vector<StateKey> state_keys(const PhaseSpace& space, const Pacing& pacing, const CaseFile& file) {
+  const TubeCase& tube = space.tube;
+  const auto number = [](double value) { return fmt::format("{:.12g}", value); };
+  const Setting grid = file["grid"];
+  std::vector<StateKey> keys{{file[tube.box ? "nonlinear" : "linear"], tube.box ? "[nonlinear]" : "[linear]"},
+                             {file["species"], fmt::format("the species {}", fmt::join(species_names(tube), ", "))},
+                             {grid["turns"], std::to_string(tube.resolution.turns)},
+                             {grid["z_points"], std::to_string(space.nz)},
+                             {grid["vpar_points"], std::to_string(space.nv)},
+                             {grid["mu_points"], std::to_string(space.nmu)},
+                             {grid["v_max"], number(tube.resolution.v_max)}};
+  if (tube.box) {
+    const Setting box = file["nonlinear"];
+    keys.insert(keys.end(), {{box["ky_min"], number(tube.box->ky_min)},
+                             {box["ky_modes"], std::to_string(space.nky)},
+                             {box["kx_modes"], std::to_string(space.nkx)},
+                             {box["box_multiple"], std::to_string(tube.box->box_multiple)},
+                             {file["geometry"]["shear"], "a least kx of " + number(tube.box->kx_min)}});
+  } else {
+    keys.push_back({file["linear"]["ky"], fmt::format("[{:.12g}]", fmt::join(tube.linear.ky, ", "))});
+    keys.push_back({file["linear"]["kx"], fmt::format("[{:.12g}]", fmt::join(tube.linear.kx, ", "))});
+  }
+  std::vector<double> steps;
+  for (const Pace& pace : pacing.paces) steps.push_back(pacing.step * pace.stretch());
+  steps.resize(tube.box ? 1 : steps.size());
+  keys.push_back(
+      {file["time"]["step"],
+       pacing.timetable.adaptive
+           ? "a step that adapts"
+           : fmt::format("steps of {:.12g} (where none is given, they follow from the plasma and output.history_every)",
+                         fmt::join(steps, ", "))});
+  return keys;
+}
+
+std::string describe_modes(const PhaseSpace& space) {
+  const TubeCase& tube = space.tube;
+  if (!tube.box) return fmt::format("linear, ky = {}", printable(fmt::format("{:g}", fmt::join(tube.linear.ky, ", "))));
+  const BracketGrid grid = bracket_grid(*tube.box);
+  return fmt::format("{} x {}, up to kx = {:.3g} and ky = {:.3g}; a box of {:.4g} x {:.4g} on {} x {} points",
+                     space.nkx, space.nky, -space.kx(0, 0), space.ky(space.nky - 1), 2 * std::numbers::pi / grid.kx_min,
+                     2 * std::numbers::pi / grid.ky_min, grid.x_points, grid.y_points);
+}
+
+std::string describe_time(const Pacing& pacing) {
+  const Timetable& timetable = pacing.timetable;
+  if (timetable.adaptive) return fmt::format("steps adapt, up to dt = {:.4g}", pacing.step);
+  double longest = 0;
+  for (const Pace& pace : pacing.paces) longest = std::max(longest, pacing.step * pace.stretch());
+  return fmt::format("{} of dt = {:.4g}{}, to t = {:.6g}; stable up to dt = {:.3g}",
+                     counted(timetable.last_step, "step"), pacing.step,
+                     longest > pacing.step ? fmt::format(" (slower modes: {:.4g})", longest) : "",
+                     timetable.time_at(timetable.last_step), pacing.linear_rates.longest_step());
+}
+
+std::vector<std::pair<std::string, std::string>> describe(const PhaseSpace& space, const Pacing& pacing,
+                                                          const plasma::RankGrid& ranks) {
+  const TubeCase& tube = space.tube;
+  std::string plasma = fmt::format("{}", fmt::join(species_names(tube), ", "));
+  if (tube.adiabatic_response > 0) plasma += tube.adiabatic_electrons ? ", adiabatic electrons" : ", adiabatic ions";
+  plasma += tube.electromagnetic() ? fmt::format("; beta = {:g}", 2 * tube.beta) : "; electrostatic";
+  if (tube.collides())
+    plasma += tube.conserving_collisions ? "; Dougherty collisions" : "; Lenard-Bernstein collisions";
+  return {{"plasma", plasma},
+          {"geometry",
+           fmt::format("{}, {}, S = {:.4g}, P' = {:.4g}", tube.geometry_name, counted(tube.resolution.turns, "turn"),
+                       tube.geometry.twist, tube.geometry.pressure_gradient)},
+          {"modes", describe_modes(space)},
+          {"grid", fmt::format("{} x {} x {} in z, vpar and mu: {} points, f{}", space.nz, space.nv, space.nmu,
+                               space.points(), tube.execution.single_precision ? 32 : 64)},
+          {"ranks", ranks.description()},
+          {"time", describe_time(pacing)}};
+}
+
+void warn_of_resolution(const PhaseSpace& space, const CaseFile& file, std::vector<std::string>& warnings) {
+  double density = 0;
+  for (Index m = 0; m < space.nmu; ++m) {
+    for (Index n = 0; n < space.nv; ++n)
+      density += space.weight(space.nz / 2, m) * space.maxwellian_mu(space.nz / 2, m) * space.maxwellian_v(n);
+  }
+  if (std::abs(density - 1) > 0.01)
+    warnings.push_back(file["grid"].remark(
+        fmt::format("misses the Maxwellian's density by {:.2g} %; raise mu_points, vpar_points or v_max",
+                    100 * std::abs(density - 1))));
+  for (const Setting& entry : file["species"].items()) {
+    if (entry["charge"].number(1) < 0 && entry["collision_frequency"].number(0) > 0 &&
+        !space.tube.adiabatic_electrons) {
+      warnings.push_back(
+          entry["collision_frequency"].remark("scatters electrons on electrons only, not on ions; do not rely on it "
+                                              "for trapped-electron or microtearing modes"));
+    }
+  }
+}
+
+SolverPlan plan(const CaseFile& file, const RunSettings& settings, int rank_count) {
+  std::vector<std::string> warnings;
+  const auto space = std::make_shared<const PhaseSpace>(read_tube_case(file, settings, warnings));
+  const Pacing pacing = plan_steps(*space, file);
+  const plasma::RankGrid ranks = deal_ranks(*space, file["execution"]["split"], rank_count);
+  warn_of_resolution(*space, file, warnings);
+  return {.timetable = pacing.timetable,
+          .facts = describe(*space, pacing, ranks),
+          .warnings = warnings,
+          .state_keys = state_keys(*space, pacing, file),
+          .plots = [=] { return list_plots(space->tube); },
+          .memory_needed = [=](int rank, bool on_gpu) { return memory_needed(*space, ranks, rank, on_gpu); },
+          .resolution = file["grid"],
+          .check_further = [](std::vector<std::string>& /*warnings*/) {},
+          .make_solver =
+              [=](Hardware& hardware, const Timetable& timetable) {
+                Pacing timed = pacing;
+                timed.timetable = timetable;
+                return (space->tube.box ? make_turbulence_study : make_linear_study)(space, timed, ranks, hardware);
+              }};
+}
+
+}  // namespace
+
+SolverKind solver_kind() { return {"flux-tube", case_keys(), plan}; }
+
+}  // namespace tacit::flux_tube

@@ -1,0 +1,68 @@
+#include "flux_tube/study.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "core/errors.hpp"
+
+namespace tacit::flux_tube {
+
+Study::Study(std::shared_ptr<const PhaseSpace> space, Pacing pacing, plasma::RankGrid ranks, Hardware& hardware)
+    : shared_space_(std::move(space)),
+      pacing_(std::move(pacing)),
+      ranks_(std::move(ranks)),
+      world_(hardware.ranks),
+      g_(make_distribution(space_, pacing_, ranks_, hardware)) {
+  g_->set_clock({.step = pacing_.step});
+  g_->set_paces(pacing_.paces);
+}
+
+Census Study::take_census(std::span<const double> measures) const {
+  return Census::take(space_, layout_, measures, g_->potentials(), world_);
+}
+
+Study::Row Study::shared_history(const Census& census) const {
+  Row row{{"free_energy", census.free_energy()}};
+  for (Index s = 0; s < space_.species_count(); ++s) {
+    row.emplace_back(tube_.species[s].name + ".heat_flux", census.heat_flux(s));
+    row.emplace_back(tube_.species[s].name + ".particle_flux", census.particle_flux(s));
+  }
+  return row;
+}
+
+Table Study::geometry_table() const {
+  Table table{"tables/geometry.csv", {"z", "B", "G", "gxx", "gxy", "gyy", "Kx", "Ky"}};
+  for (Index iz = 0; iz <= space_.nz; ++iz) {
+    const LinePoint p = iz < space_.nz ? space_.line[iz] : tube_.geometry.at(space_.z(iz));
+    table.rows.push_back(
+        {space_.z(iz), p.field, p.parallel_gradient, p.gxx, p.gxy, p.gyy, p.curvature_x, p.curvature_y});
+  }
+  return table;
+}
+
+WholePotentials Study::gather_potentials(Range layers, const Communicator& holders) const {
+  WholePotentials whole(space_.nky * layers.size() * space_.nkx);
+  const std::vector<Potentials<double>> own = g_->potentials();
+  for (Index n = 0; speaks_for_fields(layout_) && n < std::ssize(own); ++n) {
+    const Index layer = layout_.z.begin - layers.begin + n / layout_.modes();
+    const Index j = layout_.ky.begin + n % layout_.modes() / space_.nkx;
+    whole[(j * layers.size() + layer) * space_.nkx + n % space_.nkx] = {
+        {{own[n].phi.re, own[n].phi.im}, {own[n].a.re, own[n].a.im}}};
+  }
+  holders.sum(std::span(reinterpret_cast<double*>(whole.data()), 4 * whole.size()));
+  return whole;
+}
+
+void Study::require_finite(Index step) {
+  double sum = 0;
+  for (const Potentials<double>& fields : g_->potentials()) sum += dot(fields.phi, fields.phi);
+  if (world_.max(std::isfinite(sum) ? 0 : 1) == 0) return;
+  throw RunError(fmt::format("the run has diverged by step {}, t = {:.6g}: the potential is no longer finite; {}", step,
+                             instant_of(*this, step, pacing_.timetable).time,
+                             pacing_.timetable.adaptive
+                                 ? "raise dissipation.perpendicular, or refine the grid"
+                                 : "give a shorter time.step, or in a nonlinear run none, so that it adapts"));
+}
+
+}  // namespace tacit::flux_tube

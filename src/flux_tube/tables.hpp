@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "flux_tube/coefficients.hpp"
+#include "flux_tube/phase_space.hpp"
+#include "gpu/space.hpp"
+
+namespace tacit::flux_tube {
+
+/// Works out a rank's coefficients, and keeps them where its kernels can read them.
+template <class Real>
+class Tables {
+ public:
+  Tables(const PhaseSpace& space, const Layout& layout, gpu::Space memory);
+
+  const Coefficients<Real>& coefficients() const { return coefficients_; }
+  /// J0 in these planes for the modes of all ky, by plane and mode.
+  const Real* bessel0_of_whole_planes(Range planes);
+
+ private:
+  template <class T>
+  const T* keep(const std::vector<T>& values);
+  const Real* keep_rounded(const std::vector<double>& values);
+
+  const PhaseSpace& space_;
+  gpu::Space memory_;
+  std::vector<std::shared_ptr<void>> kept_;
+  Coefficients<Real> coefficients_;
+};
+
+}  // namespace tacit::flux_tube

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "run/json.hpp"
+
+namespace tacit {
+
+/// Time averages of many quantities in bounded memory. It keeps their integrals, by the trapezoidal rule, at up to a
+/// few hundred marks that stay evenly spread over the samples.
+class RunningMeans {
+ public:
+  using Values = std::vector<double>;
+  /// Linear in the values.
+  using Quantity = std::function<double(const Values&)>;
+
+  void add(double time, const Values& sample);
+  /// Forgets the marks before this time.
+  void start_at(double time);
+
+  /// None with fewer than two samples.
+  std::optional<Values> mean() const;
+  /// Of a mean, allowing for the correlation of neighbouring times. None with too few samples to tell.
+  std::optional<double> standard_error(const Quantity& quantity) const;
+  /// From the first sample to the last, per time.
+  double mean_slope(const Quantity& quantity) const;
+
+  Json to_json() const;
+  static RunningMeans from_json(const Json& json);
+
+ private:
+  struct Mark {
+    double time;
+    Values sample;
+    Values integral;
+  };
+
+  std::vector<Mark> marks_;  ///< The last is the latest sample, on a mark or not.
+  long long samples_ = 0;
+  long long stride_ = 1;
+};
+
+}  // namespace tacit
