@@ -26,6 +26,11 @@ if(with_cuda)
     message(FATAL_ERROR "The GPU back end needs CUDA 12 or newer. Configure with -DTACIT_CUDA=OFF to build without it.")
   endif()
 
+  # Where cuFFT is looked for if the loader does not find it.
+  find_package(CUDAToolkit REQUIRED)
+  target_compile_definitions(tacit_settings INTERFACE
+    "$<$<COMPILE_LANGUAGE:CUDA>:TACIT_CUDA_LIBRARIES=\"${CUDAToolkit_LIBRARY_DIR}\">")
+
   # CMake 3.25 does not know how to ask nvcc for C++20.
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
   set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)

@@ -104,6 +104,7 @@ std::string read_case_text(const std::filesystem::path& path) {
 CaseFile::CaseFile(const std::string& text, const std::string& file_name, const std::vector<std::string>& overrides)
     : contents_(std::make_shared<CaseContents>()) {
   contents_->file_name = printable(file_name, 400);
+  contents_->folder = std::filesystem::path(file_name).parent_path();
   contents_->tree = read_toml(text, contents_->file_name, overrides);
   work_out_constants();
 }

@@ -17,6 +17,9 @@ class CaseFile {
  public:
   CaseFile(const std::string& text, const std::string& file_name, const std::vector<std::string>& overrides = {});
 
+  /// For a stored copy of a case, whose paths start from where the original lies.
+  void set_folder(const std::filesystem::path& folder) { contents_->folder = folder; }
+
   Setting root() const { return Setting(contents_); }
   Setting operator[](std::string_view key) const { return root()[key]; }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -15,6 +16,7 @@ namespace tacit {
 
 struct CaseContents {
   std::string file_name;
+  std::filesystem::path folder;  ///< Where its paths start.
   CaseTree tree;
   Constants constants;
   std::vector<std::string> keys;  ///< All that may be read; see CaseFile::allow_keys.
@@ -47,6 +49,8 @@ class Setting {
   std::string text(const std::optional<std::string>& fallback = {}) const;
   /// Text that can serve as a file's name and head a column.
   std::string name() const;
+  /// Of a file that the case names, which it does from its own folder.
+  std::filesystem::path path() const { return contents_->folder / text(); }
   /// The components beyond `dimensions` are 0.
   Point point(int dimensions) const;
   Formula formula(const std::vector<std::string>& variables) const;

@@ -4,6 +4,7 @@
 
 #include "io/hdf5.hpp"
 #include "io/parallel_writing.hpp"
+#include "io/torus_mesh.hpp"
 
 namespace tacit {
 namespace {
@@ -30,26 +31,28 @@ class SnapshotWriter {
     file_.set("title", origin.title);
     file_.set("case", origin.case_text);
 
-    for (int axis = snapshot_.dimensions - 1; axis >= 0; --axis) {
-      scales_.push_back(
-          write_scale(std::string(1, "xyz"[axis]), snapshot_.cells[axis], first_centre()[axis], snapshot_.cell_size));
-    }
-    scales_.push_back(write_scale("component", 3, 0, 1));
+    for (int n = dimensions() - 1; n >= 0; --n) scales_.push_back(write_scale(axis(n)));
+    scales_.push_back(write_scale(SnapshotAxis::of_nodes("component", 3, 0, 1)));
 
     const Object vtk = file_.create_group("VTKHDF");
     vtk.set("Version", std::vector{1, 0});
-    const Object vtk_arrays = snapshot_.dimensions == 3 ? describe_image(vtk) : describe_flat_level(vtk);
+    const Object vtk_arrays = describe_grid(vtk);
     for (const GlobalArray& array : snapshot_.arrays) write_array(array, vtk_arrays);
     file_.flush();
   }
 
  private:
-  Point first_centre() const { return snapshot_.corner + snapshot_.cell_size * Point{0.5, 0.5, 0.5}; }
-  std::vector<double> spacing() const { return {snapshot_.cell_size, snapshot_.cell_size, snapshot_.cell_size}; }
+  int dimensions() const { return static_cast<int>(snapshot_.axes.size()); }
+
+  /// A flat grid is one cell thick.
+  SnapshotAxis axis(int n) const {
+    return n < dimensions() ? snapshot_.axes[n] : SnapshotAxis::of_nodes("", 1, 0, snapshot_.axes[0].spacing);
+  }
+  std::vector<double> spacing() const { return {axis(0).spacing, axis(1).spacing, axis(2).spacing}; }
 
   std::vector<int> extent() const {
-    const Vec3<Index> last = snapshot_.cells - Index3{1, 1, 1};
-    return {0, static_cast<int>(last.x), 0, static_cast<int>(last.y), 0, static_cast<int>(last.z)};
+    const auto last = [&](int n) { return static_cast<int>(axis(n).cells - 1); };
+    return {0, last(0), 0, last(1), 0, last(2)};
   }
 
   Object write_whole(const Object& group, const std::string& name, hid_t type, const Shape& shape,
@@ -60,19 +63,60 @@ class SnapshotWriter {
     return dataset;
   }
 
-  Object write_scale(const std::string& name, Index count, double first, double step) const {
-    std::vector<double> values(count);
-    for (Index i = 0; i < count; ++i) values[i] = first + static_cast<double>(i) * step;
-    Object scale = write_whole(file_, name, H5T_NATIVE_DOUBLE, {values.size()}, values);
-    scale.make_scale(name);
+  Object write_scale(const SnapshotAxis& along) const {
+    std::vector<double> values(along.cells);
+    for (Index i = 0; i < along.cells; ++i) values[i] = along.centre(i);
+    Object scale = write_whole(file_, along.name, H5T_NATIVE_DOUBLE, {values.size()}, values);
+    scale.make_scale(along.name);
     return scale;
+  }
+
+  /// Returns the group for VTK's arrays.
+  Object describe_grid(const Object& vtk) const {
+    if (snapshot_.tube) return describe_tube(vtk);
+    return dimensions() == 3 ? describe_image(vtk) : describe_flat_level(vtk);
+  }
+
+  /// The root writes a dataset in `parts` along its first axis.
+  template <class Part>
+  void write_in_parts(const Object& dataset, Index parts, Shape length, Part part) const {
+    for (Index n = 0; n < parts; ++n) {
+      Shape start(length.size(), 0);
+      start[0] = n * length[0];
+      dataset.write(rank_ == 0 ? Selection{start, length} : Selection{}, rank_ == 0 ? part(n) : std::vector<double>{});
+    }
+  }
+
+  Object describe_tube(const Object& vtk) const {
+    constexpr double hexahedron = 12;
+    const TorusMesh mesh(snapshot_);
+    const hsize_t points = mesh.planes() * mesh.points_per_plane();
+    const hsize_t layer = mesh.cells_per_layer();
+    const hsize_t cells = mesh.layers() * layer;
+    const hsize_t corners = cells * TorusMesh::corners;
+    const hid_t number = corners < hsize_t{1} << 31U ? H5T_NATIVE_INT32 : H5T_NATIVE_INT64;
+    vtk.set("Type", "UnstructuredGrid", H5T_CSET_ASCII);
+    write_whole(vtk, "NumberOfPoints", H5T_NATIVE_INT64, {1}, {static_cast<double>(points)});
+    write_whole(vtk, "NumberOfCells", H5T_NATIVE_INT64, {1}, {static_cast<double>(cells)});
+    write_whole(vtk, "NumberOfConnectivityIds", H5T_NATIVE_INT64, {1}, {static_cast<double>(corners)});
+    write_in_parts(vtk.create_dataset("Points", H5T_NATIVE_FLOAT, {points, 3}), mesh.planes(),
+                   {points / mesh.planes(), 3}, [&](Index plane) { return mesh.points(plane); });
+    write_in_parts(vtk.create_dataset("Connectivity", number, {corners}), mesh.layers(), {layer * TorusMesh::corners},
+                   [&](Index n) { return mesh.connectivity(n); });
+    write_in_parts(vtk.create_dataset("Types", H5T_NATIVE_UINT8, {cells}), mesh.layers(), {layer},
+                   [&](Index) { return std::vector(layer, double{hexahedron}); });
+    std::vector<double> offsets(rank_ == 0 ? cells + 1 : 0);
+    for (std::size_t cell = 0; cell < offsets.size(); ++cell)
+      offsets[cell] = static_cast<double>(cell * TorusMesh::corners);
+    write_whole(vtk, "Offsets", number, {cells + 1}, std::move(offsets));
+    return vtk.create_group("PointData");
   }
 
   /// The values are points, not cells: ParaView 5.11 fails on the cell data of an image.
   Object describe_image(const Object& vtk) const {
     vtk.set("Type", "ImageData", H5T_CSET_ASCII);
     vtk.set("WholeExtent", extent());
-    vtk.set("Origin", std::vector{first_centre().x, first_centre().y, first_centre().z});
+    vtk.set("Origin", std::vector{axis(0).centre(0), axis(1).centre(0), axis(2).centre(0)});
     vtk.set("Spacing", spacing());
     vtk.set("Direction", std::vector<double>{1, 0, 0, 0, 1, 0, 0, 0, 1});
     return vtk.create_group("PointData");
@@ -82,7 +126,7 @@ class SnapshotWriter {
   Object describe_flat_level(const Object& vtk) const {
     vtk.set("Type", "OverlappingAMR", H5T_CSET_ASCII);
     vtk.set("GridDescription", "XYZ", H5T_CSET_ASCII);
-    vtk.set("Origin", std::vector{snapshot_.corner.x, snapshot_.corner.y, -snapshot_.cell_size / 2});
+    vtk.set("Origin", std::vector{axis(0).start, axis(1).start, axis(2).start});
     const Object level = vtk.create_group("Level0");
     level.set("Spacing", spacing());
     const std::vector<int> box = extent();
@@ -95,40 +139,45 @@ class SnapshotWriter {
   /// Slowest axis first, and then `components` if the array has several.
   Shape in_file_order(Index3 index, const GlobalArray& array, hsize_t components) const {
     Shape shape;
-    for (int axis = snapshot_.dimensions - 1; axis >= 0; --axis) shape.push_back(index[axis]);
+    for (int n = dimensions() - 1; n >= 0; --n) shape.push_back(index[n]);
     if (array.components > 1) shape.push_back(components);
     return shape;
   }
 
-  /// The cells of a box in the AMR form, which numbers all cells along one axis.
+  /// The cells of a box in the forms that number all cells along one axis. It spans y, or lies in one plane.
   static Selection flat_selection(const Box& box, const GlobalArray& array) {
     const auto along = [&](Index cells, hsize_t components) {
       return array.components > 1 ? Shape{static_cast<hsize_t>(cells), components} : Shape{static_cast<hsize_t>(cells)};
     };
-    return {along(box.lo.y * array.size.x + box.lo.x, 0), along(box.size().x, array.components),
-            along(array.size.x, array.components), along(box.size().y, 1)};
+    return {along(Box{{}, array.size}.offset_of(box.lo), 0), along(box.size().x, array.components),
+            along(array.size.x, array.components), along(box.size().y * box.size().z, 1)};
   }
 
   void write_array(const GlobalArray& array, const Object& vtk_arrays) const {
     const hid_t type = hdf5::stored_type(array.type);
     const Shape shape = in_file_order(array.size, array, array.components);
     const Object dataset = file_.create_dataset(array.name, type, shape);
-    for (unsigned axis = 0; axis < shape.size(); ++axis) dataset.attach_scale(axis, scales_[axis]);
+    for (unsigned n = 0; n < shape.size(); ++n) dataset.attach_scale(n, scales_[n]);
     dataset.set("long_name", array.long_name);
     dataset.set("units", array.units);
     std::optional<Object> flat_copy;
-    if (snapshot_.dimensions == 3) {
+    const Index planes = snapshot_.tube ? TorusMesh(snapshot_).planes() : 1;
+    if (dimensions() == 3 && !snapshot_.tube) {
       vtk_arrays.link(array.name, dataset);
     } else {
-      Shape flat_shape(shape.begin() + 1, shape.end());
-      flat_shape[0] *= shape[0];
+      Shape flat_shape(shape.begin() + dimensions() - 1, shape.end());
+      flat_shape[0] *= array.size.y * planes;
       flat_copy = vtk_arrays.create_dataset(array.name, type, flat_shape);
     }
 
     for_each_slab_together(array, ranks_, [&](const Box& slab, std::span<const double> values) {
       const Selection cells{in_file_order(slab.lo, array, 0), in_file_order(slab.size(), array, array.components)};
       dataset.write(slab.empty() ? Selection{} : cells, values);
-      if (flat_copy) flat_copy->write(slab.empty() ? Selection{} : flat_selection(slab, array), values);
+      for (Index first = 0; flat_copy && first < planes; first += array.size.z) {
+        const Box copy = slab.with(2, first + slab.lo.z, std::min(first + slab.hi.z, planes));
+        flat_copy->write(copy.empty() ? Selection{} : flat_selection(copy, array),
+                         values.first(copy.volume() * array.components));
+      }
     });
   }
 

@@ -4,6 +4,7 @@
 #include <mpi.h>
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,14 +12,32 @@
 
 namespace tacit {
 
-/// Values at the centres of a uniform grid of cubes, or of squares.
+/// Cells of one size, with the values at their centres.
+struct SnapshotAxis {
+  std::string name;
+  Index cells;
+  double start;  ///< The lower face of the first.
+  double spacing;
+
+  static SnapshotAxis of_nodes(std::string name, Index count, double first, double spacing) {
+    return {std::move(name), count, first - spacing / 2, spacing};
+  }
+  double centre(Index cell) const { return start + spacing / 2 + static_cast<double>(cell) * spacing; }
+};
+
+/// The shape of a grid over (r, θ, φ): a torus, or the cylinder that it straightens into.
+struct Tube {
+  double major_radius;
+  bool bent;
+};
+
+/// Values on a grid that is uniform along each axis.
 struct Snapshot {
-  std::string name;  ///< Starts the name of the file.
-  int dimensions;
-  Index3 cells;
-  Point corner;
-  double cell_size;
+  std::string name;                ///< Starts the name of the file.
+  std::vector<SnapshotAxis> axes;  ///< Two or three, the fastest first.
   std::vector<GlobalArray> arrays;
+  /// If absent, the grid is a box. With it, an array's owned boxes span θ.
+  std::optional<Tube> tube;
   /// The arrays are a copy that can still be read after further steps, until the next snapshot is taken.
   bool outlasts_steps = false;
 };

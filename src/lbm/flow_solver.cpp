@@ -69,7 +69,9 @@ class FlowSolver final : public Solver {
   Snapshot fields(Index step) override {
     const Units& units = flow_.units;
     using Cell = Moments<double>;
-    Snapshot snapshot{"flow", units.dimensions, flow_.grid.size, units.min, units.length};
+    Snapshot snapshot{"flow"};
+    for (int axis = 0; axis < units.dimensions; ++axis)
+      snapshot.axes.push_back({std::string(1, "xyz"[axis]), flow_.grid.size[axis], units.min[axis], units.length});
     snapshot.outlasts_steps = lattice_->keep_moments(step);
     snapshot.arrays = {
         moment_array({"velocity", "velocity", "length/time"}, 3, step,

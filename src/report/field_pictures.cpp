@@ -6,6 +6,8 @@
 #include <map>
 #include <stdexcept>
 
+#include "report/cross_section.hpp"
+
 namespace tacit::report {
 namespace {
 
@@ -31,11 +33,12 @@ Index pixels_in(const std::vector<Slice>& slices) {
   return pixels;
 }
 
-std::vector<Slice> choose_slices(const Grid& grid) {
+std::vector<Slice> choose_slices(const Grid& grid, const std::string& view) {
   const Index longest = std::max({grid.cells.x, grid.cells.y, grid.cells.z});
   for (Index stride = (longest + max_side - 1) / max_side;; ++stride) {
     std::vector<Slice> slices{mid_plane(grid, 0, 1, stride)};
-    if (grid.dimensions == 3) {
+    if (view == "cross-section") slices[0].first.z = 0;
+    if (grid.dimensions == 3 && view.empty()) {
       slices.push_back(mid_plane(grid, 0, 2, stride));
       slices.push_back(mid_plane(grid, 1, 2, stride));
     }
@@ -101,14 +104,18 @@ SliceImage read_image(const SliceReader& file, const Slice& slice, const JsonNod
 bool add_moment(FieldPictures& all, const std::filesystem::path& folder, const JsonNode& entry,
                 const JsonNode& fields) {
   try {
-    const SliceReader file(folder / entry["name"].text);
+    const SliceReader file(folder / entry["name"].text, fields["axes"].texts());
+    const bool polar = fields["view"].text == "cross-section";
     if (all.moments.empty()) {
-      all.grid = file.grid();
-      all.slices = choose_slices(all.grid);
+      all.stored = file.grid();
+      all.read = choose_slices(all.stored, fields["view"].text);
+      all.grid = polar ? cross_section_grid(all.stored) : all.stored;
+      all.slices = polar ? choose_slices(all.grid, "") : all.read;
     }
-    if (file.grid() != all.grid) throw std::runtime_error("has another grid than the last");
+    if (file.grid() != all.stored) throw std::runtime_error("has another grid than the last");
     Moment moment{entry["time"].number};
-    for (const Slice& slice : all.slices) moment.slices.push_back(read_image(file, slice, fields));
+    for (const Slice& slice : all.read) moment.slices.push_back(read_image(file, slice, fields));
+    if (polar) moment.slices[0] = cross_section(moment.slices[0], all.read[0], all.stored);
     all.moments.push_back(std::move(moment));
     return true;
   } catch (const std::runtime_error& error) {

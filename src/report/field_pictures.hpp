@@ -22,8 +22,10 @@ struct Moment {
 };
 
 struct FieldPictures {
-  Grid grid;
-  std::vector<Slice> slices;    ///< The whole plane in 2D, the three mid-planes in 3D.
+  Grid stored;
+  std::vector<Slice> read;  ///< The whole plane in 2D; in 3D the three mid-planes, or as the list of plots asks.
+  Grid grid;                ///< What is shown: the same, unless it is a cross-section.
+  std::vector<Slice> slices;
   std::vector<Moment> moments;  ///< Spread evenly over the run, up to its last readable snapshot.
   std::size_t snapshots = 0;    ///< That the run has listed.
   std::vector<std::string> warnings;

@@ -54,6 +54,7 @@ Spread spread_of(const FieldPictures& all, std::size_t picture, bool failed) {
     bulks.push_back(survey(moment, picture, spread));
     if (bulks.back().width() > 0) widths.push_back(bulks.back().width());
   }
+  if (all.grid != all.stored) spread.has_body = false;  // but what lies outside a cross-section
   if (widths.empty()) {
     spread.bulk = spread.whole;
     return spread;
@@ -123,7 +124,7 @@ double coordinate(const Grid& grid, int axis, double cell) {
 
 Axis space_axis(const Grid& grid, int axis, int max_intervals) {
   const Range faces{coordinate(grid, axis, -0.5), coordinate(grid, axis, static_cast<double>(grid.cells[axis]) - 0.5)};
-  return linear_axis(std::string(1, "xyz"[axis]), faces, max_intervals);
+  return linear_axis(grid.names[axis], faces, max_intervals);
 }
 
 double true_aspect(const Grid& grid, const Slice& slice) {
@@ -131,11 +132,13 @@ double true_aspect(const Grid& grid, const Slice& slice) {
   return length(slice.across) / length(slice.up);
 }
 
-/// Width over height. A sliver is stretched until it can be seen.
-double aspect(const Grid& grid, const Slice& slice) { return std::clamp(true_aspect(grid, slice), 0.25, 10.0); }
+/// Width over height. A sliver is stretched until it can be seen. Axes of different kinds have it `given`.
+double aspect(const Grid& grid, const Slice& slice, const JsonNode& given) {
+  return std::clamp(given.number > 0 ? given.number : true_aspect(grid, slice), 0.25, 10.0);
+}
 
 std::string slice_html(const FieldPictures& all, std::size_t n, std::size_t picture, const JsonNode& entry,
-                       const ColourScale& scale) {
+                       const ColourScale& scale, const JsonNode& given_aspect) {
   const Slice& slice = all.slices[n];
   const bool coarse = std::max(slice.width(), slice.height()) < 100;
   std::string images;
@@ -148,12 +151,12 @@ std::string slice_html(const FieldPictures& all, std::size_t n, std::size_t pict
   std::string label;
   if (all.grid.dimensions == 3) {
     const int normal = slice.normal();
-    label = fmt::format("{} = {}", "xyz"[normal],
+    label = fmt::format("{} = {}", escaped(all.grid.names[normal]),
                         number_text(coordinate(all.grid, normal, static_cast<double>(slice.first[normal])), 4));
     if (entry["derive"].text == "curl") label += fmt::format(", {} component", "xyz"[normal]);
   }
-  const double shape = aspect(all.grid, slice);
-  if (shape != true_aspect(all.grid, slice)) label += " (not to scale)";
+  const double shape = aspect(all.grid, slice, given_aspect);
+  if (!given_aspect && shape != true_aspect(all.grid, slice)) label += " (not to scale)";
   const Axis x = space_axis(all.grid, slice.across, shape < 0.7 ? 3 : 6);
   const Axis y = space_axis(all.grid, slice.up, shape > 3 ? 3 : 6);
   return fmt::format("<div class='slice' style='--aspect:{:.4f}'><p>{}</p>{}</div>", shape, label,
@@ -172,10 +175,11 @@ std::string slider(const FieldPictures& all) {
 }
 
 std::string describe(const FieldPictures& all) {
-  const Index3& cells = all.grid.cells;
+  const Index3& cells = all.stored.cells;
   std::string text = fmt::format("{} × {}", cells.x, cells.y);
-  text += all.grid.dimensions == 3 ? fmt::format(" × {} cells, cut through the middle", cells.z) : " cells";
-  const Index stride = std::max({all.slices[0].stride.x, all.slices[0].stride.y, all.slices.back().stride.z});
+  text += all.stored.dimensions == 3 ? fmt::format(" × {} cells", cells.z) : " cells";
+  if (all.stored.dimensions == 3) text += all.grid == all.stored ? ", cut through the middle" : ", cut at φ = 0";
+  const Index stride = std::max({all.read[0].stride.x, all.read[0].stride.y, all.read.back().stride.z});
   if (stride > 1) text += fmt::format(", sampled every {} cells", stride);
   const std::string snapshots = counted(static_cast<long long>(all.snapshots), "snapshot");
   text +=
@@ -198,7 +202,7 @@ void add_fields(Page& page, const std::filesystem::path& folder, const JsonNode&
   add_warnings(page, all.warnings);
   if (all.moments.empty()) return;
   page.remark(describe(all));
-  const bool side_by_side = all.slices.size() == 1 && aspect(all.grid, all.slices[0]) < 1.5;
+  const bool side_by_side = all.slices.size() == 1 && aspect(all.grid, all.slices[0], fields["aspect"]) < 1.5;
   page.add(
       fmt::format("<section id='fields'>{}<div class='pictures{}'>\n", slider(all), side_by_side ? " abreast" : ""));
   const std::vector<JsonNode>& entries = fields["pictures"].children;
@@ -207,7 +211,8 @@ void add_fields(Page& page, const std::filesystem::path& folder, const JsonNode&
     const ColourScale scale = choose_scale(spread_of(all, picture, failed), entry["signed"].is_true());
     page.add("<figure class='picture'><figcaption>" + escaped(entry["title"].text) +
              "</figcaption><div class='slices'>");
-    for (std::size_t n = 0; n < all.slices.size(); ++n) page.add(slice_html(all, n, picture, entry, scale));
+    for (std::size_t n = 0; n < all.slices.size(); ++n)
+      page.add(slice_html(all, n, picture, entry, scale, fields["aspect"]));
     page.add("</div>" + colour_bar(scale) + "</figure>\n");
   }
   page.add("</div></section>\n");

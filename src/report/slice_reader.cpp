@@ -79,11 +79,17 @@ void refuse_newer_snapshot(hid_t file) {
 
 }  // namespace
 
-SliceReader::SliceReader(const std::filesystem::path& path) : file_(open_file(path)) {
+SliceReader::SliceReader(const std::filesystem::path& path, const std::vector<std::string>& axes)
+    : file_(open_file(path)) {
   refuse_newer_snapshot(*file_);
-  grid_.dimensions = has("z") ? 3 : 2;
+  grid_.names = axes;
+  if (axes.size() != 2 && axes.size() != 3) {
+    grid_.names = {"x", "y"};
+    if (has("z")) grid_.names.emplace_back("z");
+  }
+  grid_.dimensions = static_cast<int>(grid_.names.size());
   for (int axis = 0; axis < grid_.dimensions; ++axis) read_scale(axis);
-  // One centre says nothing of a cell's size, but cells are cubes.
+  // One centre says nothing of a cell's size, so it is taken for a cube.
   const double size = std::fmax(grid_.spacing.x, std::fmax(grid_.spacing.y, grid_.spacing.z));
   for (int axis = 0; axis < 3; ++axis) {
     if (grid_.cells[axis] == 1) grid_.spacing[axis] = size > 0 ? size : 1;
@@ -91,7 +97,7 @@ SliceReader::SliceReader(const std::filesystem::path& path) : file_(open_file(pa
 }
 
 void SliceReader::read_scale(int axis) {
-  const Handle scale = open_array(*file_, std::string(1, "xyz"[axis]));
+  const Handle scale = open_array(*file_, grid_.names[axis]);
   const Extent extent = extent_of(*scale);
   require(extent.size() == 1 && extent[0] > 0 && extent[0] < hsize_t{1} << 31U);
   const hsize_t intervals = extent[0] - 1;

@@ -16,6 +16,7 @@ struct Grid {
   Index3 cells{1, 1, 1};
   Point first_centre;
   Point spacing;
+  std::vector<std::string> names;  ///< Of the axes.
 
   friend bool operator==(const Grid&, const Grid&) = default;
 };
@@ -41,7 +42,8 @@ struct SliceValues {
 
 class SliceReader {
  public:
-  explicit SliceReader(const std::filesystem::path& path);
+  /// `axes` are the names of the scales, the fastest first; if there are none, x, y and perhaps z.
+  SliceReader(const std::filesystem::path& path, const std::vector<std::string>& axes);
 
   const Grid& grid() const { return grid_; }
   bool has(const std::string& array) const;

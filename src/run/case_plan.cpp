@@ -97,7 +97,9 @@ CasePlan plan_case(const CaseSource& source, const std::vector<SolverKind>& solv
   CaseFile file(world.broadcast(text), source.path.string(), source.overrides);
   const SolverKind& kind = choose_solver(file, solvers);
   CasePlan plan{kind, file.text(), read_run_settings(file)};
-  plan.solver = kind.plan(file, plan.settings, planned_ranks);
+  plan.folder = source.path.parent_path();
+  // Each rank reads the tables that the case names, and may not see the same.
+  world.agree_on_input([&] { plan.solver = kind.plan(file, plan.settings, planned_ranks); });
   file.refuse_unread_keys();
   if (hardware.gpu && plan.settings.gpu_aware_mpi.flag(false) && !mpi_reads_device_memory(world)) {
     plan.settings.gpu_aware_mpi.refuse(
@@ -121,7 +123,8 @@ bool CasePlan::has_same_physics_as(const std::string& earlier_text) const {
 
 void CasePlan::require_same_state_as(const std::string& earlier_text, const std::string& earlier_name) const {
   constexpr const char* remedy = "change it back, or start afresh with --force or another --output";
-  const CaseFile earlier(earlier_text, earlier_name);
+  CaseFile earlier(earlier_text, earlier_name);
+  earlier.set_folder(folder);
   if (lower_case(earlier["solver"].text()) != kind.name)
     throw InputError(fmt::format("{}: the run had another solver; {}", earlier_name, remedy));
   const std::vector<StateKey> theirs = kind.plan(earlier, read_run_settings(earlier), 1).state_keys;

@@ -18,6 +18,7 @@ struct CasePlan {
   std::string text;  ///< With the overrides applied.
   RunSettings settings;
   SolverPlan solver;
+  std::filesystem::path folder;  ///< Of the case file.
 
   /// The title and the derived numbers, as lines of text.
   std::string description() const;

@@ -1,0 +1,209 @@
+#include "io/table_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "io/files.hpp"
+
+namespace tacit {
+namespace {
+
+constexpr std::uintmax_t max_table_bytes = 64 << 20;
+
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+  std::string result;
+  std::size_t done = 0;
+  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, done)) {
+    result.append(text, done, at - done).append(to);
+    done = at + from.size();
+  }
+  text = result.append(text, done);
+}
+
+std::string without_margins(std::string_view text, std::string_view margin = " \t") {
+  const std::size_t first = text.find_first_not_of(margin);
+  return first == std::string::npos ? "" : std::string(text.substr(first, text.find_last_not_of(margin) + 1 - first));
+}
+
+std::vector<std::string> table_lines(const Setting& path) {
+  std::error_code error;
+  const std::uintmax_t bytes = std::filesystem::file_size(path.path(), error);
+  if (error) {
+    path.refuse(fmt::format("cannot be read as {} ({}); give a path that starts from the case's folder",
+                            printable(path.path().string(), 400), error.message()));
+  }
+  if (bytes > max_table_bytes)
+    path.refuse("is larger than 64 MiB, the limit for a table; check that it is the right file");
+  std::string text = read_file(path.path());
+  if (text.empty()) path.refuse("is empty or may not be read; check the file");
+  if (text.find('\0') != std::string::npos) path.refuse("is not plain text; save it as CSV in UTF-8");
+  replace_all(text, "\xEF\xBB\xBF", "");   // byte-order mark
+  replace_all(text, "\xC2\xA0", " ");      // no-break space
+  replace_all(text, "\xE2\x88\x92", "-");  // minus sign
+  replace_all(text, "\x1A", "");           // DOS's end of file
+  replace_all(text, "\r\n", "\n");
+  std::vector<std::string> lines(1);
+  for (const char letter : text) {
+    if (letter == '\n' || letter == '\r') {
+      lines.emplace_back();
+    } else {
+      lines.back() += letter;
+    }
+  }
+  return lines;
+}
+
+/// Up to a comment, and without the empty cells at the end. A blank as the separator stands for any run of them.
+std::vector<std::string> table_cells(std::string_view line, char separator) {
+  std::vector<std::string> cells(1);
+  bool quoted = false;
+  for (const char letter : line) {
+    if (letter == '#' && !quoted) break;
+    if (letter == '"') {
+      quoted = !quoted;
+    } else if (quoted || (letter != separator && (separator != ' ' || letter != '\t'))) {
+      cells.back() += letter;
+    } else if (separator != ' ' || !cells.back().empty()) {
+      cells.emplace_back();
+    }
+  }
+  for (std::string& cell : cells) cell = without_margins(cell, " \t'");
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+/// Scripts write the header as a comment.
+std::vector<std::string> header_names(std::string_view line, char separator) {
+  std::vector<std::string> names;
+  for (const std::string& cell : table_cells(without_margins(line, " #%"), separator)) {
+    const std::size_t unit = cell.find_first_of("([");
+    if (unit == 0 && separator == ' ') continue;
+    std::string& name = names.emplace_back(lower_case(without_margins(cell.substr(0, unit))));
+    replace_all(name, " ", "_");
+    replace_all(name, "-", "_");
+  }
+  return names;
+}
+
+std::optional<double> table_number(std::string cell) {
+  replace_all(cell, ",", ".");
+  for (const char* fortran_exponent : {"d", "D"}) replace_all(cell, fortran_exponent, "e");
+  double value = 0;
+  const char* end = cell.data() + cell.size();
+  const auto result = std::from_chars(cell.data() + (cell.starts_with('+') ? 1 : 0), end, value);
+  return result.ec == std::errc{} && result.ptr == end && std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
+struct HeaderPlace {
+  std::size_t line;
+  char separator;
+};
+
+/// A title may hold the name too, so the header is the last line with it before the numbers.
+std::optional<HeaderPlace> find_header(const std::vector<std::string>& lines, std::string_view abscissa) {
+  std::optional<HeaderPlace> found;
+  std::size_t column = 0;
+  for (std::size_t line = 0; line < lines.size(); ++line) {
+    if (found) {
+      const std::vector<std::string> cells = table_cells(lines[line], found->separator);
+      if (column < cells.size() && table_number(cells[column])) break;
+    }
+    const bool is_comment = without_margins(lines[line]).starts_with('#');
+    if (found && is_comment && !without_margins(lines[found->line]).starts_with('#')) continue;
+    for (const char separator : {';', '\t', ',', '|', ' '}) {
+      const std::vector<std::string> names = header_names(lines[line], separator);
+      const auto name = std::find(names.begin(), names.end(), abscissa);
+      if (names.size() < 2 || name == names.end()) continue;
+      found = {line, separator};
+      column = name - names.begin();
+      break;
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+TableFile::TableFile(const Setting& path, std::string_view abscissa)
+    : file_name_(printable(path.path().string(), 400)) {
+  const std::vector<std::string> lines = table_lines(path);
+  const std::optional<HeaderPlace> header = find_header(lines, lower_case(abscissa));
+  if (!header)
+    refuse_line(1, fmt::format("there is no column {}; name the columns in a line above the numbers", abscissa));
+  header_ = {static_cast<int>(header->line) + 1, header_names(lines[header->line], header->separator)};
+  read_rows(lines, header->separator);
+  if (rows_.empty()) refuse_line(header_.line, "there are no rows beneath the header; add them");
+}
+
+void TableFile::read_rows(const std::vector<std::string>& lines, char separator) {
+  for (int line = header_.line + 1; line <= std::ssize(lines); ++line) {
+    std::vector<std::string> cells = table_cells(lines[line - 1], separator);
+    if (cells.empty()) continue;
+    if (cells.size() > header_.cells.size()) {
+      refuse_line(line, fmt::format("the row has {} cells and the header {}; with decimal commas, part the cells by "
+                                    "semicolons",
+                                    cells.size(), header_.cells.size()));
+    }
+    cells.resize(header_.cells.size());
+    rows_.push_back({line, std::move(cells)});
+  }
+}
+
+bool TableFile::has(std::string_view name) const {
+  return std::count(header_.cells.begin(), header_.cells.end(), lower_case(name)) > 0;
+}
+
+std::vector<double> TableFile::column(std::string_view name) const {
+  const std::vector<std::string>& names = header_.cells;
+  const auto found = std::find(names.begin(), names.end(), lower_case(name));
+  if (found == names.end()) {
+    const std::optional<std::string> nearest = nearest_word(name, names);
+    refuse_line(header_.line, fmt::format("there is no column {}; {}", name,
+                                          nearest ? "is " + printable(*nearest) + " a misspelling of it?" : "add it"));
+  }
+  if (std::count(found, names.end(), *found) > 1)
+    refuse_line(header_.line, fmt::format("there are two columns {}; remove one", name));
+  const std::size_t index = found - names.begin();
+  const bool decimal_commas = std::any_of(
+      rows_.begin(), rows_.end(), [&](const Row& row) { return row.cells[index].find(',') != std::string::npos; });
+  std::vector<double> values;
+  for (const Row& row : rows_) {
+    const std::string& cell = row.cells[index];
+    const std::optional<double> value = table_number(cell);
+    if (!value)
+      refuse_line(row.line, fmt::format("{} = \"{}\" is not a number; give one in each row", name, printable(cell)));
+    if (decimal_commas && cell.find('.') != std::string::npos) {
+      refuse_line(row.line, fmt::format("{} = {} has a point where other rows have a comma; use one decimal mark, and "
+                                        "no separator of thousands",
+                                        name, printable(cell)));
+    }
+    values.push_back(*value);
+  }
+  return values;
+}
+
+std::vector<double> TableFile::rising_column(std::string_view name) const {
+  std::vector<double> values = column(name);
+  for (std::size_t row = 1; row < values.size(); ++row) {
+    if (values[row] > values[row - 1]) continue;
+    refuse(row, fmt::format("{0} = {1} is out of order after {2}; sort the rows by rising {0}, each value once", name,
+                            values[row], values[row - 1]));
+  }
+  return values;
+}
+
+void TableFile::refuse(std::size_t row, std::string_view problem_and_remedy) const {
+  refuse_line(rows_[row].line, problem_and_remedy);
+}
+
+void TableFile::refuse_line(int line, std::string_view problem_and_remedy) const {
+  throw InputError(fmt::format("{}:{}: {}", file_name_, line, problem_and_remedy));
+}
+
+}  // namespace tacit

@@ -1,0 +1,6 @@
+tacit_layer(numerics
+  COLD_SOURCES fft.cpp quadrature.cpp
+  GPU_SOURCES device_fft.cu
+  NO_GPU_SOURCES no_device_fft.cpp
+  USES gpu
+  PRIVATE PkgConfig::fftw)
