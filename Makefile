@@ -10,7 +10,7 @@ compile = cmake --preset $(1) --log-level=WARNING $(3) $(CMAKE_OPTIONS) && cmake
 
 build:
 	@scripts/install-packages build
-	$(call compile,release,tacit)
+	$(call compile,release,tacit tacit_preload)
 
 demo: build
 	@scripts/demo
@@ -44,6 +44,7 @@ lint: .venv/ready
 	scripts/lint
 
 validate: build .venv/ready
+	@scripts/install-packages validate
 	.venv/bin/python -m validation
 
 bench: build .venv/ready

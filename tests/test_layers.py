@@ -24,5 +24,6 @@ def test_includes_follow_the_layers(layer):
     assert included(layer, r'#include "(\w+)/') <= reachable(layer)
 
 
-def test_only_comm_and_io_speak_mpi():
-    assert [layer for layer in LAYERS if included(layer, r"\bMPI_[A-Z][a-z_]+\(")] == ["comm", "io"]
+def test_few_layers_speak_mpi():
+    speakers = [layer for layer in LAYERS if included(layer, r"\bP?MPI_[A-Z][a-z_]+\(")]
+    assert speakers == ["bench", "collectives", "comm", "io", "preload"]

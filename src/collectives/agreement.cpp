@@ -1,0 +1,65 @@
+#include "collectives/agreement.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <system_error>
+
+namespace tacit::collectives {
+
+int rank_in(MPI_Comm ranks) {
+  int rank = 0;
+  PMPI_Comm_rank(ranks, &rank);
+  return rank;
+}
+
+int size_of(MPI_Comm ranks) {
+  int size = 0;
+  PMPI_Comm_size(ranks, &size);
+  return size;
+}
+
+std::string first_complaint(const std::string& mine, MPI_Comm ranks) {
+  const int nobody = size_of(ranks);
+  const auto first = static_cast<int>(least_of_all(mine.empty() ? nobody : rank_in(ranks), ranks));
+  if (first == nobody) return "";
+  std::string complaint = mine;
+  auto length = static_cast<int>(complaint.size());
+  PMPI_Bcast(&length, 1, MPI_INT, first, ranks);
+  complaint.resize(length);
+  PMPI_Bcast(complaint.data(), length, MPI_CHAR, first, ranks);
+  return complaint;
+}
+
+std::uint64_t least_of_all(std::uint64_t mine, MPI_Comm ranks) {
+  PMPI_Allreduce(MPI_IN_PLACE, &mine, 1, MPI_UINT64_T, MPI_MIN, ranks);
+  return mine;
+}
+
+std::string system_complaint(const std::string& what, int error_number) {
+  return what + " on " + host_name() + " (" + std::generic_category().message(error_number) + ")";
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+PrivateCommunicator::PrivateCommunicator(MPI_Comm handle) : handle_(handle) {
+  PMPI_Comm_set_errhandler(handle_, MPI_ERRORS_ARE_FATAL);
+}
+
+PrivateCommunicator PrivateCommunicator::like(MPI_Comm ranks) {
+  MPI_Comm copy = MPI_COMM_NULL;
+  PMPI_Comm_split(ranks, 0, 0, &copy);
+  return PrivateCommunicator(copy);
+}
+
+PrivateCommunicator PrivateCommunicator::node_of(MPI_Comm ranks) {
+  MPI_Comm node = MPI_COMM_NULL;
+  PMPI_Comm_split_type(ranks, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  return PrivateCommunicator(node);
+}
+
+}  // namespace tacit::collectives

@@ -1,0 +1,44 @@
+// Blocking calls for the set-up, where all ranks must come to the same decision.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <string>
+
+namespace tacit::collectives {
+
+int rank_in(MPI_Comm ranks);
+int size_of(MPI_Comm ranks);
+
+/// The complaint of the lowest rank that has one.
+std::string first_complaint(const std::string& mine, MPI_Comm ranks);
+
+std::uint64_t least_of_all(std::uint64_t mine, MPI_Comm ranks);
+
+/// "WHAT on HOST (what the error number means)"
+std::string system_complaint(const std::string& what, int error_number);
+
+std::string host_name();
+
+/// A communicator that nobody else sends on, and whose errors end the job.
+class PrivateCommunicator {
+ public:
+  /// Unlike a duplicate, it does not run the copy functions of the program's attributes.
+  static PrivateCommunicator like(MPI_Comm ranks);
+  /// Those of `ranks` that can share memory with this one.
+  static PrivateCommunicator node_of(MPI_Comm ranks);
+
+  ~PrivateCommunicator() { PMPI_Comm_free(&handle_); }
+  PrivateCommunicator(const PrivateCommunicator&) = delete;
+  PrivateCommunicator& operator=(const PrivateCommunicator&) = delete;
+
+  MPI_Comm handle() const { return handle_; }
+
+ private:
+  explicit PrivateCommunicator(MPI_Comm handle);
+
+  MPI_Comm handle_;
+};
+
+}  // namespace tacit::collectives

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "collectives/group.hpp"
+
+namespace tacit::collectives {
+
+/// A node, a switch or the whole team, divided into parts.
+struct Level {
+  std::vector<int> starts;  ///< As in a Group.
+  int my_part = 0;
+};
+
+/// Where the ranks of a team are, as one of them sees it.
+class Topology {
+ public:
+  struct Address {
+    std::uint64_t node;  ///< Any numbers that tell nodes, and switches, apart.
+    std::uint64_t network_switch;
+  };
+
+  /// Collective.
+  static std::vector<Address> survey(MPI_Comm ranks, MPI_Comm node, const std::string& switch_name);
+
+  Topology(MPI_Comm communicator, int rank, const std::vector<Address>& addresses);
+
+  int rank() const { return rank_; }
+  int size() const { return static_cast<int>(order_.size()); }
+  int nodes() const { return static_cast<int>(all_nodes_.starts.size()) - 1; }
+  /// The ranks by switch and node, each in the order of its lowest rank.
+  const std::vector<int>& order() const { return order_; }
+  int my_place() const { return places_[rank_]; }
+
+  /// The ranks of my node; if there are more nodes, those of my switch; if there are more switches, all of those.
+  std::span<const Level> levels() const { return levels_; }
+  const Level& all_nodes() const { return all_nodes_; }
+
+  /// A part is led by the root if it has it, and otherwise by its lowest rank.
+  Group group(const Level& level, int root) const {
+    const std::vector<int>& starts = level.starts;
+    const int place = places_[root];
+    if (place < starts.front() || place >= starts.back())
+      return {communicator_, order_.data(), starts, 0, order_[starts.front()], level.my_part};
+    const auto head = static_cast<int>(std::upper_bound(starts.begin(), starts.end(), place) - starts.begin()) - 1;
+    const int me = level.my_part - head + (level.my_part < head ? static_cast<int>(starts.size()) - 1 : 0);
+    return {communicator_, order_.data(), starts, head, root, me};
+  }
+
+  bool has_work_in(const Group& group) const { return group.size() > 1 && group.rank(group.me) == rank_; }
+
+ private:
+  MPI_Comm communicator_;
+  int rank_;
+  std::vector<int> order_;
+  std::vector<int> places_;  ///< Of each rank in the order.
+  std::vector<Level> levels_;
+  Level all_nodes_;
+};
+
+/// Whether these ranks of one node, or any others that this process has asked about, outnumber their cores. Collective.
+bool is_crowded(MPI_Comm node);
+
+}  // namespace tacit::collectives

@@ -1,0 +1,135 @@
+#include "preload/datatypes.hpp"
+
+#include <array>
+#include <utility>
+
+namespace tacit::collectives {
+namespace {
+
+int combiner_of(MPI_Datatype type) {
+  int integers = 0;
+  int addresses = 0;
+  int types = 0;
+  int combiner = 0;
+  PMPI_Type_get_envelope(type, &integers, &addresses, &types, &combiner);
+  return combiner;
+}
+
+/// That a type has no gaps is not enough, since it may list its parts out of order.
+bool keeps_order(MPI_Datatype type) {
+  const int combiner = combiner_of(type);
+  if (combiner != MPI_COMBINER_CONTIGUOUS && combiner != MPI_COMBINER_DUP) return combiner == MPI_COMBINER_NAMED;
+  int count = 0;
+  MPI_Aint no_address = 0;
+  MPI_Datatype part = MPI_DATATYPE_NULL;
+  PMPI_Type_get_contents(type, 1, 0, 1, &count, &no_address, &part);
+  const bool in_order = keeps_order(part);
+  const int origin = combiner_of(part);
+  if (origin != MPI_COMBINER_NAMED && origin != MPI_COMBINER_F90_REAL && origin != MPI_COMBINER_F90_COMPLEX &&
+      origin != MPI_COMBINER_F90_INTEGER)
+    PMPI_Type_free(&part);
+  return in_order;
+}
+
+std::optional<Operator> operator_of(MPI_Op op) {
+  if (op == MPI_SUM) return Operator::sum;
+  if (op == MPI_MAX) return Operator::max;
+  if (op == MPI_MIN) return Operator::min;
+  if (op == MPI_PROD) return Operator::product;
+  if (op == MPI_LAND) return Operator::logical_and;
+  if (op == MPI_LOR) return Operator::logical_or;
+  if (op == MPI_LXOR) return Operator::logical_xor;
+  if (op == MPI_BAND) return Operator::bit_and;
+  if (op == MPI_BOR) return Operator::bit_or;
+  if (op == MPI_BXOR) return Operator::bit_xor;
+  return std::nullopt;
+}
+
+/// Fortran compilers differ in the bits of .true., and working bit by bit keeps whichever they are.
+std::optional<Operator> bitwise_form_of(Operator op) {
+  if (op == Operator::logical_and) return Operator::bit_and;
+  if (op == Operator::logical_or) return Operator::bit_or;
+  if (op == Operator::logical_xor) return Operator::bit_xor;
+  return std::nullopt;
+}
+
+}  // namespace
+
+Datatypes::Datatypes()
+    : forgiving_(PrivateCommunicator::like(MPI_COMM_SELF)), strict_(PrivateCommunicator::like(MPI_COMM_SELF)) {
+  PMPI_Comm_set_errhandler(forgiving_.handle(), MPI_ERRORS_RETURN);
+  const auto add = [&](TypeClass type_class, std::initializer_list<MPI_Datatype> handles) {
+    for (MPI_Datatype handle : handles) {
+      std::optional<Datatype> type = ask_host(handle);
+      if (!type || type->size == 0) continue;  // this MPI was built without Fortran
+      type->type_class = type_class;
+      predefined_.push_back(*type);
+    }
+  };
+  // The commonest first, since the list is searched in every call.
+  add(TypeClass::real, {MPI_DOUBLE, MPI_FLOAT, MPI_DOUBLE_PRECISION});
+  add(TypeClass::byte, {MPI_BYTE});
+  add(TypeClass::other, {MPI_CHAR});
+  add(TypeClass::signed_integer, {MPI_INT, MPI_LONG, MPI_LONG_LONG, MPI_INT64_T, MPI_INT32_T});
+  add(TypeClass::fortran_integer, {MPI_INTEGER, MPI_INTEGER8, MPI_INTEGER4});
+  add(TypeClass::real, {MPI_REAL, MPI_REAL8, MPI_REAL4});
+  add(TypeClass::unsigned_integer, {MPI_UNSIGNED, MPI_UNSIGNED_LONG, MPI_UNSIGNED_LONG_LONG, MPI_UINT64_T, MPI_UINT32_T,
+                                    MPI_UNSIGNED_CHAR, MPI_UNSIGNED_SHORT, MPI_UINT16_T, MPI_UINT8_T});
+  add(TypeClass::complex, {MPI_C_DOUBLE_COMPLEX, MPI_C_FLOAT_COMPLEX, MPI_DOUBLE_COMPLEX, MPI_COMPLEX, MPI_COMPLEX16,
+                           MPI_COMPLEX8, MPI_CXX_DOUBLE_COMPLEX, MPI_CXX_FLOAT_COMPLEX});
+  add(TypeClass::logical, {MPI_LOGICAL, MPI_C_BOOL, MPI_CXX_BOOL});
+  add(TypeClass::signed_integer, {MPI_SHORT, MPI_SIGNED_CHAR, MPI_INT16_T, MPI_INT8_T});
+}
+
+std::optional<Datatype> Datatypes::ask_host(MPI_Datatype type) const {
+  // Packing nothing is the one way to learn whether a type is valid and committed.
+  std::array<char, 2> nothing{};
+  int position = 0;
+  if (type == MPI_DATATYPE_NULL ||
+      PMPI_Pack(nothing.data(), 0, type, &nothing[1], 1, &position, forgiving_.handle()) != MPI_SUCCESS)
+    return std::nullopt;
+  MPI_Count size = 0;
+  MPI_Aint lower_bound = 0;
+  MPI_Aint extent = 0;
+  PMPI_Type_size_x(type, &size);
+  PMPI_Type_get_extent(type, &lower_bound, &extent);
+  return Datatype{type, static_cast<std::size_t>(size), extent, size == extent && keeps_order(type), TypeClass::other};
+}
+
+void Datatypes::pack(const void* buffer, int count, const Datatype& type, std::byte* packed) const {
+  const auto bytes = static_cast<int>(count * type.size);
+  int position = 0;
+  if (bytes > 0) PMPI_Pack(buffer, count, type.handle, packed, bytes, &position, strict_.handle());
+}
+
+void Datatypes::unpack(const std::byte* packed, void* buffer, int count, const Datatype& type) const {
+  const auto bytes = static_cast<int>(count * type.size);
+  int position = 0;
+  if (bytes > 0) PMPI_Unpack(packed, bytes, &position, buffer, count, type.handle, strict_.handle());
+}
+
+Reduction reduction_for(MPI_Op op, const Datatype& type) {
+  const std::optional<Operator> known = operator_of(op);
+  if (!known) return {};
+  const std::optional<Operator> bitwise = bitwise_form_of(*known);
+  switch (type.type_class) {
+    case TypeClass::signed_integer:
+      return find_reduction(*known, Number::signed_integer, type.size);
+    case TypeClass::unsigned_integer:
+      return find_reduction(*known, Number::unsigned_integer, type.size);
+    case TypeClass::fortran_integer:
+      return bitwise ? Reduction{} : find_reduction(*known, Number::signed_integer, type.size);
+    case TypeClass::real:
+      return find_reduction(*known, Number::real, type.size);
+    case TypeClass::complex:
+      return op == MPI_SUM ? find_reduction(*known, Number::real, type.size / 2) : Reduction{};
+    case TypeClass::logical:
+      return bitwise ? find_reduction(*bitwise, Number::unsigned_integer, type.size) : Reduction{};
+    case TypeClass::byte:
+      return op == MPI_BAND || op == MPI_BOR || op == MPI_BXOR ? reduction_of<unsigned char>(*known) : Reduction{};
+    default:
+      return {};
+  }
+}
+
+}  // namespace tacit::collectives

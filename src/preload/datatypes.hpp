@@ -1,0 +1,51 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <optional>
+#include <vector>
+
+#include "collectives/agreement.hpp"
+#include "collectives/reduction.hpp"
+
+namespace tacit::collectives {
+
+/// MPI's classes of predefined types, which decide what operations they allow.
+enum class TypeClass { signed_integer, unsigned_integer, fortran_integer, real, complex, logical, byte, other };
+
+struct Datatype {
+  MPI_Datatype handle;
+  std::size_t size;
+  MPI_Aint extent;
+  bool is_plain;  ///< An array of it is its bytes, in order and without gaps.
+  TypeClass type_class;
+};
+
+class Datatypes {
+ public:
+  Datatypes();
+
+  /// Empty if the host MPI would refuse it.
+  std::optional<Datatype> describe(MPI_Datatype type) const {
+    for (const Datatype& known : predefined_) {
+      if (known.handle == type) return known;
+    }
+    return ask_host(type);
+  }
+
+  /// So many elements from MPI_BOTTOM or any other address, in host or device memory.
+  void pack(const void* buffer, int count, const Datatype& type, std::byte* packed) const;
+  void unpack(const std::byte* packed, void* buffer, int count, const Datatype& type) const;
+
+ private:
+  std::optional<Datatype> ask_host(MPI_Datatype type) const;
+
+  std::vector<Datatype> predefined_;
+  PrivateCommunicator forgiving_;  ///< Its errors are returned.
+  PrivateCommunicator strict_;
+};
+
+/// Empty for the pairs that are left to the host MPI, and for those that it would refuse.
+Reduction reduction_for(MPI_Op op, const Datatype& type);
+
+}  // namespace tacit::collectives

@@ -1,0 +1,22 @@
+# Builds libtacit_collectives.so alone, for any MPI and without the program's other dependencies.
+cmake_minimum_required(VERSION 3.25)
+project(TacitCollectives LANGUAGES CXX)
+cmake_path(SET PROJECT_SOURCE_DIR NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../../..)
+
+set(TACIT_ARCH "native" CACHE STRING "Processor to build for, as -march takes it; empty for the compiler's default")
+set(TACIT_UNITY ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI 3.1 REQUIRED COMPONENTS CXX)
+include(${PROJECT_SOURCE_DIR}/cmake/Layer.cmake)
+add_subdirectory(${PROJECT_SOURCE_DIR}/src/collectives collectives)
+add_subdirectory(${PROJECT_SOURCE_DIR}/src/preload preload)
+if(TACIT_TESTS)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/collectives tests)
+endif()
