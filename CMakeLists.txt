@@ -18,7 +18,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layer.cmake)
 include(cmake/Cuda.cmake)
 
-foreach(layer core collectives preload gpu graph comm io forest run report lbm plasma cli)
+foreach(layer core collectives preload gpu graph comm io forest run report bench lbm plasma cli)
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(benchmarks)

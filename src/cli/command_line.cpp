@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "collectives/tuning.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
 
@@ -47,6 +48,26 @@ void add_run_options(CLI::App& app, Command& command) {
   app.add_flag("--quiet", run.quiet, "Print no description and no progress");
 }
 
+CLI::App& add_benchmark(CLI::App& bench, Command& command, const std::string& name, const std::string& help) {
+  return *bench.add_subcommand(name, help)->callback([&command, name] { command.benchmark = name; });
+}
+
+void add_collective_options(CLI::App& app, bench::CollectiveOptions& options) {
+  const auto& names = collectives::collective_names;
+  app.add_option("--only", options.only, "The collectives to measure (default: all)")
+      ->delimiter(',')
+      ->check(CLI::IsMember(std::vector<std::string>(names.begin(), names.end())));
+  app.add_option("--sizes", options.sizes, "Message sizes, with commas between (default: 8 B to 4 MiB)")
+      ->type_name("BYTES")
+      ->delimiter(',');
+  app.add_option("--rounds", options.rounds, "How often to time each (default: 9)")->check(CLI::Range(1, 10'000));
+  app.add_flag("--fixed-root", options.fixed_root, "Keep rank 0 as the root, which otherwise moves on with each call");
+  app.add_option("--output", options.output, "The folder for the results (default: bench-collectives.out)")
+      ->type_name("DIR");
+  app.add_option("--save-tuning", options.tuning_file, "Write a file that tells the library where to step aside")
+      ->type_name("FILE");
+}
+
 [[noreturn]] void refuse_command(const CLI::App& app, const std::string& word) {
   std::vector<std::string> names;
   for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
@@ -86,6 +107,10 @@ Command parse_command_line(int argc, const char* const* argv) {
   CLI::App& init = add_command(app, command, Kind::init, "init", "List the examples, or copy one out");
   init.add_option("EXAMPLE", command.example, "Its name");
   init.add_option("DIR", command.folder, "Where to put it (default: here)");
+  CLI::App& bench = add_command(app, command, Kind::bench, "bench", "Measure what this machine and network deliver");
+  bench.require_subcommand(0, 1);
+  add_collective_options(add_benchmark(bench, command, "collectives", "Time MPI's collectives beside Tacit's"),
+                         command.collectives);
   add_command(app, command, Kind::info, "info", "Print the version, instruction set, MPI and devices");
 
   try {

@@ -3,12 +3,13 @@
 #include <optional>
 #include <string>
 
+#include "bench/collective_bench.hpp"
 #include "run/run.hpp"
 
 namespace tacit {
 
 struct Command {
-  enum class Kind { print, run, check, scan, report, init, info };
+  enum class Kind { print, run, check, scan, report, init, bench, info };
 
   Kind kind = Kind::print;
   std::string text;  ///< To print: help, or the version.
@@ -20,6 +21,8 @@ struct Command {
   std::vector<std::string> variations;
   std::string example;
   std::string folder;
+  std::string benchmark;  ///< Empty for all.
+  bench::CollectiveOptions collectives;
 };
 
 /// Throws an InputError.

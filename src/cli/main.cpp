@@ -51,10 +51,17 @@ ExitStatus compute(const Command& command, const Communicator& world) {
   return finished;
 }
 
+ExitStatus run_benchmarks(const Command& command, const Communicator& world) {
+  const auto wanted = [&](const char* name) { return command.benchmark.empty() || command.benchmark == name; };
+  if (wanted("collectives")) bench::bench_collectives(command.collectives, world);
+  return finished;
+}
+
 ExitStatus carry_out(const Command& command, const Communicator& world) {
   using Kind = Command::Kind;
   if (command.kind == Kind::run || command.kind == Kind::check || command.kind == Kind::scan)
     return compute(command, world);
+  if (command.kind == Kind::bench) return run_benchmarks(command, world);
   world.agree_on_input([&] {
     if (!world.is_root()) return;
     if (command.kind == Kind::report) fmt::print("Wrote {}\n", write_report(command.folder).string());
