@@ -68,6 +68,19 @@ void add_collective_options(CLI::App& app, bench::CollectiveOptions& options) {
       ->type_name("FILE");
 }
 
+void add_gkv_options(CLI::App& app, Command& command) {
+  app.add_option("NAMELIST", command.namelist, "GKV's input file")->required();
+  const auto size = [&](const char* name, Index& value, const char* help) {
+    app.add_option(name, value, help)->check(CLI::Range(1, 1 << 14));
+  };
+  flux_tube::GkvGrid& grid = command.gkv_grid;
+  size("--kx-modes", grid.kx_modes, "GKV's 2 nx + 1; needed for a nonlinear run");
+  size("--ky-modes", grid.ky_modes, "GKV's global_ny + 1 (default: 13)");
+  size("--z-points", grid.z_points, "GKV's 2 global_nz (default: 32 for each turn)");
+  size("--vpar-points", grid.vpar_points, "GKV's 2 global_nv (default: 48)");
+  size("--mu-points", grid.mu_points, "GKV's global_nm + 1 (default: 16)");
+}
+
 [[noreturn]] void refuse_command(const CLI::App& app, const std::string& word) {
   std::vector<std::string> names;
   for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
@@ -107,6 +120,9 @@ Command parse_command_line(int argc, const char* const* argv) {
   CLI::App& init = add_command(app, command, Kind::init, "init", "List the examples, or copy one out");
   init.add_option("EXAMPLE", command.example, "Its name");
   init.add_option("DIR", command.folder, "Where to put it (default: here)");
+  CLI::App& from =
+      add_command(app, command, Kind::import, "import", "Print the case that matches another program's input");
+  add_gkv_options(*from.require_subcommand(1)->add_subcommand("gkv", "From a namelist of GKV"), command);
   CLI::App& bench = add_command(app, command, Kind::bench, "bench", "Measure what this machine and network deliver");
   bench.require_subcommand(0, 1);
   add_collective_options(add_benchmark(bench, command, "collectives", "Time MPI's collectives beside Tacit's"),

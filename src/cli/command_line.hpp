@@ -4,12 +4,13 @@
 #include <string>
 
 #include "bench/collective_bench.hpp"
+#include "flux_tube/gkv_import.hpp"
 #include "run/run.hpp"
 
 namespace tacit {
 
 struct Command {
-  enum class Kind { print, run, check, scan, report, init, bench, info };
+  enum class Kind { print, run, check, scan, report, init, import, bench, info };
 
   Kind kind = Kind::print;
   std::string text;  ///< To print: help, or the version.
@@ -21,6 +22,8 @@ struct Command {
   std::vector<std::string> variations;
   std::string example;
   std::string folder;
+  std::string namelist;
+  flux_tube::GkvGrid gkv_grid;
   std::string benchmark;  ///< Empty for all.
   bench::CollectiveOptions collectives;
 };

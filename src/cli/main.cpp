@@ -66,6 +66,7 @@ ExitStatus carry_out(const Command& command, const Communicator& world) {
     if (!world.is_root()) return;
     if (command.kind == Kind::report) fmt::print("Wrote {}\n", write_report(command.folder).string());
     if (command.kind == Kind::init) fmt::print("{}", init(command));
+    if (command.kind == Kind::import) fmt::print("{}", flux_tube::import_gkv(command.namelist, command.gkv_grid));
     if (command.kind == Kind::info) fmt::print("{}", describe_installation());
     if (command.kind == Kind::print) fmt::print("{}", command.text);
   });

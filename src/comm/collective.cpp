@@ -1,6 +1,10 @@
 #include "comm/collective.hpp"
 
 #include <algorithm>
+#include <optional>
+
+#include "collectives/settings.hpp"
+#include "collectives/team.hpp"
 
 namespace tacit {
 
@@ -48,6 +52,14 @@ struct Collectives::Reduction {
                    &request);
   }
 
+  Transfer by_team(collectives::Operator what) {
+    if (!team) team.emplace(ranks.handle(), collectives::Settings::from_environment(ranks.handle()).options);
+    const auto start = [=, this] {
+      team->start_allreduce(values.data(), values.data(), values.size(), collectives::reduction_of<double>(what));
+    };
+    return {start, [this] { return team->poll(); }};
+  }
+
   bool finished() {
     int done = 0;
     MPI_Test(&request, &done, MPI_STATUS_IGNORE);
@@ -64,6 +76,7 @@ struct Collectives::Reduction {
   std::vector<int> counts;
   std::vector<int> term_starts;
   std::vector<int> term_counts;
+  std::optional<collectives::Team> team;  ///< Its own, as a team does one thing at a time.
   MPI_Request request = MPI_REQUEST_NULL;
 };
 
@@ -92,6 +105,8 @@ void Collectives::reduce(Recorder& step, const std::string& name, const Access& 
 // MPI's own sums may change their order with the length of the message.
 void Collectives::sum(Recorder& step, const std::string& name, const Access& access, std::span<double> values) {
   reduce(step, name, access, values, [&](Reduction& sum, const Access& written) {
+    if (library_ == CollectiveLibrary::tacit)
+      return step.transfer(name, {written}, sum.by_team(collectives::Operator::sum));
     const auto added = [&sum] {
       if (!sum.finished()) return false;
       sum.add_terms();
@@ -105,6 +120,8 @@ void Collectives::sum(Recorder& step, const std::string& name, const Access& acc
 
 void Collectives::max(Recorder& step, const std::string& name, const Access& access, std::span<double> values) {
   reduce(step, name, access, values, [&](Reduction& max, const Access& written) {
+    if (library_ == CollectiveLibrary::tacit)
+      return step.transfer(name, {written}, max.by_team(collectives::Operator::max));
     step.transfer(name, {written}, {[&max] { max.find_maxima(); }, [&max] { return max.finished(); }});
   });
 }

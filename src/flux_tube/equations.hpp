@@ -83,6 +83,8 @@ struct Row {
 /// A row with the values beyond its ends that other ranks hold.
 template <class Real, bool Electromagnetic>
 struct RowAlongV : Row<Real, Electromagnetic> {
+  using Row<Real, Electromagnetic>::stride;
+
   TACIT_INLINE RowAlongV(const Coefficients<Real>& c, const StageState<Real>& state, Index plane, Index mode)
       : Row<Real, Electromagnetic>(c, state, plane, mode) {
     if (!c.layout.v_ghosts) return;
@@ -92,7 +94,6 @@ struct RowAlongV : Row<Real, Electromagnetic> {
   /// A stencil applied to f. `Centre` is false where the middle weight is zero.
   template <bool Centre, class V>
   TACIT_INLINE Complex<V> apply(const Real* stencil, const Velocity<V>& u) const {
-    const Index stride = this->stride;
     const Real* weights = stencil + u.at;
     const Real* first = this->g + u.at - Layout::v_reach;
     Complex<V> sum = load<V>(weights) * load_row<V>(first, stride);

@@ -76,20 +76,15 @@ struct Advance {
   Potentials<Real>* sums;
 
   TACIT_INLINE bool moves(Visit at) const { return paces[c.modes[at.mode].row].moves_in(at.step); }
-};
 
-/// The same for one kind of case, so that the others cost it nothing.
-template <class Real, bool Electromagnetic, int Reach>
-struct AdvanceAs : Advance<Real> {
-  template <class V>
-  TACIT_INLINE void advance(Visit at, Walk<V> walk) const {
-    const auto& [c, state, next, q, adds_rate, stage, clock, paces, sums] = static_cast<const Advance<Real>&>(*this);
+  template <bool Electromagnetic, int Reach, class V>
+  TACIT_INLINE void advance_as(Visit at, Walk<V> walk) const {
     const LinearTerms<Real, Electromagnetic, Reach> terms(c, state, at.item, at.mode);
     const double dt = clock->step * paces[c.modes[at.mode].row].stretch();
     const V g_per_rate(Real(stage.a * dt));
     const V q_per_rate(Real(stage.c * dt));
-    const V g_per_q{Real(stage.b)};
-    const V q_per_q{Real(stage.d)};
+    const V g_per_q(static_cast<Real>(stage.b));
+    const V q_per_q(static_cast<Real>(stage.d));
     const bool reads_q = stage.b != 0;
     const bool writes_q = stage.c != 0;
     const Index row = c.layout.row(at.item, at.mode);
@@ -103,6 +98,15 @@ struct AdvanceAs : Advance<Real> {
       store_row(next + row + n, stride, multiply_add(g_per_rate, rate, multiply_add(g_per_q, carried, g)));
       if (writes_q) store_row(q + row + n, stride, multiply_add(q_per_rate, rate, q_per_q * carried));
     }
+  }
+};
+
+/// The same for one kind of case, so that the others cost it nothing.
+template <class Real, bool Electromagnetic, int Reach>
+struct AdvanceAs : Advance<Real> {
+  template <class V>
+  TACIT_INLINE void advance(Visit at, Walk<V> walk) const {
+    this->template advance_as<Electromagnetic, Reach>(at, walk);
   }
 };
 

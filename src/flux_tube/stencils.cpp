@@ -97,7 +97,7 @@ FivePoints collisions_along_mu(const PhaseSpace& space, Index iz, Index m) {
 }
 
 std::vector<double> v_stencils(const PhaseSpace& space, const Layout& layout) {
-  std::vector<double> rows(VStencil::kinds * VStencil::rows * layout.v_stride);
+  std::vector<double> rows(Index{VStencil::kinds} * VStencil::rows * layout.v_stride);
   for (Index n = layout.v.begin; n < layout.v.end; ++n) {
     const std::array stencils{combine(1 / space.dv, first_difference),
                               combine(-space.tube.dissipation.velocity, fourth_difference),

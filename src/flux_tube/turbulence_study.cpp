@@ -42,7 +42,7 @@ class TurbulenceStudy final : public Study {
     means_.start_at(average_from());
     if (pacing_.timetable.adaptive)
       g_->set_clock(
-          {notes.at("time"), notes.at("previous_time"), std::min<double>(notes.at("step_size"), pacing_.step)});
+          {notes.at("time"), notes.at("previous_time"), std::min(notes.at("step_size").get<double>(), pacing_.step)});
     g_->solve_fields();
   }
 

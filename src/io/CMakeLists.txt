@@ -1,6 +1,6 @@
 tacit_layer(io
-  COLD_SOURCES case_file.cpp checkpoint_file.cpp csv.cpp files.cpp formula.cpp hdf5.cpp parallel_writing.cpp
-               setting.cpp snapshot.cpp table_file.cpp toml_reader.cpp torus_mesh.cpp
+  COLD_SOURCES case_file.cpp checkpoint_file.cpp csv.cpp files.cpp formula.cpp hdf5.cpp namelist.cpp
+               parallel_writing.cpp setting.cpp snapshot.cpp table_file.cpp toml_reader.cpp torus_mesh.cpp
   USES core
   PUBLIC MPI::MPI_CXX
   PRIVATE hdf5::hdf5_hl hdf5::hdf5 PkgConfig::muparser tomlplusplus::tomlplusplus)

@@ -83,22 +83,24 @@ void check_constant_name(const Setting& constant) {
 
 }  // namespace
 
-std::string read_case_text(const std::filesystem::path& path) {
+std::string read_input_text(const std::filesystem::path& path, std::string_view what, std::string_view remedy) {
   const std::string name = printable(path.string(), 400);
   std::ifstream file(path, std::ios::binary);
   std::string text(max_case_bytes + 1, '\0');
   if (file) file.read(text.data(), std::ssize(text));
   if (!file.is_open() || file.bad()) {
-    throw InputError(
-        fmt::format("{}: cannot read the case ({}); check the path, or start from an example with `tacit init`", name,
-                    std::strerror(errno)));
+    throw InputError(fmt::format("{}: cannot read the {} ({}); {}", name, what, std::strerror(errno), remedy));
   }
   text.resize(file.gcount());
   if (text.size() > max_case_bytes) {
-    throw InputError(
-        fmt::format("{}: the file is larger than 1 MiB, the limit for a case; check that it is the right file", name));
+    throw InputError(fmt::format(
+        "{}: the file is larger than 1 MiB, the limit for a {}; check that it is the right file", name, what));
   }
   return text;
+}
+
+std::string read_case_text(const std::filesystem::path& path) {
+  return read_input_text(path, "case", "check the path, or start from an example with `tacit init`");
 }
 
 CaseFile::CaseFile(const std::string& text, const std::string& file_name, const std::vector<std::string>& overrides)

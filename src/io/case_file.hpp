@@ -10,6 +10,7 @@
 namespace tacit {
 
 /// Refuses a file that is missing, unreadable or larger than max_case_bytes.
+std::string read_input_text(const std::filesystem::path& path, std::string_view what, std::string_view remedy);
 std::string read_case_text(const std::filesystem::path& path);
 
 /// A parsed case with its constants worked out. All its errors are InputErrors that name file, line and key.

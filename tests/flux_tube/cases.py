@@ -1,0 +1,37 @@
+import re
+
+import netCDF4
+import numpy as np
+
+from validation.program import EXAMPLES, ROOT
+
+AWKWARD = (ROOT / "tests/cases/awkward-flux-tube.toml").read_text()
+AWKWARD_LINEAR = re.sub(r"\[nonlinear\][^[]*", "[linear]\nky = [0.6, 0, 0.1]\nkx = [0, 0.2, -0.1]\n", AWKWARD).replace(
+    "perpendicular = 0.3", ""
+)
+CYCLONE = EXAMPLES / "cyclone-linear.toml"
+COARSE = {"grid.z_points": 36, "grid.vpar_points": 16, "grid.mu_points": 8}
+
+
+def without_species(name, adiabatic):
+    return re.sub(
+        rf'\[\[species\]\]\nname = "{name}"[^[]*', f'[adiabatic]\nspecies = "{adiabatic}"\ntemperature = 0.7\n', AWKWARD
+    )
+
+
+VARIANTS = {
+    "electromagnetic": (AWKWARD, {}),
+    "adiabatic electrons": (
+        without_species("electron", "electrons"),
+        {"fields.beta": 0, "geometry.shear": -0.4, "collisions.model": "lenard-bernstein", "nonlinear.twist_phase": 0},
+    ),
+    "adiabatic ions": (without_species("helium", "ions"), {"grid.chain_ends": "mixed", "grid.turns": 2}),
+    "upwind": (AWKWARD, {"dissipation.upwind": True, "dissipation.parallel": 0.02, "fields.beta": 0}),
+    "zero ends": (AWKWARD, {"grid.chain_ends": "zero", "nonlinear.box_multiple": 2}),
+}
+
+
+def distribution(run):
+    with netCDF4.Dataset(max((run.folder / "checkpoints").glob("*.hdf"))) as file:
+        parts = np.array(file["distribution"][:], dtype=np.float64)
+    return parts[..., 0] + 1j * parts[..., 1]
