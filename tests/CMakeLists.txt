@@ -19,7 +19,8 @@ endfunction()
 # Apart from the rest, and free of MPI, so that it can run under ThreadSanitizer.
 tacit_test(engine_tests tacit_graph core/core_test.cpp graph/engine_test.cpp graph/placement_test.cpp)
 tacit_test(unit_tests tacit_gpu_back_end
-  cli/case_keys_test.cpp forest/forest_test.cpp io/case_file_test.cpp lbm/collision_test.cpp lbm/geometry_test.cpp
+  cli/case_keys_test.cpp flux_tube/collisions_test.cpp forest/forest_test.cpp io/case_file_test.cpp
+  lbm/collision_test.cpp lbm/geometry_test.cpp
   run/time_series_test.cpp)
 add_subdirectory(collectives)
 

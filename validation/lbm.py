@@ -1,8 +1,7 @@
 """The flow solver against exact solutions and published benchmarks. docs/validation.md names the sources."""
 
 import csv
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -10,28 +9,7 @@ import numpy as np
 
 from validation.program import EXAMPLES
 from validation.runner import Array, Run, read_columns, run_case
-
-CASES = Path(__file__).parent / "cases"
-REFERENCE = Path(__file__).parent / "reference"
-
-
-@dataclass(frozen=True)
-class Comparison:
-    quantity: str
-    reference: float  # 0 if the result is an error norm; otherwise the bound is relative
-    result: float
-    bound: float
-
-    @property
-    def error(self) -> float:
-        return abs(self.result / self.reference - 1) if self.reference else abs(self.result)
-
-    @property
-    def passes(self) -> bool:
-        return self.error <= self.bound
-
-
-Study = Callable[[Path], Iterator[Comparison]]
+from validation.study import CASES, REFERENCE, Comparison, Study
 
 
 def relative_norm(computed: Array, exact: Array) -> float:

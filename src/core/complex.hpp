@@ -28,13 +28,25 @@ TACIT_INLINE Complex<V> operator*(const V& factor, const Complex<V>& a) {
 
 template <class V>
 TACIT_INLINE Complex<V> operator*(const Complex<V>& a, const Complex<V>& b) {
-  return {multiply_add(a.re, b.re, -(a.im * b.im)), multiply_add(a.re, b.im, a.im * b.re)};
+  return {multiply_subtract(a.im, b.im, a.re * b.re), multiply_add(a.re, b.im, a.im * b.re)};
 }
 
 /// factor·a + b
 template <class V>
 TACIT_INLINE Complex<V> multiply_add(const V& factor, const Complex<V>& a, const Complex<V>& b) {
   return {multiply_add(factor, a.re, b.re), multiply_add(factor, a.im, b.im)};
+}
+
+/// b − factor·a
+template <class V>
+TACIT_INLINE Complex<V> multiply_subtract(const V& factor, const Complex<V>& a, const Complex<V>& b) {
+  return {multiply_subtract(factor, a.re, b.re), multiply_subtract(factor, a.im, b.im)};
+}
+
+/// i·factor·a + b
+template <class V>
+TACIT_INLINE Complex<V> turn_and_add(const V& factor, const Complex<V>& a, const Complex<V>& b) {
+  return {multiply_subtract(factor, a.im, b.re), multiply_add(factor, a.re, b.im)};
 }
 
 template <class V>

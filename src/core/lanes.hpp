@@ -6,6 +6,17 @@
 namespace tacit {
 
 template <class V, class Real>
+inline constexpr int lanes_of = sizeof(V) / sizeof(Real);
+
+/// Asks for a cache line ahead of its use. A GPU hides the wait behind other threads instead.
+template <class V>
+TACIT_INLINE void prefetch([[maybe_unused]] const void* address) {
+#ifndef __CUDA_ARCH__
+  if constexpr (!std::floating_point<V>) __builtin_prefetch(address);
+#endif
+}
+
+template <class V, class Real>
 TACIT_INLINE V load(const Real* from) {
   if constexpr (std::floating_point<V>) {
     return *from;

@@ -27,6 +27,12 @@ TACIT_INLINE Real multiply_add(Real a, Real b, Real c) {
 #endif
 }
 
+/// c − a·b, likewise.
+template <std::floating_point Real>
+TACIT_INLINE Real multiply_subtract(Real a, Real b, Real c) {
+  return multiply_add(-a, b, c);
+}
+
 template <class Body, int... I>
 TACIT_INLINE void unroll(Body& body, std::integer_sequence<int, I...> /*indices*/) {
   (body(std::integral_constant<int, I>{}), ...);

@@ -15,6 +15,11 @@ TACIT_INLINE Batch<Real> multiply_add(Batch<Real> a, Batch<Real> b, Batch<Real> 
   return xsimd::fma(a, b, c);
 }
 
+template <class Real>
+TACIT_INLINE Batch<Real> multiply_subtract(Batch<Real> a, Batch<Real> b, Batch<Real> c) {
+  return xsimd::fnma(a, b, c);
+}
+
 /// xsimd has renamed its own between the versions that we build with.
 template <class Real>
 TACIT_INLINE Real add_lanes(Batch<Real> value) {

@@ -125,16 +125,17 @@ Index read_points(const Setting& setting, Index least, const char* reason) {
 
 Resolution read_resolution(const Setting& grid, Index reach) {
   const Index turns = grid["turns"].integer(1, 1024, 1);
-  const Resolution resolution{
-      turns,
-      read_points(grid["z_points"], std::max(2 * reach + 2, 4 * turns),
-                  "the stencil along z, and four points in a turn"),
-      read_points(grid["vpar_points"], 6, "the five-point stencil along vpar"),
-      read_points(grid["mu_points"], 4, "the stencil and the quadrature in mu"),
-      grid["v_max"].positive(4.5),
-      grid["chain_ends"].choice<ChainEnds>(
-          {{"outflow", ChainEnds::outflow}, {"zero", ChainEnds::zero}, {"mixed", ChainEnds::mixed}},
-          ChainEnds::outflow)};
+  const Resolution resolution{turns,
+                              read_points(grid["z_points"], std::max(2 * reach + 2, 4 * turns),
+                                          "the stencil along z, and four points in a turn"),
+                              read_points(grid["vpar_points"], 6, "the five-point stencil along vpar"),
+                              read_points(grid["mu_points"], 4, "the stencil and the quadrature in mu"),
+                              grid["v_max"].positive(4.5),
+                              grid["chain_ends"].choice<ChainEnds>({{"auto", ChainEnds::automatic},
+                                                                    {"outflow", ChainEnds::outflow},
+                                                                    {"zero", ChainEnds::zero},
+                                                                    {"mixed", ChainEnds::mixed}},
+                                                                   ChainEnds::automatic)};
   if (resolution.v_points % 2 != 0)
     grid["vpar_points"].refuse(fmt::format("must be even; give {}", resolution.v_points + 1));
   if (resolution.v_max > 8)

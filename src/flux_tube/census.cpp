@@ -10,6 +10,20 @@ double weight_of(const PhaseSpace& space, Index iz, Index j) {
   return space.surface_weight[iz] * (space.ky(j) > 0 ? 2 : 1);
 }
 
+/// ⟨φ⟩ of the zonal modes, which adiabatic electrons do not answer, by j + i: one of the two is 0.
+std::vector<Complex<double>> zonal_means_of(const PhaseSpace& space, const Layout& layout,
+                                            std::span<const Potentials<double>> potentials, const Communicator& world) {
+  std::vector<Complex<double>> means(std::max(space.nky, space.nkx));
+  for (Index n = 0; space.tube.adiabatic_electrons && n < std::ssize(potentials); ++n) {
+    const Index j = layout.ky.begin + n % layout.modes() / layout.nkx;
+    if (space.ky(j) > 0) continue;
+    Complex<double>& mean = means[j + n % layout.nkx];
+    mean = multiply_add(space.surface_weight[layout.z.begin + n / layout.modes()], potentials[n].phi, mean);
+  }
+  world.sum(std::span(&means.front().re, 2 * means.size()));
+  return means;
+}
+
 }  // namespace
 
 Census::Census(const PhaseSpace& space, std::vector<double> values) : space_(&space), values_(std::move(values)) {
@@ -19,12 +33,10 @@ Census::Census(const PhaseSpace& space, std::vector<double> values) : space_(&sp
 Census Census::take(const PhaseSpace& space, const Layout& layout, std::span<const double> measures,
                     std::span<const Potentials<double>> potentials, const Communicator& world) {
   Census census(space, {});
-  std::vector<double> surface_means(2 * std::max(space.nky, space.nkx));
   census.add_measures(layout, measures);
-  if (speaks_for_fields(layout)) census.add_potentials(layout, potentials, surface_means);
+  if (!speaks_for_fields(layout)) potentials = {};
+  census.add_potentials(layout, potentials, zonal_means_of(space, layout, potentials, world));
   world.sum(census.values_);
-  world.sum(surface_means);
-  for (const double part : surface_means) census.values_.back() -= space.tube.adiabatic_response * part * part / 2;
   return census;
 }
 
@@ -46,7 +58,7 @@ void Census::add_measures(const Layout& layout, std::span<const double> measures
 }
 
 void Census::add_potentials(const Layout& layout, std::span<const Potentials<double>> potentials,
-                            std::span<double> surface_means) {
+                            const std::vector<Complex<double>>& zonal_means) {
   const PhaseSpace& space = *space_;
   const TubeCase& tube = space.tube;
   for (Index n = 0; n < std::ssize(potentials); ++n) {
@@ -57,12 +69,10 @@ void Census::add_potentials(const Layout& layout, std::span<const Potentials<dou
     const double weight = weight_of(space, iz, j);
     values_[by_ky() + j] += weight * dot(phi, phi);
     values_[by_kx(space.ky(j) == 0) + i] += weight * dot(phi, phi);
-    values_.back() += weight * (space.polarisation(iz, j, i) + tube.adiabatic_response) * dot(phi, phi) / 2;
+    const Complex<double> answered = space.ky(j) == 0 ? phi - zonal_means[j + i] : phi;
+    values_.back() +=
+        weight * (space.polarisation(iz, j, i) * dot(phi, phi) + tube.adiabatic_response * dot(answered, answered)) / 2;
     if (tube.electromagnetic()) values_.back() += weight * space.k_perp_squared(iz, j, i) * dot(a, a) / (2 * tube.beta);
-    if (tube.adiabatic_electrons && space.ky(j) == 0) {  // one of j and i is 0
-      surface_means[2 * (j + i)] += weight * phi.re;
-      surface_means[2 * (j + i) + 1] += weight * phi.im;
-    }
   }
 }
 

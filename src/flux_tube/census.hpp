@@ -43,7 +43,7 @@ class Census {
   Index by_kx(bool zonal) const { return by_ky() + space_->nky + (zonal ? space_->nkx : 0); }
   void add_measures(const Layout& layout, std::span<const double> measures);
   void add_potentials(const Layout& layout, std::span<const Potentials<double>> potentials,
-                      std::span<double> surface_means);
+                      const std::vector<Complex<double>>& zonal_means);
 
   const PhaseSpace* space_;
   std::vector<double> values_;  ///< The last is the energy of the fields.

@@ -45,7 +45,7 @@ struct ModeConstants {
   Real ky;
   Real hyperdiffusion;
   int row;    ///< The local number of its ky.
-  int below;  ///< The modes that it is linked to, or −1.
+  int below;  ///< The modes that it is linked to, or minus a ZStencil::End.
   int above;
   Complex<Real> phase;  ///< Of the link above.
   double zonal_gain;    ///< a/⟨p/(p + a)⟩ where electrons short out all but ⟨φ⟩; otherwise 0.
@@ -59,9 +59,16 @@ struct FieldConstants {
   double zonal_weight;
 };
 
-/// A five-point stencil along v, as rows of Layout::v_stride weights.
+// A table along v has several columns. It holds them all for one batch of v, then for the next, so that a kernel
+// needs but one pointer into it. The padding holds zeros.
+
+struct VelocityTable {
+  enum Column { v, maxwellian, current, inverse_maxwellian, columns };
+};
+
+/// A five-point stencil along v: its weights for this rank's v and for the ghosts, and what it makes of F and v F.
 struct VStencil {
-  enum Row { own = 0, ghost = 5, on_maxwellian = 9, on_current, rows };
+  enum Column { own = 0, ghost = 5, on_maxwellian = 9, on_current, columns };
   enum Kind { derivative, dissipation, collisions, kinds };
 };
 
@@ -69,6 +76,8 @@ struct VStencil {
 struct ZStencil {
   static constexpr int most_reach = 3;
   static constexpr int width = 2 * most_reach + 1;
+  /// What lies beyond the end of z that is within reach.
+  enum End { link, outflow, zeros, ends };
   /// The whole; and for the free-energy balance, its dissipation and what the ghosts at a chain's end add.
   enum Kind { whole, dissipation, chain_end, kinds };
 };
@@ -89,22 +98,20 @@ struct Coefficients {
   const Real* bessel1;
   const ModeConstants<Real>* modes;
   const FieldConstants* field_constants;
-  const Real* v;  ///< These are rows, with zeros in the padding.
-  const Real* maxwellian;
-  const Real* inverse_maxwellian;
+  const Real* velocities;
   const Real* v_stencils;
   const Real* z_stencils;
   const Real* z_stencils_of_phi;
-  const Real* restoring_weights;  ///< By layer, mu and term: rows. Null for Lenard-Bernstein collisions.
+  const Real* restoring_weights;  ///< A table by layer and mu. Null for Lenard-Bernstein collisions.
   const Real* restoring_shapes;
 
-  TACIT_HD const Real* v_stencil(int kind) const { return v_stencils + kind * VStencil::rows * layout.v_stride; }
-  TACIT_HD Index z_stencil(int kind, Index layer, Index species, bool ends) const {
-    return (((kind * 2 + (ends ? 1 : 0)) * layout.z.size() + layer) * layout.species.size() + species) *
+  TACIT_HD const Real* v_stencil(int kind) const { return v_stencils + kind * VStencil::columns * layout.v_stride; }
+  TACIT_HD Index z_stencil(int kind, Index layer, Index species, int end) const {
+    return (((kind * ZStencil::ends + end) * layout.z.size() + layer) * layout.species.size() + species) *
            ZStencil::width;
   }
-  TACIT_HD Index restoring_row(Index layer, Index mu, int term) const {
-    return ((layer * layout.mu.size() + mu) * restoring_terms + term) * layout.v_stride;
+  TACIT_HD Index restoring_table(Index layer, Index mu) const {
+    return (layer * layout.mu.size() + mu) * restoring_terms * layout.v_stride;
   }
 };
 

@@ -69,7 +69,7 @@ __global__ void multiply_gradients(const Sheets<Real> sheets) {
   const Real speed = sheets.in.c.planes[sheets.planes.begin + plane].speed;
   const auto product = [&](Index n) {
     const Complex<Real> chi =
-        multiply_add(-speed * sheets.in.c.v[n], sheets.gradient(plane, sheets.velocities() + 1)[point],
+        multiply_add(-speed * Velocity<Real>(sheets.in.c, n).v, sheets.gradient(plane, sheets.velocities() + 1)[point],
                      sheets.gradient(plane, sheets.velocities())[point]);
     const Complex<Real> g = sheets.gradient(plane, n)[point];
     return multiply_add(chi.im, g.re, -(chi.re * g.im));

@@ -23,8 +23,8 @@ void launch_rows(const Pass& pass, Range items, const DeviceCall& call) {
               call.step);
 }
 
-template <class Real, bool Electromagnetic, int Reach>
-struct AdvanceMoving : AdvanceAs<Real, Electromagnetic, Reach> {
+template <class Real, bool Electromagnetic, bool Extras>
+struct AdvanceMoving : AdvanceAs<Real, Electromagnetic, Extras> {
   TACIT_INLINE void operator()(Visit at, Walk<Real> walk) const {
     if (this->moves(at)) this->advance(at, walk);
   }
@@ -37,10 +37,10 @@ struct SumMoved : Advance<Real> {
   }
 };
 
-template <class Real, bool Electromagnetic, int Reach>
-DeviceLoop advance_on_device(const AdvanceAs<Real, Electromagnetic, Reach>& advance) {
+template <class Real, bool Electromagnetic, bool Extras>
+DeviceLoop advance_on_device(const AdvanceAs<Real, Electromagnetic, Extras>& advance) {
   return [=](Range items, const DeviceCall& call) {
-    launch_rows<Real, row_sharers>(AdvanceMoving<Real, Electromagnetic, Reach>{advance}, items, call);
+    launch_rows<Real, row_sharers>(AdvanceMoving<Real, Electromagnetic, Extras>{advance}, items, call);
     launch_rows<Real, 1>(SumMoved<Real>{advance}, items, call);
   };
 }

@@ -12,7 +12,7 @@ class StoredDistribution final : public Distribution {
       : space_(space),
         hardware_(hardware),
         memory_{hardware.gpu.get()},
-        layout_(layout_of(space, ranks, hardware.ranks.rank())),
+        layout_(layout_of(space, ranks, hardware.ranks.rank(), hardware.gpu != nullptr)),
         arrays_(space, layout_, memory_),
         recorder_(space, pacing, ranks, layout_, arrays_, hardware),
         solve_(routine([this](Recorder& step) { recorder_.record_fields(step); })),

@@ -28,12 +28,20 @@ TACIT_INLINE void store_row(Real* row, Index v_stride, const Complex<V>& value) 
   store(row + v_stride, value.im);
 }
 
-/// What is known of some v, whatever the row.
+/// Some v, from the one numbered `at` on.
 template <class V>
 struct Velocity {
   template <class Real>
   TACIT_INLINE Velocity(const Coefficients<Real>& c, Index first)
-      : at(first), v(load<V>(c.v + first)), maxwellian(load<V>(c.maxwellian + first)), current(v * maxwellian) {}
+      : at(first),
+        v(look_up<VelocityTable::columns>(c.velocities, VelocityTable::v)),
+        maxwellian(look_up<VelocityTable::columns>(c.velocities, VelocityTable::maxwellian)),
+        current(look_up<VelocityTable::columns>(c.velocities, VelocityTable::current)) {}
+
+  template <int Columns, class Real>
+  TACIT_INLINE V look_up(const Real* table, int column) const {
+    return load<V>(table + at * Columns + column * lanes_of<V, Real>);
+  }
 
   Index at;
   V v;
@@ -57,7 +65,7 @@ struct Row {
 
   template <class V>
   TACIT_INLINE Complex<V> f(const Velocity<V>& u) const {
-    if constexpr (Electromagnetic) return multiply_add(-u.current, as<V>(a), load_row<V>(g + u.at, stride));
+    if constexpr (Electromagnetic) return multiply_subtract(u.current, as<V>(a), load_row<V>(g + u.at, stride));
     return load_row<V>(g + u.at, stride);
   }
 
@@ -69,7 +77,7 @@ struct Row {
   /// (e/T) F χ
   template <class V>
   TACIT_INLINE Complex<V> chi(const Velocity<V>& u) const {
-    if constexpr (Electromagnetic) return multiply_add(-u.current, as<V>(a), u.maxwellian * as<V>(phi));
+    if constexpr (Electromagnetic) return multiply_subtract(u.current, as<V>(a), u.maxwellian * as<V>(phi));
     return u.maxwellian * as<V>(phi);
   }
 
@@ -94,22 +102,20 @@ struct RowAlongV : Row<Real, Electromagnetic> {
   /// A stencil applied to f. `Centre` is false where the middle weight is zero.
   template <bool Centre, class V>
   TACIT_INLINE Complex<V> apply(const Real* stencil, const Velocity<V>& u) const {
-    const Real* weights = stencil + u.at;
+    const auto weight = [&](int column)
+                            TACIT_INLINE_LAMBDA { return u.template look_up<VStencil::columns>(stencil, column); };
     const Real* first = this->g + u.at - Layout::v_reach;
-    Complex<V> sum = load<V>(weights) * load_row<V>(first, stride);
+    Complex<V> sum = weight(0) * load_row<V>(first, stride);
     for (int n = 1; n < VStencil::ghost; ++n) {
-      if (Centre || n != Layout::v_reach)
-        sum = multiply_add(load<V>(weights + n * stride), load_row<V>(first + n, stride), sum);
+      if (Centre || n != Layout::v_reach) sum = multiply_add(weight(n), load_row<V>(first + n, stride), sum);
     }
-    if (ghosts[0] != nullptr) {
+    if (ghosts[0] != nullptr) [[unlikely]] {
       for (int n = 0; n < 2 * Layout::v_reach; ++n) {
         const Real* ghost = ghosts[n / Layout::v_reach] + 2 * (n % Layout::v_reach);
-        sum =
-            multiply_add(load<V>(weights + (VStencil::ghost + n) * stride), Complex<V>{V(ghost[0]), V(ghost[1])}, sum);
+        sum = multiply_add(weight(VStencil::ghost + n), Complex<V>{V(ghost[0]), V(ghost[1])}, sum);
       }
     }
-    if constexpr (Electromagnetic)
-      sum = multiply_add(-load<V>(weights + VStencil::on_current * stride), as<V>(this->a), sum);
+    if constexpr (Electromagnetic) sum = multiply_subtract(weight(VStencil::on_current), as<V>(this->a), sum);
     return sum;
   }
 
@@ -117,9 +123,12 @@ struct RowAlongV : Row<Real, Electromagnetic> {
 };
 
 /// A row's neighbours along the field line, which past an end of z belong to the linked mode.
-template <class Real, bool Electromagnetic, int Reach>
+/// Only with `Extras` does it reach three points, or heed the phase of a link.
+template <class Real, bool Electromagnetic, bool Extras>
 struct RowsAlongZ {
-  static constexpr int width = 2 * Reach + 1;
+  static constexpr int reach = Extras ? ZStencil::most_reach : 2;
+  static constexpr int width = 2 * reach + 1;
+  static constexpr int first_column = ZStencil::most_reach - reach;
 
   TACIT_INLINE RowsAlongZ(const Coefficients<Real>& c, const StageState<Real>& state, Index plane, Index mode)
       : layer(c.planes[plane].layer), species(c.planes[plane].species) {
@@ -128,7 +137,7 @@ struct RowsAlongZ {
     const Index z = layout.z.begin + layer;
     const Index round_trip = layout.ghost_layers == 0 ? layout.planes() : 0;
     unroll<width>([&](auto n) TACIT_INLINE_LAMBDA {
-      const Index offset = n - Reach;
+      const Index offset = n - reach;
       Index there = plane + offset * layout.layer_planes();
       Index linked = mode;
       if (offset * offset > 4 && layout.reach == 2) {  // its weight is zero, and there may be no such layer
@@ -136,11 +145,11 @@ struct RowsAlongZ {
       } else if (offset < 0 ? z + offset < 0 : offset > 0 && z + offset >= layout.nz) {
         linked = offset < 0 ? links.below : links.above;
         there += offset < 0 ? round_trip : -round_trip;
-        ends = linked < 0;
-        if (ends) {  // its weight has been moved to the last two points
+        if (linked < 0) {  // the weight of this ghost is zero, or has been moved to the last two points
+          end = static_cast<int>(-linked);
           linked = mode;
           there = plane;
-        } else if (c.rotates) {
+        } else if (Extras && c.rotates) {
           rotated |= 1U << n;
           phase = offset < 0 ? conjugate(links.phase) : links.phase;
         }
@@ -151,7 +160,7 @@ struct RowsAlongZ {
 
   /// ∂z(J0 φ), or the part of it that goes with this kind of stencil.
   TACIT_INLINE Complex<Real> phi_slope(const Coefficients<Real>& c, int kind) const {
-    const Real* weights = c.z_stencils_of_phi + c.z_stencil(kind, layer, species, ends) + ZStencil::most_reach - Reach;
+    const Real* weights = c.z_stencils_of_phi + c.z_stencil(kind, layer, species, end) + first_column;
     Complex<Real> sum{};
     unroll<width>([&](auto n)
                       TACIT_INLINE_LAMBDA { sum = multiply_add(weights[n], turned(n, rows[n].averaged_phi), sum); });
@@ -159,21 +168,21 @@ struct RowsAlongZ {
   }
 
   TACIT_INLINE const Real* weights(const Coefficients<Real>& c, int kind) const {
-    return c.z_stencils + (c.z_stencil(kind, layer, species, ends) + ZStencil::most_reach - Reach) * c.layout.v_stride;
+    return c.z_stencils + c.z_stencil(kind, layer, species, end) * c.layout.v_stride;
   }
 
   /// Adds a stencil applied to f.
   template <class V>
   TACIT_INLINE Complex<V> add(const Real* stencil, const Velocity<V>& u, Complex<V> sum) const {
     unroll<width>([&](auto n) TACIT_INLINE_LAMBDA {
-      sum = multiply_add(load<V>(stencil + n * rows[Reach].stride + u.at), turned(n, rows[n].f(u)), sum);
+      sum = multiply_add(u.template look_up<ZStencil::width>(stencil, first_column + n), turned(n, rows[n].f(u)), sum);
     });
     return sum;
   }
 
   template <class V>
   TACIT_INLINE Complex<V> turned(int n, const Complex<V>& value) const {
-    if ((rotated >> n & 1U) != 0) [[unlikely]]
+    if (Extras && (rotated >> n & 1U) != 0) [[unlikely]]
       return as<V>(phase) * value;
     return {value.re, value.im};
   }
@@ -181,13 +190,13 @@ struct RowsAlongZ {
   std::array<Row<Real, Electromagnetic>, width> rows;
   Index layer;
   Index species;
-  bool ends = false;
+  int end = ZStencil::link;
   unsigned rotated = 0;
   Complex<Real> phase{};
 };
 
-/// ∂g/∂t without the bracket and the collisions.
-template <class Real, bool Electromagnetic, int Reach>
+/// ∂g/∂t without the bracket and the collisions. Without `Extras` it leaves out what few cases ask for.
+template <class Real, bool Electromagnetic, bool Extras>
 class LinearTerms {
  public:
   TACIT_INLINE LinearTerms(const Coefficients<Real>& c, const StageState<Real>& state, Index plane, Index mode)
@@ -198,10 +207,10 @@ class LinearTerms {
     const PlaneConstants<Real>& here = c.planes[plane];
     const ModeConstants<Real>& k = c.modes[mode];
     const Real bend = here.drift_x * k.kx + here.drift_y * k.ky;
-    drift_ = here.mu_b * bend;
-    drift_v2_ = bend + here.drift_pressure * k.ky;
-    drive_ = here.drive * k.ky;
-    drive_v2_ = here.drive_v2 * k.ky;
+    drift_ = -here.mu_b * bend;
+    drift_v2_ = -(bend + here.drift_pressure * k.ky);
+    drive_ = here.drive * k.ky + drift_;
+    drive_v2_ = here.drive_v2 * k.ky + drift_v2_;
     mirror_ = here.mirror;
     hyperdiffusion_ = k.hyperdiffusion;
     acceleration_ = here.streaming * line_.phi_slope(c, ZStencil::whole);
@@ -212,17 +221,24 @@ class LinearTerms {
     const V v2 = u.v * u.v;
     const V drift = multiply_add(V(drift_v2_), v2, V(drift_));
     const V drive = multiply_add(V(drive_v2_), v2, V(drive_));
-    Complex<V> sum = times_i(multiply_add(-drift, row_.h(u), drive * row_.chi(u)));
-    sum = multiply_add(V(mirror_), row_.template apply<false>(c_.v_stencil(VStencil::derivative), u), sum);
-    sum = multiply_add(V(-hyperdiffusion_), row_.f(u), sum);
-    if (c_.dissipates_along_v) sum = sum + row_.template apply<true>(c_.v_stencil(VStencil::dissipation), u);
-    return sum + line_.add(z_weights_, u, u.current * as<V>(acceleration_));
+    // With h = g + (e/T) F χ, the drift acts on g, and joins the drive in acting on χ.
+    Complex<V> sum = V(mirror_) * row_.template apply<false>(c_.v_stencil(VStencil::derivative), u);
+    sum = turn_and_add(drive, row_.chi(u), turn_and_add(drift, load_row<V>(row_.g + u.at, row_.stride), sum));
+    if (Extras && c_.dissipates_along_v) sum = sum + row_.template apply<true>(c_.v_stencil(VStencil::dissipation), u);
+    return sum +
+           line_.add(z_weights_, u, multiply_subtract(V(hyperdiffusion_), row_.f(u), u.current * as<V>(acceleration_)));
+  }
+
+  /// The values that lie so far beyond the start of each row.
+  template <class V>
+  TACIT_INLINE void prefetch_rows(Index ahead) const {
+    for (const auto& row : line_.rows) prefetch<V>(row.g + ahead);
   }
 
  private:
   const Coefficients<Real>& c_;
   RowAlongV<Real, Electromagnetic> row_;
-  RowsAlongZ<Real, Electromagnetic, Reach> line_;
+  RowsAlongZ<Real, Electromagnetic, Extras> line_;
   const Real* z_weights_;
   Real drift_;
   Real drift_v2_;
@@ -263,11 +279,12 @@ class CollisionTerm {
   TACIT_INLINE Complex<V> rate(const Velocity<V>& u) const {
     const Real* stencil = c_.v_stencil(VStencil::collisions);
     Complex<V> sum = row_.template apply<true>(stencil, u);
-    sum = multiply_add(load<V>(stencil + VStencil::on_maxwellian * row_.stride + u.at), as<V>(row_.phi), sum);
-    sum = multiply_add(V(-damping_), row_.h(u), sum);
+    sum = multiply_add(u.template look_up<VStencil::columns>(stencil, VStencil::on_maxwellian), as<V>(row_.phi), sum);
+    sum = multiply_subtract(V(damping_), row_.h(u), sum);
     for (int n = 0; n <= 2 * Layout::mu_reach; ++n) sum = multiply_add(V(here_.along_mu[n]), along_mu_[n].h(u), sum);
     for (int term = 0; c_.restoring_shapes != nullptr && term < restoring_terms; ++term) {
-      const V shape = load<V>(c_.restoring_shapes + c_.restoring_row(here_.layer, here_.mu, term) + u.at);
+      const V shape =
+          u.template look_up<restoring_terms>(c_.restoring_shapes + c_.restoring_table(here_.layer, here_.mu), term);
       sum = multiply_add(shape, as<V>(amplitudes_[term]), sum);
     }
     return V(here_.collision_frequency) * sum;

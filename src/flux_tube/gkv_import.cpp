@@ -174,7 +174,7 @@ class Importer {
     key("vpar_points", static_cast<double>(grid_.vpar_points));
     key("mu_points", static_cast<double>(grid_.mu_points));
     key("v_max", positive("physp.vmax", 4.5));
-    key("chain_ends", ends == "zerofixed" ? "zero" : ends);
+    if (ends != "outflow") key("chain_ends", ends == "zerofixed" ? "zero" : ends);
   }
 
   void write_modes() {

@@ -39,6 +39,7 @@ class HostBracket {
         gather_x_(grid_.x_points, places_of(grid_.x_points, std::identity{})),
         gather_y_(grid_.y_points, places_of(grid_.y_points, std::identity{})),
         scratch_(threads) {
+    for (Index i = -grid_.nx; i <= grid_.nx; ++i) kx_.push_back(grid_.template gradient<Real>(i, 0).im);
     const Index longest = std::max(grid_.x_points, grid_.y_points);
     for (Scratch& own : scratch_) {
       own = {Lines(2 * grid_.ny * pitch_ + 2 * pitch_), Lines(2 * grid_.nkx() + 2), Lines(2 * longest),
@@ -53,10 +54,12 @@ class HostBracket {
     const Index stride = in_.c.layout.v_stride;
     for (Index n = 0; n < stride; n += lanes) {
       spread_along_x(own, [&](Index j) {
-        return
-            [=, row = view.source<Real>(plane, j) + n](Index i) { return load_row<V>(row + 2 * stride * i, stride); };
+        return [=, this, row = view.source<Real>(plane, j) + n](Index i) {
+          prefetch_next_ky(row + 2 * stride * i);
+          return load_row<V>(row + 2 * stride * i, stride);
+        };
       });
-      const V velocity = V(in_.c.planes[plane].speed) * load<V>(in_.c.v + n);
+      const V velocity = V(in_.c.planes[plane].speed) * Velocity<V>(in_.c, n).v;
       in_.c.electromagnetic ? multiply<true>(own, velocity) : multiply<false>(own, velocity);
       for (Index j = 0; j <= grid_.ny; ++j) gather_along_x(own, j, view.target<Real>(plane, j) + n);
     }
@@ -81,23 +84,30 @@ class HostBracket {
 
   Element* mixed_row(Scratch& own, Index j) const { return &own.mixed[(grid_.ny + j) * pitch_]; }
 
+  void prefetch_next_ky(const Real* row) const {
+    prefetch<V>(row + next_ky_);
+    prefetch<V>(row + next_ky_ + in_.c.layout.v_stride);
+  }
+
   /// `row(j)(i)` is the field in column i of row j.
   template <class RowOf>
   void spread_along_x(Scratch& own, RowOf row) const {
     Element* upper = own.modes.data();
     Element* lower = upper + grid_.nkx() + 1;
+    const Index last = 2 * grid_.nx;
+    const Real* kxs = kx_.data();
     for (Index j = 0; j <= grid_.ny; ++j) {
       const auto mode = row(j);
       const V ky(grid_.template gradient<Real>(0, -j).re);
-      for (Index i = 0; i < grid_.nkx(); ++i) {
-        const V kx(grid_.template gradient<Real>(i - grid_.nx, 0).im);
+      for (Index i = 0; i <= last; ++i) {
+        const V kx(kxs[i]);
         const Element value = mode(i);
         const V across = kx * value.im;
         const V along = kx * value.re;
         upper[i].re = xsimd::fnms(ky, value.re, across);
         upper[i].im = xsimd::fnma(ky, value.im, along);
-        lower[2 * grid_.nx - i].re = xsimd::fms(ky, value.re, across);
-        lower[2 * grid_.nx - i].im = xsimd::fnms(ky, value.im, along);
+        lower[last - i].re = xsimd::fms(ky, value.re, across);
+        lower[last - i].im = xsimd::fnms(ky, value.im, along);
       }
       spread_x_.transform(upper, mixed_row(own, j), own.passes.data());
       if (j > 0) spread_x_.transform(lower, mixed_row(own, -j), own.passes.data());
@@ -144,7 +154,7 @@ class HostBracket {
     const Index to_a = grid_.points();
     const auto product = [&](const Element& g, const Complex<Real>* chi) {
       if constexpr (Electromagnetic) {
-        const Element both = multiply_add(-velocity, as<V>(chi[to_a]), as<V>(*chi));
+        const Element both = multiply_subtract(velocity, as<V>(chi[to_a]), as<V>(*chi));
         return xsimd::fms(both.im, g.re, both.re * g.im);
       }
       return xsimd::fms(V(chi->im), g.re, V(chi->re) * g.im);
@@ -181,6 +191,8 @@ class HostBracket {
     store_row(middle, stride, j == 0 ? Element{V(0), V(0)} : scale * conjugate(line[0]));
     const Element* end = line + grid_.x_points;
     for (Index i = 1; i <= nx; ++i) {
+      prefetch_next_ky(middle + 2 * stride * i);
+      prefetch_next_ky(middle - 2 * stride * i);
       store_row(middle + 2 * stride * i, stride, scale * conjugate(line[i]));
       store_row(middle - 2 * stride * i, stride, j == 0 ? scale * line[i] : scale * conjugate(end[-i]));
     }
@@ -189,10 +201,12 @@ class HostBracket {
   BracketInputs<Real> in_;
   BracketGrid grid_;
   Index pitch_;  ///< Of the rows of `mixed`: odd, so that a column is spread over the cache.
+  Index next_ky_ = grid_.nkx() * in_.c.layout.row_values();
   LaneFft<Real> spread_x_;
   LaneFft<Real> spread_y_;
   LaneFft<Real> gather_x_;
   LaneFft<Real> gather_y_;
+  std::vector<Real> kx_;
   std::vector<Scratch> scratch_;
 };
 

@@ -34,7 +34,7 @@ TACIT_INLINE void sum_row(const Coefficients<Real>& c, const Real* g, Potentials
   for (Index n = walk.first; n < c.layout.v_stride; n += walk.stride) {
     const Complex<V> value = load_row<V>(row + n, c.layout.v_stride);
     density = density + value;
-    if (c.electromagnetic) flow = multiply_add(load<V>(c.v + n), value, flow);
+    if (c.electromagnetic) flow = multiply_add(Velocity<V>(c, n).v, value, flow);
   }
   Potentials<Real>& sum = sums[at.item * c.layout.modes() + at.mode];
   sum.phi = as<Real>(total(density));
@@ -77,19 +77,24 @@ struct Advance {
 
   TACIT_INLINE bool moves(Visit at) const { return paces[c.modes[at.mode].row].moves_in(at.step); }
 
-  template <bool Electromagnetic, int Reach, class V>
+  template <bool Electromagnetic, bool Extras, class V>
   TACIT_INLINE void advance_as(Visit at, Walk<V> walk) const {
-    const LinearTerms<Real, Electromagnetic, Reach> terms(c, state, at.item, at.mode);
+    const LinearTerms<Real, Electromagnetic, Extras> terms(c, state, at.item, at.mode);
     const double dt = clock->step * paces[c.modes[at.mode].row].stretch();
     const V g_per_rate(Real(stage.a * dt));
     const V q_per_rate(Real(stage.c * dt));
     const V g_per_q(static_cast<Real>(stage.b));
     const V q_per_q(static_cast<Real>(stage.d));
+    const Index prefetch_distance = c.layout.row_values() + 512 / sizeof(Real);
     const bool reads_q = stage.b != 0;
     const bool writes_q = stage.c != 0;
     const Index row = c.layout.row(at.item, at.mode);
     const Index stride = c.layout.v_stride;
     for (Index n = walk.first; n < stride; n += walk.stride) {
+      const Index ahead = prefetch_distance + 2 * n;
+      terms.template prefetch_rows<V>(ahead);
+      prefetch<V>(next + row + ahead);
+      prefetch<V>(q + row + ahead);
       Complex<V> rate = terms.rate(Velocity<V>(c, n));
       if (adds_rate) rate = rate + load_row<V>(next + row + n, stride);
       Complex<V> carried{V(0), V(0)};
@@ -102,18 +107,20 @@ struct Advance {
 };
 
 /// The same for one kind of case, so that the others cost it nothing.
-template <class Real, bool Electromagnetic, int Reach>
+template <class Real, bool Electromagnetic, bool Extras>
 struct AdvanceAs : Advance<Real> {
   template <class V>
   TACIT_INLINE void advance(Visit at, Walk<V> walk) const {
-    this->template advance_as<Electromagnetic, Reach>(at, walk);
+    this->template advance_as<Electromagnetic, Extras>(at, walk);
   }
 };
 
 template <class Real, class Use>
 auto specialise(const Advance<Real>& advance, Use use) {
-  if (advance.c.layout.reach == 3) return use(AdvanceAs<Real, true, 3>{advance});
-  return advance.c.electromagnetic ? use(AdvanceAs<Real, true, 2>{advance}) : use(AdvanceAs<Real, false, 2>{advance});
+  if (advance.c.layout.reach == 3 || advance.c.rotates || advance.c.dissipates_along_v)
+    return use(AdvanceAs<Real, true, true>{advance});
+  return advance.c.electromagnetic ? use(AdvanceAs<Real, true, false>{advance})
+                                   : use(AdvanceAs<Real, false, false>{advance});
 }
 
 /// This rank's share of the charge and the current in a layer: one or two complex numbers for each mode.
@@ -135,8 +142,8 @@ struct SumCharge {
       if (c.electromagnetic) current = multiply_add(weight * c.planes[plane].speed, as<double>(sum.a), current);
     }
     Complex<double>* out = sources + (at.item * modes + at.mode) * (c.electromagnetic ? 2 : 1);
-    out[0] = charge;
-    if (c.electromagnetic) out[1] = current;
+    out[0] = {charge.re, charge.im};
+    if (c.electromagnetic) out[1] = {current.re, current.im};
   }
 };
 
@@ -215,10 +222,12 @@ struct SumCollisionMoments {
       for (Index m = 0; m < layout.mu.size(); ++m) {
         const Index plane = at.item * layout.mu.size() + m;
         const Row<Real, true> row(c, state, plane, at.mode);
-        const Real* weights = c.restoring_weights + c.restoring_row(c.planes[plane].layer, m, term);
+        const Real* weights = c.restoring_weights + c.restoring_table(c.planes[plane].layer, m);
         const V factor(restoring_factor(c, term, plane, at.mode));
-        for (Index n = walk.first; n < layout.v_stride; n += walk.stride)
-          sum = multiply_add(factor * load<V>(weights + n), row.h(Velocity<V>(c, n)), sum);
+        for (Index n = walk.first; n < layout.v_stride; n += walk.stride) {
+          const Velocity<V> u(c, n);
+          sum = multiply_add(factor * u.template look_up<restoring_terms>(weights, term), row.h(u), sum);
+        }
       }
       moments[(at.item * layout.modes() + at.mode) * restoring_terms + term] = total(sum);
     }
@@ -283,7 +292,7 @@ struct Survey {
     const PlaneConstants<Real>& here = c.planes[plane];
     const ModeConstants<Real>& k = c.modes[mode];
     const RowAlongV<Real, true> row(c, state, plane, mode);
-    const RowsAlongZ<Real, true, ZStencil::most_reach> line(c, state, plane, mode);
+    const RowsAlongZ<Real, true, true> line(c, state, plane, mode);
     const Complex<Real> lost_acceleration = here.streaming * line.phi_slope(c, ZStencil::chain_end);
     // −i ky χ, without the factor v of its part in A.
     const Complex<Real> by_phi = -k.ky * times_i(row.averaged_phi);
@@ -292,7 +301,8 @@ struct Survey {
     for (V& sum : sums) sum = V(0);
     for (Index n = walk.first; n < c.layout.v_stride; n += walk.stride) {
       const Velocity<V> u(c, n);
-      const V over_maxwellian = load<V>(c.inverse_maxwellian + n);
+      const V over_maxwellian =
+          u.template look_up<VelocityTable::columns>(c.velocities, VelocityTable::inverse_maxwellian);
       const V energy = multiply_add(V(Real(0.5)) * u.v, u.v, V(here.mu_b));
       const Complex<V> f = row.f(u);
       const Complex<V> h = over_maxwellian * row.h(u);
@@ -305,7 +315,7 @@ struct Survey {
       sums[perpendicular_dissipation] -= V(k.hyperdiffusion) * dot(h, f);
       if (c.dissipates_along_v)
         sums[velocity_dissipation] += dot(h, row.template apply<true>(c.v_stencil(VStencil::dissipation), u));
-      if (line.ends)
+      if (line.end == ZStencil::outflow)
         sums[chain_outflow] +=
             dot(h, line.add(line.weights(c, ZStencil::chain_end), u, u.current * as<V>(lost_acceleration)));
       if (rate != nullptr) sums[stored_rate] += dot(h, load_row<V>(rate + c.layout.row(plane, mode) + n, row.stride));

@@ -26,6 +26,7 @@ struct Layout {
   Index nkx;  ///< These two are global.
   Index nz;
   Index v_stride;
+  Index lanes;         ///< The v that a kernel takes at once.
   Index reach;         ///< Along z.
   Index ghost_layers;  ///< On either side: none if z is not split.
   bool mu_ghosts;
@@ -53,6 +54,8 @@ struct Layout {
   Range layers_of(Range planes) const { return {planes.begin / layer_planes(), ceil_div(planes.end, layer_planes())}; }
 
   TACIT_HD Index row(Index plane, Index mode) const { return plane * plane_values() + mode * row_values(); }
+  /// Of a column of a table along v.
+  Index entry(Index n, Index column, Index columns) const { return (n / lanes * columns + column) * lanes + n % lanes; }
   /// Of the values beyond one end of a row along v: two complex numbers.
   TACIT_HD Index v_ghost(Index side, Index plane, Index mode) const {
     return ((side * planes() + plane) * modes() + mode) * 2 * v_reach;

@@ -23,8 +23,9 @@ plasma::RankGrid deal_ranks(const PhaseSpace& space, const Setting& split, int r
           ranks};
 }
 
-Layout layout_of(const PhaseSpace& space, const plasma::RankGrid& ranks, int rank) {
+Layout layout_of(const PhaseSpace& space, const plasma::RankGrid& ranks, int rank, bool on_gpu) {
   const TubeCase& tube = space.tube;
+  const Index batch = host_batch_bytes() / value_bytes(tube);
   return {.ky = ranks.part(along_ky, rank),
           .z = ranks.part(along_z, rank),
           .v = ranks.part(along_v, rank),
@@ -32,7 +33,8 @@ Layout layout_of(const PhaseSpace& space, const plasma::RankGrid& ranks, int ran
           .species = ranks.part(along_species, rank),
           .nkx = space.nkx,
           .nz = space.nz,
-          .v_stride = round_up(ranks.part(along_v, rank).size(), host_batch_bytes() / value_bytes(tube)),
+          .v_stride = round_up(ranks.part(along_v, rank).size(), batch),
+          .lanes = on_gpu ? 1 : batch,
           .reach = tube.reach(),
           .ghost_layers = ranks.count(along_z) > 1 ? tube.reach() : 0,
           .mu_ghosts = ranks.count(along_mu) > 1 && tube.collides(),
@@ -47,7 +49,7 @@ BracketGrid bracket_grid(const SpectralBox& box) {
 
 MemoryNeed memory_needed(const PhaseSpace& space, const plasma::RankGrid& ranks, int rank, bool on_gpu) {
   const TubeCase& tube = space.tube;
-  const Layout layout = layout_of(space, ranks, rank);
+  const Layout layout = layout_of(space, ranks, rank, on_gpu);
   const auto number = [](Index count) { return static_cast<double>(count); };
   const double row = number(layout.row_values() * value_bytes(tube));
   const double rows = number(layout.planes()) * number(layout.modes());
@@ -55,7 +57,7 @@ MemoryNeed memory_needed(const PhaseSpace& space, const plasma::RankGrid& ranks,
   const double per_row =
       number(value_bytes(tube)) * (layout.v_ghosts ? 22 : 6);  // sums, Bessel functions, ends along v
   const double per_layer = number(layout.z.size()) * number(layout.species.size()) *
-                           (number(layout.modes()) * 400 + number(ZStencil::kinds * ZStencil::width) * row);
+                           (number(layout.modes()) * 400 + number(ZStencil::kinds * ZStencil::width) * 1.5 * row);
   double messages = ghost_rows * row;
   double bytes = rows * (3 * row + per_row) + 2 * ghost_rows * row + per_layer;
   if (tube.box) {

@@ -11,7 +11,7 @@ namespace tacit::flux_tube {
 /// Its axes are those of Axis.
 plasma::RankGrid deal_ranks(const PhaseSpace& space, const Setting& split, int ranks);
 
-Layout layout_of(const PhaseSpace& space, const plasma::RankGrid& ranks, int rank);
+Layout layout_of(const PhaseSpace& space, const plasma::RankGrid& ranks, int rank, bool on_gpu);
 
 /// Of a nonlinear run.
 BracketGrid bracket_grid(const SpectralBox& box);

@@ -54,6 +54,14 @@ std::optional<Index> PhaseSpace::partner(Index j, Index i, int side) const {
   return other >= 0 && other < nkx ? std::optional(other) : std::nullopt;
 }
 
+// The rule for outflow does work on the plasma in proportion to φ f. Where the polarisation is weak, φ is so large
+// that this drives the Alfvén wave: with kinetic electrons and three turns, for ky below about 0.04. Zeros do no work.
+bool PhaseSpace::ends_in_zeros(Index j, Index i, int side) const {
+  constexpr double weak_response = 0.1;
+  if (tube.resolution.chain_ends != ChainEnds::automatic) return tube.resolution.chain_ends == ChainEnds::zero;
+  return polarisation(side < 0 ? 0 : nz - 1, j, i) + tube.adiabatic_response < weak_response;
+}
+
 std::complex<double> PhaseSpace::twist_phase(Index j) const {
   if (!tube.box) return 1;
   return std::polar(1.0, -2 * pi * static_cast<double>(tube.resolution.turns * j) * tube.box->twist_phase);

@@ -54,6 +54,8 @@ struct PhaseSpace {
 
   /// The kx whose bottom joins the top of this one (`side` 1), or the reverse (−1). None at the end of a chain.
   std::optional<Index> partner(Index j, Index i, int side) const;
+  /// Whether f and φ are zero beyond this end of a chain, in place of the rule for outflow.
+  bool ends_in_zeros(Index j, Index i, int side) const;
   /// What the values above the top are multiplied by.
   std::complex<double> twist_phase(Index j) const;
 };

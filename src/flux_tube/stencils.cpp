@@ -41,38 +41,40 @@ SevenPoints end_chain(SevenPoints weights, Index iz, Index nz, Extrapolated extr
 
 /// `centred` conserves free energy but for what leaves a chain, and `whole` is what the step uses.
 template <class Extrapolated>
-SevenPoints part_of_stencil(int kind, bool ends, const SevenPoints& centred, const SevenPoints& whole, Index iz,
-                            Index nz, Extrapolated extrapolated) {
+SevenPoints part_of_stencil(int kind, int end, const SevenPoints& centred, const SevenPoints& whole, Index iz, Index nz,
+                            Extrapolated extrapolated) {
   const auto ended = [&](const SevenPoints& weights) {
-    return ends ? end_chain(weights, iz, nz, extrapolated) : weights;
+    return end == ZStencil::link
+               ? weights
+               : end_chain(weights, iz, nz, [&](int side) { return end == ZStencil::outflow && extrapolated(side); });
   };
   if (kind == ZStencil::whole) return ended(whole);
   if (kind == ZStencil::dissipation) return ended(combine(1, whole, -1, centred));
-  return ends ? combine(1, ended(centred), -1, end_chain(centred, iz, nz, [](int) { return false; })) : SevenPoints{};
+  return end == ZStencil::outflow
+             ? combine(1, ended(centred), -1, end_chain(centred, iz, nz, [](int) { return false; }))
+             : SevenPoints{};
 }
 
 template <class Visit>
 void for_each_z_stencil(const PhaseSpace& space, const Layout& layout, Visit visit) {
   for (int kind = 0; kind < ZStencil::kinds; ++kind) {
-    for (const bool ends : {false, true}) {
+    for (int end = 0; end < ZStencil::ends; ++end) {
       for (Index iz = layout.z.begin; iz < layout.z.end; ++iz) {
-        for (Index s = layout.species.begin; s < layout.species.end; ++s) visit(kind, ends, iz, space.tube.species[s]);
+        for (Index s = layout.species.begin; s < layout.species.end; ++s) visit(kind, end, iz, space.tube.species[s]);
       }
     }
   }
 }
 
-SevenPoints streaming_stencil(const PhaseSpace& space, int kind, bool ends, Index iz, double velocity) {
+SevenPoints streaming_stencil(const PhaseSpace& space, int kind, int end, Index iz, double velocity) {
   const Dissipation& eta = space.tube.dissipation;
   const double rate = -velocity * space.line[iz].parallel_gradient / space.dz;
   const SevenPoints centred = combine(rate, widened(first_difference));
   SevenPoints upwind = combine(velocity > 0 ? rate : -rate, upwind_difference);
   if (velocity < 0) std::reverse(upwind.begin(), upwind.end());
   const SevenPoints whole = combine(1, eta.upwind ? upwind : centred, -eta.parallel, widened(fourth_difference));
-  const auto flows_out = [&](int side) {
-    return space.tube.resolution.chain_ends != ChainEnds::zero && side * velocity > 0;
-  };
-  return part_of_stencil(kind, ends, centred, whole, iz, space.nz, flows_out);
+  const auto flows_out = [&](int side) { return side * velocity > 0; };
+  return part_of_stencil(kind, end, centred, whole, iz, space.nz, flows_out);
 }
 
 }  // namespace
@@ -97,14 +99,15 @@ FivePoints collisions_along_mu(const PhaseSpace& space, Index iz, Index m) {
 }
 
 std::vector<double> v_stencils(const PhaseSpace& space, const Layout& layout) {
-  std::vector<double> rows(Index{VStencil::kinds} * VStencil::rows * layout.v_stride);
+  std::vector<double> rows(Index{VStencil::kinds} * VStencil::columns * layout.v_stride);
   for (Index n = layout.v.begin; n < layout.v.end; ++n) {
     const std::array stencils{combine(1 / space.dv, first_difference),
                               combine(-space.tube.dissipation.velocity, fourth_difference),
                               collisions_along_v(space, n)};
     for (int kind = 0; kind < VStencil::kinds; ++kind) {
-      const auto entry = [&](Index row) -> double& {
-        return rows[(kind * VStencil::rows + row) * layout.v_stride + n - layout.v.begin];
+      const auto entry = [&](Index column) -> double& {
+        return rows[kind * VStencil::columns * layout.v_stride +
+                    layout.entry(n - layout.v.begin, column, VStencil::columns)];
       };
       for (Index there = std::max<Index>(n - 2, 0); there <= std::min(n + 2, space.nv - 1); ++there) {
         const double weight = stencils[kind][there - n + 2];
@@ -120,14 +123,14 @@ std::vector<double> v_stencils(const PhaseSpace& space, const Layout& layout) {
 
 std::vector<double> z_stencils(const PhaseSpace& space, const Layout& layout) {
   std::vector<double> rows;
-  for_each_z_stencil(space, layout, [&](int kind, bool ends, Index iz, const Species& species) {
+  for_each_z_stencil(space, layout, [&](int kind, int end, Index iz, const Species& species) {
     const std::size_t first = rows.size();
     rows.resize(first + ZStencil::width * layout.v_stride);
     for (Index n = 0; n < layout.v.size(); ++n) {
       const SevenPoints weights =
-          streaming_stencil(space, kind, ends, iz, species.thermal_speed() * space.v(layout.v.begin + n));
+          streaming_stencil(space, kind, end, iz, species.thermal_speed() * space.v(layout.v.begin + n));
       for (int offset = 0; offset < ZStencil::width; ++offset)
-        rows[first + offset * layout.v_stride + n] = weights[offset];
+        rows[first + layout.entry(n, offset, ZStencil::width)] = weights[offset];
     }
   });
   return rows;
@@ -135,10 +138,10 @@ std::vector<double> z_stencils(const PhaseSpace& space, const Layout& layout) {
 
 std::vector<double> z_stencils_of_phi(const PhaseSpace& space, const Layout& layout) {
   const SevenPoints slope = combine(1 / space.dz, widened(first_difference));
-  const auto extrapolated = [&](int /*side*/) { return space.tube.resolution.chain_ends == ChainEnds::outflow; };
+  const auto extrapolated = [&](int /*side*/) { return space.tube.resolution.chain_ends != ChainEnds::mixed; };
   std::vector<double> all;
-  for_each_z_stencil(space, layout, [&](int kind, bool ends, Index iz, const Species& /*species*/) {
-    const SevenPoints weights = part_of_stencil(kind, ends, slope, slope, iz, space.nz, extrapolated);
+  for_each_z_stencil(space, layout, [&](int kind, int end, Index iz, const Species& /*species*/) {
+    const SevenPoints weights = part_of_stencil(kind, end, slope, slope, iz, space.nz, extrapolated);
     all.insert(all.end(), weights.begin(), weights.end());
   });
   return all;

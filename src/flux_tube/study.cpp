@@ -13,6 +13,7 @@ Study::Study(std::shared_ptr<const PhaseSpace> space, Pacing pacing, plasma::Ran
       pacing_(std::move(pacing)),
       ranks_(std::move(ranks)),
       world_(hardware.ranks),
+      layout_(layout_of(space_, ranks_, world_.rank(), hardware.gpu != nullptr)),
       g_(make_distribution(space_, pacing_, ranks_, hardware)) {
   g_->set_clock({.step = pacing_.step});
   g_->set_paces(pacing_.paces);

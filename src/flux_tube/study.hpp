@@ -39,7 +39,7 @@ class Study : public Solver {
   Pacing pacing_;
   plasma::RankGrid ranks_;
   const Communicator& world_;
-  Layout layout_ = layout_of(space_, ranks_, world_.rank());
+  Layout layout_;
   std::unique_ptr<Distribution> g_;
 };
 

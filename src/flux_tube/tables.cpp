@@ -109,7 +109,9 @@ std::vector<ModeConstants<Real>> mode_constants(const PhaseSpace& space, Range k
   for_each_mode(space, ky, [&](Index j, Index i) {
     const auto link = [&](int side) {
       const std::optional<Index> partner = space.partner(j, i, side);
-      return partner ? static_cast<int>((j - ky.begin) * space.nkx + *partner) : -1;
+      return partner                           ? static_cast<int>((j - ky.begin) * space.nkx + *partner)
+             : space.ends_in_zeros(j, i, side) ? -ZStencil::zeros
+                                               : -ZStencil::outflow;
     };
     const double kx = space.kx(j, i);
     const double edge =
@@ -158,9 +160,15 @@ std::vector<FieldConstants> field_constants(const PhaseSpace& space, const Layou
   return all;
 }
 
+/// `value` is given the global number of a v, and a column.
 template <class Value>
-void append_row(std::vector<double>& rows, const Layout& layout, Value value) {
-  for (Index n = 0; n < layout.v_stride; ++n) rows.push_back(n < layout.v.size() ? value(layout.v.begin + n) : 0);
+void append_table(std::vector<double>& tables, const Layout& layout, Index columns, Value value) {
+  const std::size_t first = tables.size();
+  tables.resize(first + columns * layout.v_stride);
+  for (Index n = 0; n < layout.v.size(); ++n) {
+    for (Index column = 0; column < columns; ++column)
+      tables[first + layout.entry(n, column, columns)] = value(layout.v.begin + n, column);
+  }
 }
 
 /// The weights and the shapes.
@@ -169,10 +177,10 @@ std::array<std::vector<double>, 2> restoring_rows(const PhaseSpace& space, const
   for (Index iz = layout.z.begin; iz < layout.z.end; ++iz) {
     const RestoringTerms terms(space, iz);
     for (Index m = layout.mu.begin; m < layout.mu.end; ++m) {
-      for (int term = 0; term < restoring_terms; ++term) {
-        append_row(rows[0], layout, [&](Index n) { return terms.weights[term][m * space.nv + n]; });
-        append_row(rows[1], layout, [&](Index n) { return terms.shapes[term][m * space.nv + n]; });
-      }
+      append_table(rows[0], layout, restoring_terms,
+                   [&](Index n, Index term) { return terms.weights[term][m * space.nv + n]; });
+      append_table(rows[1], layout, restoring_terms,
+                   [&](Index n, Index term) { return terms.shapes[term][m * space.nv + n]; });
     }
   }
   return rows;
@@ -208,13 +216,12 @@ Tables<Real>::Tables(const PhaseSpace& space, const Layout& layout, gpu::Space m
   c.modes = keep(mode_constants<Real>(space, layout.ky));
   c.field_constants = keep(field_constants(space, layout));
 
-  std::vector<double> rows;
-  append_row(rows, layout, [&](Index n) { return space.v(n); });
-  append_row(rows, layout, [&](Index n) { return space.maxwellian_v(n); });
-  append_row(rows, layout, [&](Index n) { return 1 / space.maxwellian_v(n); });
-  c.v = keep_rounded(rows);
-  c.maxwellian = c.v + layout.v_stride;
-  c.inverse_maxwellian = c.maxwellian + layout.v_stride;
+  std::vector<double> velocities;
+  append_table(velocities, layout, VelocityTable::columns, [&](Index n, Index column) {
+    const double maxwellian = space.maxwellian_v(n);
+    return std::array{space.v(n), maxwellian, space.v(n) * maxwellian, 1 / maxwellian}[column];
+  });
+  c.velocities = keep_rounded(velocities);
   c.v_stencils = keep_rounded(v_stencils(space, layout));
   c.z_stencils = keep_rounded(z_stencils(space, layout));
   c.z_stencils_of_phi = keep_rounded(z_stencils_of_phi(space, layout));

@@ -27,7 +27,7 @@ struct Species {
 };
 
 /// What lies beyond the end of a chain of linked modes.
-enum class ChainEnds { outflow, zero, mixed };
+enum class ChainEnds { automatic, outflow, zero, mixed };
 
 struct Dissipation {
   double parallel;

@@ -2,8 +2,6 @@
 
 #include <array>
 #include <numbers>
-#include <numeric>
-#include <utility>
 
 #include "core/errors.hpp"
 
@@ -58,7 +56,7 @@ TACIT_INLINE void butterfly_of_5(Points<V, 5>& x) {
   const Complex<V> gap2 = x[2] - x[3];
   turn_apart(multiply_add(cos2, sum2, multiply_add(cos1, sum1, x[0])), multiply_add(sin1, gap1, sin2 * gap2), x[1],
              x[4]);
-  turn_apart(multiply_add(cos1, sum2, multiply_add(cos2, sum1, x[0])), multiply_add(-sin1, gap2, sin2 * gap1), x[2],
+  turn_apart(multiply_add(cos1, sum2, multiply_add(cos2, sum1, x[0])), multiply_subtract(sin1, gap2, sin2 * gap1), x[2],
              x[3]);
   assign(x[0], x[0] + sum1 + sum2);
 }
@@ -76,8 +74,8 @@ TACIT_INLINE void butterfly_of_8(Points<V, 8>& x) {
   Complex<V> third;
   turn_apart(gap1 - gap3, gap1 + gap3, first, third);
   assign(x[1], multiply_add(root_half, first, minus));
-  assign(x[5], multiply_add(-root_half, first, minus));
-  assign(x[3], multiply_add(-root_half, third, plus));
+  assign(x[5], multiply_subtract(root_half, first, minus));
+  assign(x[3], multiply_subtract(root_half, third, plus));
   assign(x[7], multiply_add(root_half, third, plus));
   butterfly<4>(even);
   unroll<4>([&](auto n) TACIT_INLINE_LAMBDA { assign(x[2 * n], even[n]); });
@@ -108,29 +106,37 @@ TACIT_INLINE void butterfly(Points<V, N>& x) {
   }
 }
 
-template <int Radix, bool Twiddled, class Real>
+enum class Place { first, middle, last };
+
+/// The first pass gathers its input, and the last has no twiddle factors.
+template <int Radix, Place Where, class Real>
 void run_pass(const typename LaneFft<Real>::Pass& pass, const Complex<Batch<Real>>* in, Complex<Batch<Real>>* out) {
   using V = Batch<Real>;
   const int* place = pass.places.data();
-  const Complex<Real>* twiddle = pass.twiddles.data();
-  const Index stride = pass.stride;
-  for (Index groups = pass.groups; groups > 0; --groups, twiddle += Twiddled ? Radix : 0, out += (Radix - 1) * stride) {
-    for (const Complex<V>* end = out + stride; out != end; ++out, place += Radix) {
+  const Complex<V>* twiddle = pass.twiddles.data();
+  const Index stride = Where == Place::first ? 1 : pass.stride;
+  const Index groups = Where == Place::last ? 1 : pass.groups;
+  const Index apart = stride * groups;
+  for (Index group = 0; group < groups; ++group, twiddle += Radix - 1, out += (Radix - 1) * stride) {
+    for (Index n = 0; n < stride; ++n, ++out) {
       Points<V, Radix> x;
       unroll<Radix>([&](auto k) TACIT_INLINE_LAMBDA {
-        assign(x[k], *reinterpret_cast<const Complex<V>*>(reinterpret_cast<const char*>(in) + place[k]));
+        if constexpr (Where == Place::first) {
+          assign(x[k], *reinterpret_cast<const Complex<V>*>(reinterpret_cast<const char*>(in) + *place++));
+        } else {
+          assign(x[k], in[group * stride + n + k * apart]);
+        }
       });
       butterfly<Radix>(x);
       unroll<Radix>([&](auto k) TACIT_INLINE_LAMBDA {
-        if constexpr (Twiddled && k > 0) assign(x[k], x[k] * as<V>(twiddle[k]));
+        if constexpr (Where != Place::last && k > 0) assign(x[k], x[k] * twiddle[k - 1]);
         assign(out[k * stride], x[k]);
       });
     }
   }
 }
 
-/// As few as can be, and two at least, so that the input may be the output. The largest is last, which has no
-/// twiddle factors to keep in registers.
+/// As few as can be, but two at least. The largest is last, where no twiddle factors take up registers.
 std::vector<int> radices_of(Index size, int largest = 12) {
   std::vector<int> best;
   for (const int radix : {2, 3, 4, 5, 6, 8, 12}) {
@@ -143,33 +149,45 @@ std::vector<int> radices_of(Index size, int largest = 12) {
   return best;
 }
 
-template <class Real, int... Radix>
-auto pass_function(int radix, bool twiddled, std::integer_sequence<int, Radix...> /*radices*/) {
-  auto function = &run_pass<12, false, Real>;
-  ((function = radix != Radix ? function
-               : twiddled     ? &run_pass<Radix, true, Real>
-                              : &run_pass<Radix, false, Real>),
-   ...);
-  return function;
+template <class Real, Place Where>
+auto pass_function(int radix) {
+  switch (radix) {
+    case 2:
+      return &run_pass<2, Where, Real>;
+    case 3:
+      return &run_pass<3, Where, Real>;
+    case 4:
+      return &run_pass<4, Where, Real>;
+    case 5:
+      return &run_pass<5, Where, Real>;
+    case 6:
+      return &run_pass<6, Where, Real>;
+    case 8:
+      return &run_pass<8, Where, Real>;
+    default:
+      return &run_pass<12, Place::last, Real>;
+  }
 }
 
 }  // namespace
 
 template <class Real>
-LaneFft<Real>::LaneFft(Index size, std::vector<int> places) : size_(size) {
-  int stride = 1;
+LaneFft<Real>::LaneFft(Index size, const std::vector<int>& places) : size_(size) {
+  Index stride = 1;
   for (const int radix : radices_of(size)) {
-    const int groups = static_cast<int>(size) / (stride * radix);
-    Pass& pass = passes_.emplace_back(
-        Pass{pass_function<Real>(radix, groups > 1, std::integer_sequence<int, 2, 3, 4, 5, 6, 8>{}), groups, stride});
-    for (int n = 0; n < size; ++n)
-      pass.places.push_back(places[n / radix + n % radix * stride * groups] * sizeof(Element));
-    for (int n = 0; n < groups * radix; ++n) {
-      const int turns = n / radix * (n % radix);
-      const double angle = -2 * std::numbers::pi * turns / (groups * radix);
-      pass.twiddles.push_back({Real(std::cos(angle)), Real(std::sin(angle))});
+    const Index groups = size / (stride * radix);
+    const auto choose = stride == 1  ? pass_function<Real, Place::first>
+                        : groups > 1 ? pass_function<Real, Place::middle>
+                                     : pass_function<Real, Place::last>;
+    Pass& pass = passes_.emplace_back(Pass{choose(radix), groups, stride});
+    for (Index n = 0; n < groups * radix; ++n) {
+      const Index group = n / radix;
+      const double angle =
+          -2 * std::numbers::pi * static_cast<double>(group * (n % radix)) / static_cast<double>(groups * radix);
+      if (stride == 1) pass.places.push_back(places[group + n % radix * groups] * sizeof(Element));
+      if (n % radix > 0)
+        pass.twiddles.push_back({Batch<Real>(Real(std::cos(angle))), Batch<Real>(Real(std::sin(angle)))});
     }
-    std::iota(places.begin(), places.end(), 0);
     stride *= radix;
   }
   expect(passes_.size() >= 2, "the size of a transform has small factors");

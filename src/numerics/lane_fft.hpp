@@ -19,17 +19,17 @@ class LaneFft {
 
   /// `size` is one that fast_fft_size returns. Element n of an input lies at `places[n]`, so zeros need be stored
   /// only once, and in any order.
-  LaneFft(Index size, std::vector<int> places);
+  LaneFft(Index size, const std::vector<int>& places);
 
-  /// `scratch` has room for two lines. `in` is left as it is, unless it is `out` too.
+  /// `scratch` has room for two lines.
   void transform(const Element* in, Element* out, Element* scratch) const;
 
   struct Pass {
     void (*run)(const Pass& pass, const Element* in, Element* out);
-    int groups;  ///< Of butterflies that have the same twiddle factors.
-    int stride;
-    std::vector<int> places;  ///< In bytes, of the butterflies' inputs.
-    std::vector<Complex<Real>> twiddles;
+    Index groups;  ///< Of butterflies that have the same twiddle factors.
+    Index stride;
+    std::vector<int> places;  ///< In bytes, of the inputs of the first pass.
+    std::vector<Element> twiddles;
   };
 
  private:

@@ -1,4 +1,4 @@
-"""The flux-tube equations once more, in s-alpha geometry: whole arrays, explicit ghosts, and a bracket by direct sums."""
+"""The flux-tube equations once more, in s-alpha geometry: whole arrays, explicit ghosts, a bracket by direct sums."""
 
 import math
 import tomllib
