@@ -18,7 +18,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layer.cmake)
 include(cmake/Cuda.cmake)
 
-foreach(layer core gpu graph comm io forest run report lbm cli)
+foreach(layer core gpu tridiagonal graph comm io forest run report lbm cli)
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(benchmarks)

@@ -10,7 +10,7 @@ compile = cmake --preset $(1) --log-level=WARNING $(3) $(CMAKE_OPTIONS) && cmake
 
 build:
 	@scripts/install-packages build
-	$(call compile,release,tacit)
+	$(call compile,release,tacit tacit_tridiagonal_shared)
 
 demo: build
 	@scripts/demo

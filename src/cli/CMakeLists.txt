@@ -10,7 +10,7 @@ file(CONFIGURE OUTPUT examples.inc CONTENT "@entries@" @ONLY)
 
 tacit_layer(cli
   COLD_SOURCES command_line.cpp examples.cpp info.cpp solvers.cpp
-  USES lbm report
+  USES lbm report tridiagonal
   PRIVATE CLI11::CLI11)
 
 if(with_cuda)

@@ -1,0 +1,26 @@
+// The checks of a call's arguments. Each throws a Refusal.
+#pragma once
+
+#include <initializer_list>
+
+#include "tridiagonal/systems.hpp"
+
+namespace tacit::tridiagonal {
+
+struct Axis {
+  Index extent;
+  Index stride;
+};
+
+/// Returns whether the array has any elements.
+bool check_array(Axis rows, Axis systems, Axis groups = {1, 0});
+
+void check_pointers(std::initializer_list<const void*> pointers);
+
+inline constexpr unsigned thread_flags = TACIT_THREADS(1023);
+inline constexpr unsigned method_flags =
+    TACIT_THOMAS | TACIT_CYCLIC_REDUCTION | TACIT_DECOUPLED | TACIT_PARTITION | TACIT_PIVOTING;
+
+Options read_flags(unsigned flags, unsigned allowed);
+
+}  // namespace tacit::tridiagonal

@@ -1,0 +1,100 @@
+// The formulas of elimination without pivoting, and the tests of whether it was safe.
+#pragma once
+
+#include "tridiagonal/systems.hpp"
+
+namespace tacit::tridiagonal {
+
+/// Judges an elimination by the ratios |diagonal / pivot|. They are at least ½ for every matrix that is dominant by
+/// rows or by columns, or positive definite. While they are at least 0.4, |L||U| is within a few times |A| entry by
+/// entry, which makes the solve backward stable. A huge ratio is a pivot lost to cancellation, and perhaps a zero.
+template <class V>
+struct PivotWatch {
+  V least = V(1.0F);
+  V sum = V(0.0F);  ///< Unlike a maximum, it keeps a NaN.
+
+  template <class N>
+  TACIT_INLINE void note(N diagonal, N inverse_pivot) {
+    const V ratio = magnitude(diagonal * inverse_pivot);
+    least = lesser(least, ratio);
+    sum = sum + ratio;
+  }
+
+  /// In all lanes, for systems of n rows.
+  template <class Real>
+  TACIT_INLINE bool safe(Index n) const {
+    const Real half_the_digits = sizeof(Real) == sizeof(float) ? 0x1p12 : 0x1p26;
+    return in_all_lanes(least >= V(Real(0.4))) && in_all_lanes(sum <= V(half_the_digits + 16 * Real(n)));
+  }
+};
+
+/// A row after the sweep down: x[i] + u·x[i+1] = y.
+template <class N>
+struct Eliminated {
+  N u = constant<N>(0);
+  N y = constant<N>(0);
+
+  /// Becomes the next row, and returns the inverse of its pivot.
+  TACIT_INLINE N advance(const Row<N>& row) {
+    const N inverse = reciprocal(minus_product(row.diagonal, row.lower, u));
+    u = row.upper * inverse;
+    y = minus_product(row.rhs, row.lower, y) * inverse;
+    return inverse;
+  }
+};
+
+/// An unknown within a block of rows, in terms of the two unknowns outside it: x = y − v·before − w·after.
+template <class N>
+struct Spiked {
+  N y;
+  N v;
+  N w;
+
+  TACIT_INLINE static Spiked before() { return {constant<N>(0), constant<N>(-1), constant<N>(0)}; }
+  TACIT_INLINE static Spiked after() { return {constant<N>(0), constant<N>(0), constant<N>(-1)}; }
+
+  TACIT_INLINE N value(N x_before, N x_after) const { return minus_product(minus_product(y, v, x_before), w, x_after); }
+
+  /// The unknown above this one, from its row after the sweep down, in which `w` is the row's u.
+  TACIT_INLINE Spiked above(const Spiked& row) const {
+    return {minus_product(row.y, row.w, y), flushed(minus_product(row.v, row.w, v)),
+            flushed(negated_product(row.w, w))};
+  }
+
+  TACIT_INLINE RealOf<N> weight() const { return magnitude(v) + magnitude(w); }
+};
+
+/// The v of the next row in the sweep down.
+template <class N>
+TACIT_INLINE N next_spike(N v, N lower, N inverse_pivot) {
+  return flushed(negated_product(lower, v) * inverse_pivot);
+}
+
+/// Rounding errors grow with the weights. Dominance keeps them at 1 at most, or √2 as complex ones are measured.
+inline constexpr float heaviest_safe_weight = 2;
+
+/// A row between two blocks, in terms of the rows beyond those blocks: a row of the Schur complement.
+template <class N>
+TACIT_INLINE Row<N> joined(const Spiked<N>& above, const Row<N>& row, const Spiked<N>& below) {
+  return {negated_product(row.lower, above.v),
+          minus_product(minus_product(row.diagonal, row.lower, above.w), row.upper, below.v),
+          negated_product(row.upper, below.w),
+          minus_product(minus_product(row.rhs, row.lower, above.y), row.upper, below.y)};
+}
+
+/// The last row of a periodic system, which lies both before and after the block of all the others.
+template <class N>
+struct ClosingRow {
+  N inverse_pivot;
+  N x;
+  PivotWatch<RealOf<N>> watch;
+
+  TACIT_INLINE ClosingRow(const Spiked<N>& above, const Row<N>& row, const Spiked<N>& below) {
+    const Row<N> alone = joined(above, row, below);
+    inverse_pivot = reciprocal(alone.lower + alone.diagonal + alone.upper);
+    x = alone.rhs * inverse_pivot;
+    watch.note(row.diagonal, inverse_pivot);
+  }
+};
+
+}  // namespace tacit::tridiagonal
