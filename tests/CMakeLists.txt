@@ -34,3 +34,5 @@ target_link_libraries(tacit_emulated PRIVATE emulated_back_end)
 
 tacit_test(gpu_tests emulated_back_end gpu/replay_test.cpp)
 set_tests_properties(gpu_tests PROPERTIES LABELS gpu)
+
+add_subdirectory(tridiagonal)

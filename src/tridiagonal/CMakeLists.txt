@@ -20,7 +20,8 @@ tacit_layer(tridiagonal
   USES core
   PUBLIC tacit_tridiagonal_headers)
 
-add_library(tacit_tridiagonal_shared SHARED $<TARGET_OBJECTS:tacit_tridiagonal_cpu> no_device.cpp)
+add_library(tacit_tridiagonal_shared SHARED $<TARGET_OBJECTS:tacit_tridiagonal_cpu>)
+tacit_link_back_end(tacit_tridiagonal_shared tacit_gpu_back_end tridiagonal)
 target_link_libraries(tacit_tridiagonal_shared PRIVATE tacit_tridiagonal_headers)
 target_include_directories(tacit_tridiagonal_shared INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_link_options(tacit_tridiagonal_shared PRIVATE

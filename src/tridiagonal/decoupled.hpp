@@ -45,7 +45,6 @@ class DecoupledSolve {
   using StripSweep = Sweep<V, T, false>;
   static constexpr Index width = strip_width<T>;
   static constexpr Index most_partition_rows = 1100;
-  static constexpr Index most_forced_overlap = 4096;
 
   Index begin(Index k) const { return std::min(k * width * partition_rows_, system_.n); }
   Index end(Index k) const { return begin(k + 1); }
@@ -82,7 +81,7 @@ class DecoupledSolve {
     Couplings<RealOf<T>> all;
     Index i = 0;
     for (; i + Index{V::size} <= rows.n; i += V::size)
-      in_lanes.note(load<V>(rows.lower + i), load<V>(rows.diagonal + i), load<V>(rows.upper + i));
+      in_lanes.note(load_pack<V>(rows.lower + i), load_pack<V>(rows.diagonal + i), load_pack<V>(rows.upper + i));
     for (; i < rows.n; ++i) all.note(rows.lower[i], rows.diagonal[i], rows.upper[i]);
     for (std::size_t lane = 0; lane < V::size; ++lane)
       all.merge({in_lanes.lower.get(lane), in_lanes.upper.get(lane), in_lanes.both.get(lane)});

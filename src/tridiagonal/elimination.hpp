@@ -36,7 +36,7 @@ struct Eliminated {
 
   /// Becomes the next row, and returns the inverse of its pivot.
   TACIT_INLINE N advance(const Row<N>& row) {
-    const N inverse = reciprocal(minus_product(row.diagonal, row.lower, u));
+    const N inverse = inverse_of(minus_product(row.diagonal, row.lower, u));
     u = row.upper * inverse;
     y = minus_product(row.rhs, row.lower, y) * inverse;
     return inverse;
@@ -73,13 +73,24 @@ TACIT_INLINE N next_spike(N v, N lower, N inverse_pivot) {
 /// Rounding errors grow with the weights. Dominance keeps them at 1 at most, or √2 as complex ones are measured.
 inline constexpr float heaviest_safe_weight = 2;
 
-/// A row between two blocks, in terms of the rows beyond those blocks: a row of the Schur complement.
+/// The row with the unknown above it replaced, so that `lower` couples it to the one before that unknown's block.
+template <class N>
+TACIT_INLINE Row<N> joined(const Spiked<N>& above, const Row<N>& row) {
+  return {negated_product(row.lower, above.v), minus_product(row.diagonal, row.lower, above.w), row.upper,
+          minus_product(row.rhs, row.lower, above.y)};
+}
+
+/// Likewise below.
+template <class N>
+TACIT_INLINE Row<N> joined(const Row<N>& row, const Spiked<N>& below) {
+  return {row.lower, minus_product(row.diagonal, row.upper, below.v), negated_product(row.upper, below.w),
+          minus_product(row.rhs, row.upper, below.y)};
+}
+
+/// A row between two blocks becomes a row of the Schur complement.
 template <class N>
 TACIT_INLINE Row<N> joined(const Spiked<N>& above, const Row<N>& row, const Spiked<N>& below) {
-  return {negated_product(row.lower, above.v),
-          minus_product(minus_product(row.diagonal, row.lower, above.w), row.upper, below.v),
-          negated_product(row.upper, below.w),
-          minus_product(minus_product(row.rhs, row.lower, above.y), row.upper, below.y)};
+  return joined(joined(above, row), below);
 }
 
 /// The last row of a periodic system, which lies both before and after the block of all the others.
@@ -91,7 +102,7 @@ struct ClosingRow {
 
   TACIT_INLINE ClosingRow(const Spiked<N>& above, const Row<N>& row, const Spiked<N>& below) {
     const Row<N> alone = joined(above, row, below);
-    inverse_pivot = reciprocal(alone.lower + alone.diagonal + alone.upper);
+    inverse_pivot = inverse_of(alone.lower + alone.diagonal + alone.upper);
     x = alone.rhs * inverse_pivot;
     watch.note(row.diagonal, inverse_pivot);
   }

@@ -51,7 +51,7 @@ template <class V, class Source>
 }
 
 template <class V, class T>
-[[gnu::always_inline]] inline Number<V, T> load(const T* from) {
+[[gnu::always_inline]] inline Number<V, T> load_pack(const T* from) {
   if constexpr (std::floating_point<V>) {
     return *from;
   } else if constexpr (is_complex<T>) {
@@ -64,7 +64,7 @@ template <class V, class T>
 }
 
 template <class N, class T>
-[[gnu::always_inline]] inline void store(T* to, N value) {
+[[gnu::always_inline]] inline void store_pack(T* to, N value) {
   using V = RealOf<N>;
   if constexpr (std::floating_point<V>) {
     *to = value;

@@ -88,13 +88,13 @@ TACIT_INLINE V squared_modulus(Complex<V> a) {
 }
 
 template <class V>
-TACIT_INLINE V reciprocal(V a) {
+TACIT_INLINE V inverse_of(V a) {
   return V(1.0F) / a;
 }
 /// Zero or infinite where |a|² is out of range, which sends the system on to pivoting and its quotient().
 template <class V>
-TACIT_INLINE Complex<V> reciprocal(Complex<V> a) {
-  return reciprocal(squared_modulus(a)) * Complex<V>{a.re, -a.im};
+TACIT_INLINE Complex<V> inverse_of(Complex<V> a) {
+  return inverse_of(squared_modulus(a)) * Complex<V>{a.re, -a.im};
 }
 
 /// Of a complex number |re| + |im|, which is at most √2 times the modulus.
@@ -106,6 +106,16 @@ TACIT_INLINE V magnitude(V a) {
 template <class V>
 TACIT_INLINE V magnitude(Complex<V> a) {
   return magnitude(a.re) + magnitude(a.im);
+}
+
+template <class N>
+TACIT_INLINE RealOf<N> modulus(N a) {
+  using std::sqrt;
+  if constexpr (is_complex<N>) {
+    return sqrt(squared_modulus(a));
+  } else {
+    return magnitude(a);
+  }
 }
 
 /// a / b for scalars, free of needless overflow.
@@ -129,7 +139,7 @@ TACIT_INLINE Complex<Real> quotient(Complex<Real> a, Complex<Real> b) {
 
 template <class V>
 TACIT_INLINE V lesser(V a, V b) {
-  if constexpr (std::floating_point<V>) {
+  if constexpr (std::is_arithmetic_v<V>) {
     return a < b ? a : b;
   } else {
     return min(a, b);
@@ -138,7 +148,7 @@ TACIT_INLINE V lesser(V a, V b) {
 
 template <class V>
 TACIT_INLINE V greater(V a, V b) {
-  if constexpr (std::floating_point<V>) {
+  if constexpr (std::is_arithmetic_v<V>) {
     return a > b ? a : b;
   } else {
     return max(a, b);

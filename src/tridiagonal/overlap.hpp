@@ -15,7 +15,7 @@ struct Couplings {
   /// A NaN may slip through here, but not through the solve that follows.
   template <class N>
   TACIT_INLINE void note(N row_lower, N row_diagonal, N row_upper) {
-    const N inverse = reciprocal(row_diagonal);
+    const N inverse = inverse_of(row_diagonal);
     const V to_lower = modulus(row_lower * inverse);
     const V to_upper = modulus(row_upper * inverse);
     merge({to_lower, to_upper, to_lower + to_upper});
@@ -26,19 +26,10 @@ struct Couplings {
     upper = greater(other.upper, upper);
     both = greater(other.both, both);
   }
-
- private:
-  template <class N>
-  TACIT_INLINE static V modulus(N a) {
-    using std::sqrt;
-    if constexpr (is_complex<N>) {
-      return sqrt(squared_modulus(a));
-    } else {
-      return magnitude(a);
-    }
-  }
 };
 
+/// Where decoupling is forced. It serves any matrix with a dominance of 1.01.
+inline constexpr Index most_forced_overlap = 4096;
 inline constexpr Index no_overlap_suffices = std::numeric_limits<Index>::max();
 
 /// Cutting a system m rows away changes an unknown by at most ρ^(m+1)·max|x|. This is the m for which ρ^m is the unit

@@ -78,9 +78,9 @@ class PartitionSolve {
     constexpr Index lanes = Strip<V, T>::lanes;
     const auto save = [&](const Spiked<Number<V, T>>& pack, Ends* to, Spiked<T> Ends::*end) {
       std::array<std::array<T, lanes>, 3> parts;
-      store(parts[0].data(), pack.y);
-      store(parts[1].data(), pack.v);
-      store(parts[2].data(), pack.w);
+      store_pack(parts[0].data(), pack.y);
+      store_pack(parts[1].data(), pack.v);
+      store_pack(parts[2].data(), pack.w);
       for (Index lane = 0; lane < lanes; ++lane) to[lane].*end = {parts[0][lane], parts[1][lane], parts[2][lane]};
     };
     for (int p = 0; p < Strip<V, T>::packs; ++p) {
@@ -109,8 +109,8 @@ class PartitionSolve {
     typename Sweep<V, T, true>::Values after;
     for (int p = 0; p < Strip<V, T>::packs; ++p) {
       const T* const x = joint_array(3) + block + p * Strip<V, T>::lanes;
-      before[p] = load<V>(x);
-      after[p] = load<V>(x + 1);
+      before[p] = load_pack<V>(x);
+      after[p] = load_pack<V>(x + 1);
     }
     sweep.combine(before, after);
   }

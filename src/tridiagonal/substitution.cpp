@@ -22,7 +22,7 @@ struct StripSubstitution {
     if constexpr (Shared) {
       return factors.row(i, matrix, [](const M* at) { return broadcast<V>(*at); });
     } else {
-      return factors.row(i, matrix + pack * lanes, [](const M* at) { return load<V>(at); });
+      return factors.row(i, matrix + pack * lanes, [](const M* at) { return load_pack<V>(at); });
     }
   }
 
@@ -31,7 +31,7 @@ struct StripSubstitution {
     Values values;
     const bool inside = i >= 0 && i < factors.block_rows();
     unroll<packs>([&](int p) TACIT_INLINE_LAMBDA {
-      values[p] = inside ? load<V, X>(panel.row(i) + p * lanes) : constant<Number<V, X>>(0);
+      values[p] = inside ? load_pack<V, X>(panel.row(i) + p * lanes) : constant<Number<V, X>>(0);
     });
     return values;
   }
@@ -42,9 +42,9 @@ struct StripSubstitution {
   [[gnu::always_inline]] Values update_row(Index i, const Values& carried, Update update) const {
     Values values;
     unroll<packs>([&](int p) TACIT_INLINE_LAMBDA {
-      values[p] = update(factor_row(i, p), load<V, X>(panel.row(i) + p * lanes), carried[p]);
+      values[p] = update(factor_row(i, p), load_pack<V, X>(panel.row(i) + p * lanes), carried[p]);
     });
-    unroll<packs>([&](int p) TACIT_INLINE_LAMBDA { store(panel.row(i) + p * lanes, values[p]); });
+    unroll<packs>([&](int p) TACIT_INLINE_LAMBDA { store_pack(panel.row(i) + p * lanes, values[p]); });
     return values;
   }
 
@@ -71,8 +71,8 @@ struct StripSubstitution {
       Values closing = strip.values_of(last - 1);
       for (int p = 0; p < packs; ++p) {
         X* const at = strip.panel.row(last) + p * lanes;
-        closing[p] = strip.factor_row(last, p).close(load<V, X>(at), closing[p], top[p]);
-        store(at, closing[p]);
+        closing[p] = strip.factor_row(last, p).close(load_pack<V, X>(at), closing[p], top[p]);
+        store_pack(at, closing[p]);
       }
       for (Index i = 0; i < last; ++i)
         strip.update_row(i, closing, [](auto row, auto x, auto x_last) { return row.correct(x, x_last); });

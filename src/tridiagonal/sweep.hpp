@@ -61,7 +61,7 @@ class Sweep {
         row -= packs;
         unroll<packs>([&](int p) TACIT_INLINE_LAMBDA {
           x[p] = minus_product(row[p].y, row[p].u, x[p]);
-          store(out.row(i) + p * lanes, x[p]);
+          store_pack(out.row(i) + p * lanes, x[p]);
         });
       }
       x_ = x;
@@ -98,8 +98,9 @@ class Sweep {
       write(first, rows, true, [&](Panel<T> out) {
         const Kept* row = kept(first);
         for (Index i = 0; i < rows; ++i, row += packs) {
-          unroll<packs>([&](int p)
-                            TACIT_INLINE_LAMBDA { store(out.row(i) + p * lanes, row[p].value(before[p], after[p])); });
+          unroll<packs>([&](int p) TACIT_INLINE_LAMBDA {
+            store_pack(out.row(i) + p * lanes, row[p].value(before[p], after[p]));
+          });
         }
       });
     }
@@ -113,13 +114,13 @@ class Sweep {
       row = staged.data();
     }
     Values values;
-    for (int p = 0; p < packs; ++p) values[p] = load<V>(row + p * lanes);
+    for (int p = 0; p < packs; ++p) values[p] = load_pack<V>(row + p * lanes);
     return values;
   }
 
   void write_row(Index i, const Values& values) {
     write(i, 1, true, [&](Panel<T> out) {
-      for (int p = 0; p < packs; ++p) store(out.data + p * lanes, values[p]);
+      for (int p = 0; p < packs; ++p) store_pack(out.data + p * lanes, values[p]);
     });
   }
 
@@ -180,8 +181,8 @@ class Sweep {
         prefetch_row<V>(array + i * ahead.row_stride);
       unroll<packs>([&](int p) TACIT_INLINE_LAMBDA {
         const Index at = i * in.row_stride + p * lanes;
-        const Row<N> row{load<V>(in.lower + at), load<V>(in.diagonal + at), load<V>(in.upper + at),
-                         load<V, T>(in.rhs + at)};
+        const Row<N> row{load_pack<V>(in.lower + at), load_pack<V>(in.diagonal + at), load_pack<V>(in.upper + at),
+                         load_pack<V, T>(in.rhs + at)};
         const N inverse = state[p].advance(row);
         watch.note(row.diagonal, inverse);
         if constexpr (Spikes) {

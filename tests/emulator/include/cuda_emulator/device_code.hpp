@@ -103,6 +103,7 @@ inline int atomicAdd(int* at, int value) {
 inline unsigned long long atomicAdd(unsigned long long* at, unsigned long long value) {
   return std::exchange(*at, *at + value);
 }
+inline unsigned atomicOr(unsigned* at, unsigned value) { return std::exchange(*at, *at | value); }
 
 #define CUDA_EMULATOR_EXTREMA(Integer)                                                                      \
   inline Integer atomicMax(Integer* at, Integer value) { return std::exchange(*at, std::max(*at, value)); } \
