@@ -1,2 +1,3 @@
 add_executable(bandwidth EXCLUDE_FROM_ALL bandwidth.cpp)
 target_link_libraries(bandwidth PRIVATE tacit_graph)
+add_subdirectory(tridiagonal)

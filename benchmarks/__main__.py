@@ -2,9 +2,10 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import gpu, lbm
+from benchmarks import gpu, lbm, tridiagonal
 
 BENCHMARKS = {"speed": lbm.speed, "overlap": lbm.overlap, "gpu": gpu.speed}
+BENCHMARKS |= {"tridiagonal": tridiagonal.on_cpu, "tridiagonal-gpu": tridiagonal.on_gpu}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("what", nargs="?", choices=BENCHMARKS, help="default: speed and overlap")

@@ -1,6 +1,7 @@
 #include "tridiagonal/batch.hpp"
 
 #include "tridiagonal/decoupled.hpp"
+#include "tridiagonal/interleaved.hpp"
 #include "tridiagonal/partition.hpp"
 #include "tridiagonal/pivoting.hpp"
 #include "tridiagonal/thomas.hpp"
@@ -13,7 +14,10 @@ template <class T>
 Outcome solve_alone(const Systems<T>& systems, Index index, const Options& options, bool partitioned) {
   const Systems<T> system = systems.one(index);
   if (partitioned && options.allows(TACIT_DECOUPLED)) {
-    Outcome outcome = DecoupledSolve<T>(system, options).run();
+    constexpr Index rows_in_cache = 600;
+    Outcome outcome = DecoupledSolve<T>(system, options, rows_in_cache).run();
+    if (outcome.status != TACIT_GTSV_OK && options.forced())
+      outcome = DecoupledSolve<T>(system, options, 2 * most_forced_overlap).run();
     outcome.methods = TACIT_DECOUPLED;
     if (outcome.status == TACIT_GTSV_OK) return outcome;
   }
@@ -25,7 +29,7 @@ Outcome solve_alone(const Systems<T>& systems, Index index, const Options& optio
       return Outcome::of_system(index, TACIT_GTSV_OK, TACIT_PARTITION);
   }
   if ((options.allows(TACIT_THOMAS) || too_short_to_cut) && !lone_unknown) {
-    if (const Attempt attempt = attempt_thomas(system, options.forced()); attempt != Attempt::untouched)
+    if (const Attempt attempt = attempt_strip<RealOf<T>>(system, options.forced()); attempt != Attempt::untouched)
       return Outcome::of_system(index, attempt == Attempt::solved ? TACIT_GTSV_OK : TACIT_GTSV_NOT_FINITE,
                                 TACIT_THOMAS);
   }
@@ -44,34 +48,38 @@ bool better_partitioned(const Systems<T>& systems) {
                                             : systems.n >= rows_beyond_cache && systems.row_stride == 1;
 }
 
+/// Sweeps the systems from `first` to `end` in groups of at most `width`. A group that is not safe as a whole is tried
+/// again in strips, and such a strip system by system.
 template <class T>
-Index strips_in_tile(const Systems<T>& systems) {
-  constexpr Index kept_bytes = 2 << 20;
-  if (systems.system_stride != 1) return 1;
-  return std::clamp<Index>(kept_bytes / (2 * systems.n * strip_width<T> * sizeof(T)), 1, most_strips_in_tile);
-}
-
-template <class T>
-Outcome solve_in_lanes(const Systems<T>& systems, Index first, Index end, const Options& options) {
-  constexpr Index width = strip_width<T>;
-  const Index tile_width = strips_in_tile(systems) * width;
+Outcome solve_in_lanes(const Systems<T>& systems, Index first, Index end, Index width, const Options& options) {
+  constexpr Index strip = strip_width<T>;
   Outcome outcome;
-  for (Index start = first; start < end; start += tile_width) {
-    const Systems<T> tile = systems.some(start, std::min(tile_width, end - start));
-    std::array<Attempt, most_strips_in_tile> attempts{};
-    if (tile.count > most_systems_without_lanes)
-      attempt_thomas<BatchOf<T>>(tile, options.forced(), std::span(attempts).first(ceil_div(tile.count, width)));
-    for (Index s = start; s < start + tile.count; ++s) {
-      const Attempt attempt = attempts[(s - start) / width];
-      if (attempt == Attempt::untouched) {
-        outcome.merge(solve_alone(systems, s, options, false));
-        continue;
-      }
-      outcome.methods |= TACIT_THOMAS;
-      if (attempt == Attempt::overflowed && !is_finite(*systems.one(s).rhs)) outcome.note(s, TACIT_GTSV_NOT_FINITE);
+  for (Index start = first, stop = first; start < end; start = stop) {
+    const Index left = std::min(width, end - start);
+    const bool wide = left >= narrowest_tile<T>;
+    stop = start + (wide ? left / strip * strip : std::min(left, strip));
+    if (stop == start + 1) {
+      outcome.merge(solve_alone(systems, start, options, false));
+      continue;
+    }
+    const Systems<T> group = systems.some(start, stop - start);
+    const Attempt attempt = wide ? attempt_tile(group, options.forced()) : attempt_strip<BatchOf<T>>(group, options.forced());
+    if (attempt == Attempt::untouched) {
+      outcome.merge(solve_in_lanes(systems, start, stop, wide ? strip : 1, options));
+      continue;
+    }
+    outcome.methods |= TACIT_THOMAS;
+    for (Index s = start; s < stop && attempt == Attempt::overflowed; ++s) {
+      if (!is_finite(*systems.one(s).rhs)) outcome.note(s, TACIT_GTSV_NOT_FINITE);
     }
   }
   return outcome;
+}
+
+template <class T>
+Index widest_group(const Systems<T>& systems) {
+  constexpr Index most_unknowns = (Index{2} << 20) / sizeof(T);
+  return systems.system_stride == 1 ? std::clamp(most_unknowns / systems.n, strip_width<T>, widest_tile<T>) : strip_width<T>;
 }
 
 }  // namespace
@@ -84,7 +92,7 @@ Outcome solve_batch(const Systems<T>& systems, const Options& options) {
   if (!partitioned && options.allows(TACIT_THOMAS) && !(systems.periodic && systems.n == 1)) {
     constexpr Index width = strip_width<T>;
     return share_out(ceil_div(systems.count, width), unknowns, options.threads, [&](Index first, Index end) {
-      return solve_in_lanes(systems, first * width, std::min(end * width, systems.count), options);
+      return solve_in_lanes(systems, first * width, std::min(end * width, systems.count), widest_group(systems), options);
     });
   }
   // The threads take whole systems if there are enough, and otherwise share each.

@@ -13,12 +13,13 @@ namespace tacit::tridiagonal {
 template <class T>
 class DecoupledSolve {
  public:
-  DecoupledSolve(const Systems<T>& system, const Options& options)
+  /// Partitions have about `rows` rows, and overlap by half of that at most.
+  DecoupledSolve(const Systems<T>& system, const Options& options, Index rows)
       : system_(system),
         options_(options),
-        partition_rows_(ceil_div(system.n, width * ceil_div(system.n, width * most_partition_rows))),
+        partition_rows_(ceil_div(system.n, width * ceil_div(system.n, width * rows))),
         stretches_(ceil_div(system.n, width * partition_rows_)),
-        reach_(options.forced() ? most_forced_overlap : partition_rows_ / 2),
+        reach_(rows / 2),
         scratch_(stretches_ * (2 * (reach_ + 1) * sizeof(T) + sizeof(bool))) {}
 
   /// With a status, the right side is as it was, to rounding.
@@ -44,7 +45,6 @@ class DecoupledSolve {
   using V = BatchOf<T>;
   using StripSweep = Sweep<V, T, false>;
   static constexpr Index width = strip_width<T>;
-  static constexpr Index most_partition_rows = 1100;
 
   Index begin(Index k) const { return std::min(k * width * partition_rows_, system_.n); }
   Index end(Index k) const { return begin(k + 1); }
@@ -59,13 +59,20 @@ class DecoupledSolve {
     copy_rows(system_.rhs, &Row<T>::rhs, end(k) - 1, reach_ + 1, bottom_edge(k));
   }
 
+  static void copy(const T* from, Index from_stride, Index rows, T* to, Index to_stride) {
+    if (from_stride == 1 && to_stride == 1) {
+      std::copy_n(from, rows, to);
+    } else {
+      for (Index i = 0; i < rows; ++i) to[i * to_stride] = from[i * from_stride];
+    }
+  }
+
   /// Copies rows of one of the four arrays, which may lie beyond the system's ends.
   void copy_rows(const T* array, T Row<T>::*entry, Index first, Index rows, T* to) const {
     const Index inner_first = std::clamp<Index>(1 - first, 0, rows);
     const Index inner_end = std::clamp<Index>(system_.n - 1 - first, inner_first, rows);
-    const Index stride = system_.row_stride;
     for (Index i = 0; i < inner_first; ++i) to[i] = extended_entry(array, entry, first + i);
-    for (Index i = inner_first; i < inner_end; ++i) to[i] = array[(first + i) * stride];
+    copy(array + (first + inner_first) * system_.row_stride, system_.row_stride, inner_end - inner_first, to + inner_first, 1);
     for (Index i = inner_end; i < rows; ++i) to[i] = extended_entry(array, entry, first + i);
   }
 
@@ -76,7 +83,7 @@ class DecoupledSolve {
     return source.extended_row(i).*entry;
   }
 
-  static Index overlap_of(const Systems<T>& rows) {
+  static Couplings<RealOf<T>> couplings_of(const Systems<T>& rows) {
     Couplings<V> in_lanes;
     Couplings<RealOf<T>> all;
     Index i = 0;
@@ -85,7 +92,20 @@ class DecoupledSolve {
     for (; i < rows.n; ++i) all.note(rows.lower[i], rows.diagonal[i], rows.upper[i]);
     for (std::size_t lane = 0; lane < V::size; ++lane)
       all.merge({in_lanes.lower.get(lane), in_lanes.upper.get(lane), in_lanes.both.get(lane)});
-    return overlap_for(all);
+    return all;
+  }
+
+  /// The rows of the overlap count towards it too, so it is widened until they call for no more.
+  Index overlap_of(const Systems<T>& stretch) const {
+    const Index own_rows = stretch.n - 2 * reach_;
+    Couplings<RealOf<T>> couplings = couplings_of(stretch.band(reach_, own_rows));
+    for (Index scanned = 0;;) {
+      const Index overlap = overlap_for(couplings);
+      if (overlap <= scanned || overlap > reach_) return std::max(overlap, scanned);
+      couplings.merge(couplings_of(stretch.band(reach_ - overlap, overlap - scanned)));
+      couplings.merge(couplings_of(stretch.band(reach_ + own_rows + scanned, overlap - scanned)));
+      scanned = overlap;
+    }
   }
 
   /// The stretch and its reach as adjacent rows, with a right side of their own. `buffer` has room for four arrays.
@@ -116,20 +136,16 @@ class DecoupledSolve {
     Systems<T> partitions = stretch.band(reach_ - overlap, partition_rows_ + 2 * overlap);
     partitions.count = width;
     partitions.system_stride = partition_rows_;
-    StripSweep sweep(partitions, kept_rows);
-    if (!sweep.all_down(options_.forced())) return no_overlap_suffices;
-    const auto substitute = [&](Index first, Index count, bool wanted) {
-      for (Index top = first + count; top > first; top -= StripSweep::chunk_rows) {
-        const Index chunk = std::min(StripSweep::chunk_rows, top - first);
-        sweep.up(top - chunk, chunk, wanted);
-      }
-    };
-    substitute(overlap + partition_rows_, overlap, false);
-    substitute(overlap, partition_rows_, true);
-    if (!sweep.answers_finite()) return no_overlap_suffices;
+    StripSweep sweep(partitions, kept_rows, system_.band(end(k), 0));
+    const Index own_end = overlap + partition_rows_;
+    if (!sweep.down(options_.forced()) || !sweep.up(own_end, partitions.n, false)) return no_overlap_suffices;
     const Systems<T> own = system_.band(begin(k), end(k) - begin(k));
-    for (Index i = 0; i < own.n; ++i) own.rhs[i * own.row_stride] = stretch.rhs[reach_ + i];
-    return overlap;
+    const bool in_place = own.row_stride == 1 && own.n == width * partition_rows_;
+    if (in_place) sweep.redirect(own.rhs - overlap);
+    const bool finite = sweep.up(overlap, own_end);
+    // The buffer now holds the answers, or else the right side that an overflow has destroyed.
+    if (in_place != finite) copy(stretch.rhs + reach_, 1, own.n, own.rhs, own.row_stride);
+    return finite ? overlap : no_overlap_suffices;
   }
 
   /// Multiplies the answers by the matrix. That errs no more than a stable solve does, and spares every dominant system
@@ -151,7 +167,7 @@ class DecoupledSolve {
   Options options_;
   Index partition_rows_;
   Index stretches_;
-  Index reach_;  ///< The most overlap that is worth having.
+  Index reach_;  ///< The most overlap.
   Scratch scratch_;
 };
 

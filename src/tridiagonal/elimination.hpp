@@ -5,6 +5,9 @@
 
 namespace tacit::tridiagonal {
 
+/// What came of an elimination.
+enum class Attempt { untouched, solved, overflowed };
+
 /// Judges an elimination by the ratios |diagonal / pivot|. They are at least ½ for every matrix that is dominant by
 /// rows or by columns, or positive definite. While they are at least 0.4, |L||U| is within a few times |A| entry by
 /// entry, which makes the solve backward stable. A huge ratio is a pivot lost to cancellation, and perhaps a zero.
@@ -105,6 +108,12 @@ struct ClosingRow {
     inverse_pivot = inverse_of(alone.lower + alone.diagonal + alone.upper);
     x = alone.rhs * inverse_pivot;
     watch.note(row.diagonal, inverse_pivot);
+  }
+
+  /// Whether it is finite, and either safe or `forced`.
+  template <class Real>
+  TACIT_INLINE bool stands(bool forced) const {
+    return is_finite(x) && (forced || watch.template safe<Real>(1));
   }
 };
 

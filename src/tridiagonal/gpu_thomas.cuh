@@ -53,8 +53,8 @@ __device__ bool close_periodic(const Job<T>& job, const Systems<T>& system, cons
     heaviest = greater(top.weight(), heaviest);
   }
   const ClosingRow<T> closing(last > 0 ? kept.get(last - 1) : Spiked<T>::before(), system.row(last), top);
-  const bool safe = heaviest <= heaviest_safe_weight && closing.watch.template safe<RealOf<T>>(1);
-  if (!is_finite(closing.x) || !(safe || job.options.forced())) return false;
+  const bool forced = job.options.forced();
+  if (!closing.template stands<RealOf<T>>(forced) || (heaviest > heaviest_safe_weight && !forced)) return false;
   for (Index i = 0; i < last; ++i) system.rhs[i * system.row_stride] = kept.get(i).value(closing.x, closing.x);
   system.rhs[last * system.row_stride] = closing.x;
   return true;

@@ -2,8 +2,6 @@
 // Its V is a Batch or a scalar accordingly.
 #pragma once
 
-#include <cstring>
-
 #include "core/simd.hpp"
 #include "tridiagonal/systems.hpp"
 
@@ -16,19 +14,20 @@ template <class V, class T>
 struct Strip {
   static constexpr bool scalar = std::floating_point<V>;
   static constexpr Index lanes = sizeof(V) / sizeof(RealOf<T>);
-  /// Four registers of each array hide the latency of a row, and leave registers enough.
-  static constexpr int packs = scalar ? 1 : 4 * sizeof(V) / sizeof(Number<V, T>);
+  /// Two hide much of a row's latency. More would push the strip and the one fetched behind it out of the cache.
+  static constexpr int packs = scalar ? 1 : 2;
   static constexpr Index width = lanes * packs;
 };
 
 template <class T>
 inline constexpr Index strip_width = Strip<BatchOf<T>, T>::width;
 
-/// So few are solved faster one by one than in a strip that is nearly empty.
-inline constexpr Index most_systems_without_lanes = 2;
-
-/// Strips that are swept together, a chunk of rows at a time, so that interleaved systems are read in long runs.
-inline constexpr Index most_strips_in_tile = 32;
+/// Interleaved systems are swept a row at a time in tiles of many strips, and so read in runs of a page.
+template <class T>
+inline constexpr Index widest_tile = 4096 / sizeof(T);
+/// With fewer, a row would wait for the one above.
+template <class T>
+inline constexpr Index narrowest_tile = 3 * strip_width<T>;
 
 /// Rows of a strip, in each of which its systems are adjacent.
 template <class T>
@@ -63,6 +62,12 @@ template <class V, class T>
   }
 }
 
+template <class V, class T>
+[[gnu::always_inline]] inline Row<Number<V, T>> load_row(const Systems<T>& panels, Index at) {
+  return {load_pack<V>(panels.lower + at), load_pack<V>(panels.diagonal + at), load_pack<V>(panels.upper + at),
+          load_pack<V, T>(panels.rhs + at)};
+}
+
 template <class N, class T>
 [[gnu::always_inline]] inline void store_pack(T* to, N value) {
   using V = RealOf<N>;
@@ -87,13 +92,11 @@ template <class V, class T>
   }
 }
 
-/// Asks for one row of a strip. The address need not exist.
-template <class V, class T>
-[[gnu::always_inline]] inline void prefetch_row(const T* row) {
-  constexpr Index line = 64 / sizeof(T);
-  if constexpr (!Strip<V, T>::scalar) {
-    for (Index i = 0; i < Strip<V, T>::width; i += line) __builtin_prefetch(row + i, 0, 2);
-  }
+/// Asks for rows of a strip. They need not exist.
+template <class V, class T, class... Rows>
+[[gnu::always_inline]] inline void prefetch_rows(Rows... rows) {
+  constexpr int line = 64 / sizeof(T);
+  unroll<Strip<V, T>::scalar ? 0 : ceil_div(Strip<V, T>::width, line)>([&](int k) TACIT_INLINE_LAMBDA { (__builtin_prefetch(rows + k * line, 0, 2), ...); });
 }
 
 }  // namespace tacit::tridiagonal

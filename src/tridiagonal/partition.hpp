@@ -58,7 +58,7 @@ class PartitionSolve {
     blocks.system_stride = pitch_ * system_.row_stride;
     const Scratch kept(BlockSweep::kept_for(blocks.n) * sizeof(typename BlockSweep::Kept));
     BlockSweep sweep(blocks, kept.as<typename BlockSweep::Kept>());
-    if (!sweep.all_down(options_.forced()) || !(sweep.resolve_spikes() || options_.forced())) return false;
+    if (!sweep.down(options_.forced()) || !(sweep.resolve_spikes() || options_.forced())) return false;
     use(sweep, block);
     return true;
   }
@@ -100,7 +100,7 @@ class PartitionSolve {
     }
     const Systems<T> joints{joints_, 1, joint_array(0),  joint_array(1), joint_array(2), joint_array(3),
                             1,       0, system_.periodic};
-    return attempt_thomas(joints, options_.forced()) == Attempt::solved;
+    return attempt_strip<RealOf<T>>(joints, options_.forced()) == Attempt::solved;
   }
 
   template <class V>

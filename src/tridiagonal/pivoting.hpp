@@ -50,10 +50,11 @@ class BandFactors {
     std::array<X, width> x{};
     for (Index i = n_ - 1; i >= 0; --i) {
       X sum = at(i);
-      for (int k = width - 1; k > 0; --k) {
+      unroll<width - 1>([&](int j) TACIT_INLINE_LAMBDA {
+        const int k = width - 1 - j;
         x[k] = x[k - 1];
         sum = minus_product(sum, steps_[i].upper[k], x[k]);
-      }
+      });
       rhs[row_at(i) * stride] = x[0] = quotient(sum, steps_[i].upper[0]);
     }
     return is_finite(x[0]) ? TACIT_GTSV_OK : TACIT_GTSV_NOT_FINITE;
@@ -125,11 +126,13 @@ class BandFactors {
       largest = greater(magnitude(rows[k][0]), largest);
     }
     step.upper = take(rows, step.swap);
-    for (int k = 0; k < Reach; ++k) {
+    unroll<Reach>([&](int k) TACIT_INLINE_LAMBDA {
       const T multiplier = step.multipliers[k] = quotient(rows[k + 1][0], step.upper[0]);
-      for (int j = 1; j < width; ++j) rows[k][j - 1] = minus_product(rows[k + 1][j], multiplier, step.upper[j]);
+      unroll<width - 1>([&](int j) TACIT_INLINE_LAMBDA {
+        rows[k][j] = minus_product(rows[k + 1][j + 1], multiplier, step.upper[j + 1]);
+      });
       rows[k][width - 1] = constant<T>(0);
-    }
+    });
     return step;
   }
 

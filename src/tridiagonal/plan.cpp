@@ -61,7 +61,7 @@ bool FactoredMatrices<M>::factor_into_table(const Systems<M>& matrix, Index inde
   const Row<M> last = matrix.row(n);
   const ClosingRow<M> closing(bottom, last, top);
   put(n, {closing.inverse_pivot, last.lower * closing.inverse_pivot, last.upper * closing.inverse_pivot, zero});
-  return is_finite(closing.x) && (forced || closing.watch.template safe<Real>(1));
+  return closing.template stands<Real>(forced);
 }
 
 template <class M>

@@ -1,114 +1,13 @@
 #include "tridiagonal/substitution.hpp"
 
+#include "tridiagonal/substitution_contiguous.hpp"
+#include "tridiagonal/substitution_panel.hpp"
 #include "tridiagonal/scratch.hpp"
 #include "tridiagonal/staging.hpp"
 #include "tridiagonal/threads.hpp"
 
 namespace tacit::tridiagonal {
 namespace {
-
-/// The sweeps over one strip, in place. Its systems share a matrix, or take consecutive ones.
-template <class V, class M, class X, bool Shared>
-struct StripSubstitution {
-  static constexpr int packs = Strip<V, X>::packs;
-  static constexpr Index lanes = Strip<V, X>::lanes;
-  using Values = std::array<Number<V, X>, packs>;
-
-  Factors<M> factors;
-  Index matrix;
-  Panel<X> panel;
-
-  [[gnu::always_inline]] auto factor_row(Index i, int pack) const {
-    if constexpr (Shared) {
-      return factors.row(i, matrix, [](const M* at) { return broadcast<V>(*at); });
-    } else {
-      return factors.row(i, matrix + pack * lanes, [](const M* at) { return load_pack<V>(at); });
-    }
-  }
-
-  /// Zeros beyond the ends of the block.
-  [[gnu::always_inline]] Values values_of(Index i) const {
-    Values values;
-    const bool inside = i >= 0 && i < factors.block_rows();
-    unroll<packs>([&](int p) TACIT_INLINE_LAMBDA {
-      values[p] = inside ? load_pack<V, X>(panel.row(i) + p * lanes) : constant<Number<V, X>>(0);
-    });
-    return values;
-  }
-
-  /// Replaces row i by update(its factors, itself, carried). All are read before any is written, since the compiler
-  /// must assume that a write changes the factors.
-  template <class Update>
-  [[gnu::always_inline]] Values update_row(Index i, const Values& carried, Update update) const {
-    Values values;
-    unroll<packs>([&](int p) TACIT_INLINE_LAMBDA {
-      values[p] = update(factor_row(i, p), load_pack<V, X>(panel.row(i) + p * lanes), carried[p]);
-    });
-    unroll<packs>([&](int p) TACIT_INLINE_LAMBDA { store_pack(panel.row(i) + p * lanes, values[p]); });
-    return values;
-  }
-
-  /// Meanwhile fetches as many rows of `ahead`.
-  static void down(const StripSubstitution strip, Index first, Index end, Panel<X> ahead) {
-    Values y = strip.values_of(first - 1);
-    for (Index i = first; i < end; ++i) {
-      prefetch_row<V>(ahead.row(i));
-      y = strip.update_row(i, y, [](auto row, auto rhs, auto above) { return row.down(rhs, above); });
-    }
-  }
-
-  static void up(const StripSubstitution strip, Index first, Index end) {
-    Values x = strip.values_of(end);
-    for (Index i = end - 1; i >= first; --i)
-      x = strip.update_row(i, x, [](auto row, auto y, auto below) { return row.up(y, below); });
-  }
-
-  /// After both sweeps. Returns whether all is finite, for any NaN has by then reached the first row.
-  static bool finish(const StripSubstitution strip) {
-    if (strip.factors.periodic) {
-      const Index last = strip.factors.n - 1;
-      const Values top = strip.values_of(0);
-      Values closing = strip.values_of(last - 1);
-      for (int p = 0; p < packs; ++p) {
-        X* const at = strip.panel.row(last) + p * lanes;
-        closing[p] = strip.factor_row(last, p).close(load_pack<V, X>(at), closing[p], top[p]);
-        store_pack(at, closing[p]);
-      }
-      for (Index i = 0; i < last; ++i)
-        strip.update_row(i, closing, [](auto row, auto x, auto x_last) { return row.correct(x, x_last); });
-    }
-    const Values top = strip.values_of(0);
-    return std::all_of(top.begin(), top.end(), [](auto x) { return is_finite(x); });
-  }
-};
-
-/// Solves adjacent strips of a panel, and returns whether all is finite. `ahead` is worth fetching meanwhile.
-template <class V, bool Shared, class M, class X>
-bool substitute_strips(const Factors<M>& factors, Index matrix, Panel<X> panel, Index strips, Panel<X> ahead) {
-  if constexpr (Shared && !Strip<V, X>::scalar && !std::is_same_v<M, X>) {
-    // To a real matrix, a complex right side is two real ones.
-    const auto as_real = [](Panel<X> complex) { return Panel<M>{&complex.data->re, 2 * complex.stride}; };
-    return substitute_strips<V, true>(factors, matrix, as_real(panel), strips, as_real(ahead));
-  } else {
-    using Sweeps = StripSubstitution<V, M, X, Shared>;
-    constexpr Index width = Strip<V, X>::width;
-    const Index n = factors.block_rows();
-    const Index chunk = strips == 1 ? n : 8;
-    const auto strip = [&](Index s) {
-      return Sweeps{factors, Shared ? matrix : matrix + s * width, {panel.data + s * width, panel.stride}};
-    };
-    for (Index first = 0; first < n; first += chunk) {
-      for (Index s = 0; s < strips; ++s)
-        Sweeps::down(strip(s), first, std::min(first + chunk, n), {ahead.data + s * width, ahead.stride});
-    }
-    for (Index end = n; end > 0; end -= chunk) {
-      for (Index s = 0; s < strips; ++s) Sweeps::up(strip(s), std::max<Index>(end - chunk, 0), end);
-    }
-    bool finite = true;
-    for (Index s = 0; s < strips; ++s) finite &= Sweeps::finish(strip(s));
-    return finite;
-  }
-}
 
 /// Right sides at equal distances, which share a matrix or take consecutive ones.
 template <class X>
@@ -133,25 +32,26 @@ struct SideRun {
   }
 };
 
-/// Solves as many of the first sides as go well together, and returns them and whether they are finite.
+/// Solves as many of the first sides as go well together, and returns how many and whether they are finite.
 template <bool Shared, class M, class X>
 std::pair<Index, bool> substitute_some(const Factors<M>& factors, const SideRun<X>& run) {
   constexpr Index width = strip_width<X>;
   const Panel<X> in_place{run.rhs, run.row_stride};
-  if (run.count <= most_systems_without_lanes)
-    return {1, substitute_strips<RealOf<X>, true>(factors, run.matrix, in_place, 1, in_place)};
+  if (run.count == 1) return {1, substitute_panel<RealOf<X>, true>(factors, run.matrix, in_place, 1)};
   if (run.stride == 1 && run.count >= width) {
-    const Index strips = std::min(run.count / width, most_strips_in_tile);
-    const Panel<X> ahead{in_place.row(8), run.row_stride};
-    return {strips * width, substitute_strips<BatchOf<X>, Shared>(factors, run.matrix, in_place, strips, ahead)};
+    const Index strips = std::min(run.count, widest_tile<X>) / width;
+    return {strips * width, substitute_panel<BatchOf<X>, Shared>(factors, run.matrix, in_place, strips)};
   }
   const Block block{factors.n, std::min(run.count, width), run.row_stride, run.stride};
-  const Scratch staged(factors.n * width * sizeof(X));
-  stage<X>(run.rhs, block, staged.as<X>());
-  const Panel<X> next_strip{run.rhs + width * run.stride, width};
-  const bool finite =
-      substitute_strips<BatchOf<X>, Shared, M, X>(factors, run.matrix, {staged.as<X>(), width}, 1, next_strip);
-  unstage(staged.as<X>(), block, run.rhs);
+  const Scratch scratch(factors.n * width * sizeof(X));
+  X* const staged = scratch.as<X>();
+  if constexpr (Shared && !is_complex<M>) {
+    if (run.row_stride == 1 && block.systems == width)
+      return {width, ContiguousSubstitution<M, X>{factors, run.matrix, run.rhs, run.stride, staged}.run()};
+  }
+  stage<X>(run.rhs, block, staged);
+  const bool finite = substitute_panel<BatchOf<X>, Shared, M, X>(factors, run.matrix, {staged, width}, 1);
+  unstage(staged, block, run.rhs);
   return {block.systems, finite};
 }
 
@@ -161,7 +61,7 @@ void substitute_run(const Factors<M>& factors, SideRun<X> run, Outcome& outcome)
     Index done = 1;
     if (factors.treatments[run.matrix].in_table()) {
       Index usable = Shared ? run.count : 1;
-      const Index most = std::min(run.count, (run.stride == 1 ? most_strips_in_tile : 1) * strip_width<X>);
+      const Index most = std::min(run.count, run.stride == 1 ? widest_tile<X> : strip_width<X>);
       while (usable < most && factors.treatments[run.matrix + usable].in_table()) ++usable;
       const auto [sides, finite] = substitute_some<Shared>(factors, run.template some<Shared>(0, usable));
       for (Index s = 0; s < sides && !finite; ++s) {

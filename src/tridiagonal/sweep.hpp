@@ -4,6 +4,7 @@
 #include <array>
 
 #include "tridiagonal/elimination.hpp"
+#include "tridiagonal/square.hpp"
 #include "tridiagonal/staging.hpp"
 
 namespace tacit::tridiagonal {
@@ -20,63 +21,52 @@ class Sweep {
   using Values = std::array<N, packs>;
 
   /// The rows that are staged at once: whole cache lines of each system, and few enough to stay in the first cache.
-  static constexpr Index chunk_rows = Strip<V, T>::scalar ? 64 : 16;
+  static constexpr Index chunk_rows = 16;
 
   static Index kept_for(Index n) { return n * packs; }
 
-  Sweep() = default;
-  Sweep(const Systems<T>& strip, Kept* kept) : strip_(strip), kept_(kept) {}
+  /// What follows the strip in memory is fetched into the cache meanwhile.
+  Sweep(const Systems<T>& strip, Kept* kept) : Sweep(strip, kept, strip.some(width, width)) {}
+  /// Instead, as much as the strip holds is fetched from the start of `ahead`, if its rows are adjacent.
+  Sweep(const Systems<T>& strip, Kept* kept, const Systems<T>& ahead) : strip_(strip), ahead_(ahead), kept_(kept) {
+    if (ahead.row_stride == 1) ahead_.row_stride = width;
+  }
 
-  /// Eliminates the chunk of rows from `first` on, after all above it. Returns whether to go on: whether the
-  /// elimination is safe or `forced`, and in the end whether it is finite, for any NaN or zero pivot reaches the last
-  /// row.
-  bool down(Index first, bool forced) {
-    const Index rows = std::min(chunk_rows, strip_.n - first);
-    if (block_of(rows).template is_panel<V, T>()) {
-      down_panels(first, strip_.band(first, rows), strip_.band(first + rows, rows));
-    } else {
-      down_staged(first, strip_.band(first, rows));
+  /// Returns whether the elimination is finite, and either safe or `forced`.
+  bool down(bool forced) {
+    for (Index first = 0; first < strip_.n;) {
+      first += down_some(first);
+      if (!forced && !watch_.template safe<RealOf<T>>(strip_.n)) return false;
     }
-    if (!forced && !watch_.template safe<RealOf<T>>(strip_.n)) return false;
-    return first + rows < strip_.n ||
-           std::all_of(bottom(), bottom() + packs, [](const Kept& row) { return is_finite(row.y); });
+    // Any NaN or zero pivot has reached the last row.
+    return std::all_of(bottom(), bottom() + packs, [](const Kept& row) { return is_finite(row.y); });
   }
 
-  bool all_down(bool forced) {
-    for (Index first = 0; first < strip_.n; first += chunk_rows) {
-      if (!down(first, forced)) return false;
+  /// The answers go to another array with the same strides.
+  void redirect(T* answers) { strip_.rhs = answers; }
+
+  /// Substitutes in the rows from `first` to `end`, after all below them, and writes the answers if they are `wanted`.
+  /// Returns whether they are finite, for any overflow has reached the last of them.
+  bool up(Index first, Index end, bool wanted = true) requires(!Spikes) {
+    if (end == strip_.n) {
+      for (int p = 0; p < packs; ++p) kept(end - 1)[p].u = x_[p] = constant<N>(0);
     }
-    return true;
-  }
-
-  /// Substitutes in at most chunk_rows rows, after all those below them, and writes the answers if they are `wanted`.
-  void up(Index first, Index rows, bool wanted = true) requires(!Spikes) {
-    write(first, rows, wanted, [&](Panel<T> out) {
-      if (first + rows == strip_.n) {
-        for (int p = 0; p < packs; ++p) kept(strip_.n - 1)[p].u = x_[p] = constant<N>(0);
+    if constexpr (may_transpose) {
+      if (wanted && contiguous()) {
+        const Index squares_end = first + (end - first) / lanes * lanes;
+        up_in_chunks(squares_end, end, true);
+        up_transposing(first, squares_end);
+        end = first;
       }
-      Values x = x_;
-      const Kept* row = kept(first + rows);
-      for (Index i = rows - 1; i >= 0; --i) {
-        row -= packs;
-        unroll<packs>([&](int p) TACIT_INLINE_LAMBDA {
-          x[p] = minus_product(row[p].y, row[p].u, x[p]);
-          store_pack(out.row(i) + p * lanes, x[p]);
-        });
-      }
-      x_ = x;
-    });
-  }
-
-  /// Any overflow on the way up has reached the last answers written.
-  bool answers_finite() const {
+    }
+    up_in_chunks(first, end, wanted);
     return std::all_of(x_.begin(), x_.end(), [](N x) { return is_finite(x); });
   }
 
   /// Substitutes in all rows, keeping the results, and says whether their weights are safe.
   bool resolve_spikes() requires Spikes {
     std::array<Spiked<N>, packs> below;
-    below.fill(Spiked<N>::after());
+    unroll<packs>([&](int p) TACIT_INLINE_LAMBDA { below[p] = Spiked<N>::after(); });
     V heaviest(0.0F);
     for (Index i = strip_.n - 1; i >= 0; --i) {
       Kept* const row = kept(i);
@@ -125,6 +115,11 @@ class Sweep {
   }
 
  private:
+  /// Real systems that are contiguous are not staged, but transposed in registers on the way.
+  static constexpr bool may_transpose = !Strip<V, T>::scalar && !is_complex<T>;
+  static constexpr Index line_rows = 64 / sizeof(T);
+
+  bool contiguous() const { return strip_.row_stride == 1 && strip_.count == width; }
   Kept* kept(Index row) const { return kept_ + row * packs; }
   Block block_of(Index rows) const { return {rows, strip_.count, strip_.row_stride, strip_.system_stride}; }
 
@@ -137,66 +132,142 @@ class Sweep {
     if (wanted && !direct) unstage(staged.data(), block_of(rows), rhs);
   }
 
-  void down_staged(Index first, const Systems<T>& band) {
-    const Block block = block_of(band.n);
-    alignas(64) std::array<std::array<T, chunk_rows * width>, 4> staged;
-    stage(band.lower, block, staged[0].data());
-    stage(band.diagonal, block, staged[1].data());
-    stage(band.upper, block, staged[2].data());
-    stage<T>(band.rhs, block, staged[3].data());
-    Systems<T> next_strip = strip_.some(width, width);
-    next_strip.row_stride = width;  // contiguous systems are fetched from end to end
-    down_panels(first,
-                {band.n, width, staged[0].data(), staged[1].data(), staged[2].data(), staged[3].data(), width, 1},
-                next_strip.band(first, band.n));
-  }
-
-  /// `panels` are the rows from `first` on. Meanwhile `ahead`, which is needed later, is fetched into the cache.
-  void down_panels(Index first, const Systems<T>& panels, const Systems<T>& ahead) {
-    if (first > 0 || Spikes) return eliminate(first, panels, ahead);
-    static constexpr std::array<T, width> ignored_corner{};
-    Systems<T> top_row = panels.band(0, 1);
-    top_row.lower = ignored_corner.data();
-    eliminate(0, top_row, ahead);
-    eliminate(1, panels.band(1, panels.n - 1), ahead.band(1, panels.n - 1));
-  }
-
-  [[gnu::noinline]] void eliminate(Index first, const Systems<T> in, const Systems<T> ahead) {
-    std::array<Eliminated<N>, packs> state;
-    Values spike;
-    spike.fill(Spiked<N>::before().v);
-    Kept* out = kept(first);
-    for (int p = 0; p < packs && first > 0; ++p) {
-      const Kept& above = out[p - packs];
-      if constexpr (Spikes) {
-        state[p] = {above.w, above.y};
-        spike[p] = above.v;
-      } else {
-        state[p] = above;
+  /// Eliminates as many rows from `first` on as go well together, and returns how many.
+  Index down_some(Index first) {
+    if constexpr (may_transpose) {
+      if (const Index rows = std::min<Index>(strip_.n - first, 128) / line_rows * line_rows; rows > 0 && contiguous()) {
+        down_transposing(first, rows);
+        return rows;
       }
     }
-    PivotWatch<V> watch = watch_;
-    for (Index i = 0; i < in.n; ++i, out += packs) {
-      for (const T* array : {ahead.lower, ahead.diagonal, ahead.upper, static_cast<const T*>(ahead.rhs)})
-        prefetch_row<V>(array + i * ahead.row_stride);
+    Systems<T> band = strip_.band(first, std::min(chunk_rows, strip_.n - first));
+    alignas(64) std::array<std::array<T, chunk_rows * width>, 4> staged;
+    if (const Block block = block_of(band.n); !block.template is_panel<V, T>()) {
+      stage(band.lower, block, staged[0].data());
+      stage(band.diagonal, block, staged[1].data());
+      stage(band.upper, block, staged[2].data());
+      stage<T>(band.rhs, block, staged[3].data());
+      band = {band.n, width, staged[0].data(), staged[1].data(), staged[2].data(), staged[3].data(), width, 1};
+    }
+    down_panels(first, band);
+    return band.n;
+  }
+
+  /// What the sweep down keeps in registers.
+  class Front {
+   public:
+    PivotWatch<V> watch;
+
+    [[gnu::always_inline]] Front(const Sweep& sweep, Index first) : watch(sweep.watch_), kept_(sweep.kept_) {
       unroll<packs>([&](int p) TACIT_INLINE_LAMBDA {
-        const Index at = i * in.row_stride + p * lanes;
-        const Row<N> row{load_pack<V>(in.lower + at), load_pack<V>(in.diagonal + at), load_pack<V>(in.upper + at),
-                         load_pack<V, T>(in.rhs + at)};
-        const N inverse = state[p].advance(row);
-        watch.note(row.diagonal, inverse);
+        spike_[p] = Spiked<N>::before().v;
+        if (first == 0) return;
+        const Kept& above = sweep.kept(first - 1)[p];
+        state_[p].y = above.y;
         if constexpr (Spikes) {
-          spike[p] = next_spike(spike[p], row.lower, inverse);
-          out[p] = {state[p].y, spike[p], state[p].u};
+          state_[p].u = above.w;
+          spike_[p] = above.v;
         } else {
-          out[p] = state[p];
+          state_[p].u = above.u;
         }
       });
     }
-    watch_ = watch;
+
+    [[gnu::always_inline]] void advance(Index i, int p, Row<N> row) {
+      if (!Spikes && i == 0) [[unlikely]] row.lower = constant<N>(0);
+      const N inverse = state_[p].advance(row);
+      watch.note(row.diagonal, inverse);
+      if constexpr (Spikes) {
+        spike_[p] = next_spike(spike_[p], row.lower, inverse);
+        kept_[i * packs + p] = {state_[p].y, spike_[p], state_[p].u};
+      } else {
+        kept_[i * packs + p] = {state_[p].u, state_[p].y};
+      }
+    }
+
+   private:
+    Kept* kept_;
+    std::array<Eliminated<N>, packs> state_;
+    Values spike_;
+  };
+
+  [[gnu::always_inline]] static void fetch(const Systems<T>& ahead, Index row) {
+    const Index at = row * ahead.row_stride;
+    prefetch_rows<V, T>(ahead.lower + at, ahead.diagonal + at, ahead.upper + at, ahead.rhs + at);
+  }
+
+  /// `panels` are the rows from `first` on.
+  [[gnu::noinline]] void down_panels(Index first, const Systems<T> panels) {
+    const Systems<T> ahead = ahead_;
+    Front front(*this, first);
+    for (Index i = 0; i < panels.n; ++i) {
+      fetch(ahead, first + i);
+      unroll<packs>([&](int p) TACIT_INLINE_LAMBDA { front.advance(first + i, p, load_row<V>(panels, i * panels.row_stride + p * lanes)); });
+    }
+    watch_ = front.watch;
+  }
+
+  /// The packs take short turns, which overlap best. But systems that lie a multiple of 2 kB apart compete for the same
+  /// sets of the cache, and then each pack must use up its lines before the other evicts them.
+  [[gnu::noinline]] void down_transposing(Index first, Index rows) {
+    constexpr int step = piece_length<T>;
+    const Systems<T> in = strip_;
+    const Systems<T> ahead = ahead_;
+    const Index turn = in.system_stride * sizeof(T) % 2048 == 0 ? line_rows : step;
+    Front front(*this, first);
+    for (Index top = first; top < first + rows; top += turn) {
+      unroll<packs>([&](int p) TACIT_INLINE_LAMBDA {
+        for (Index i = top; i < top + turn; i += step) {
+          unroll<step / packs>([&](int k) TACIT_INLINE_LAMBDA { fetch(ahead, i + p * step / packs + k); });
+          const Index at = p * lanes * in.system_stride + i;
+          auto lower = load_columns(in.lower + at, in.system_stride);
+          auto diagonal = load_columns(in.diagonal + at, in.system_stride);
+          auto upper = load_columns(in.upper + at, in.system_stride);
+          auto rhs = load_columns<T>(in.rhs + at, in.system_stride);
+          unroll<step>([&](int k) TACIT_INLINE_LAMBDA { front.advance(i + k, p, {lower[k], diagonal[k], upper[k], rhs[k]}); });
+        }
+      });
+    }
+    watch_ = front.watch;
+  }
+
+  void up_in_chunks(Index first, Index end, bool wanted) {
+    for (Index top = end; end > first; end = top) {
+      top = std::max(first, end - chunk_rows);
+      write(top, end - top, wanted, [this, top, end](Panel<T> out) {
+        Values x = x_;
+        const Kept* row = kept(end);
+        for (Index i = end - top - 1; i >= 0; --i) {
+          row -= packs;
+          unroll<packs>([&](int p) TACIT_INLINE_LAMBDA {
+            x[p] = minus_product(row[p].y, row[p].u, x[p]);
+            store_pack(out.row(i) + p * lanes, x[p]);
+          });
+        }
+        x_ = x;
+      });
+    }
+  }
+
+  void up_transposing(Index first, Index end) {
+    const Panel<T> systems{strip_.rhs, strip_.system_stride};
+    const Kept* const rows = kept_;
+    Values x = x_;
+    for (Index top = end - lanes; top >= first; top -= lanes) {
+      unroll<packs>([&](int p) TACIT_INLINE_LAMBDA {
+        Square<T> square;
+        unroll<lanes>([&](int k) TACIT_INLINE_LAMBDA {
+          const Kept& row = rows[(top + lanes - 1 - k) * packs + p];
+          square[lanes - 1 - k] = x[p] = minus_product(row.y, row.u, x[p]);
+        });
+        store_transposed(systems.row(p * lanes) + top, systems.stride, square);
+      });
+    }
+    x_ = x;
   }
 
   Systems<T> strip_;
+  Systems<T> ahead_;
   Kept* kept_;
   PivotWatch<V> watch_;
   Values x_;
