@@ -23,7 +23,7 @@ test: .venv/ready
 
 test-gpu: .venv/ready
 	@scripts/install-packages build test
-	$(call compile,release,tacit tacit_emulated gpu_tests emulator_tests,-DTACIT_TESTS=ON)
+	$(call compile,release,tacit tacit_emulated gpu_tests emulator_tests tests/tridiagonal/all,-DTACIT_TESTS=ON)
 	ctest --preset release -L gpu
 	.venv/bin/pytest -q tests/gpu
 
@@ -31,6 +31,8 @@ test-faults: build .venv/ready
 	TACIT_KILLS=100 .venv/bin/pytest -q -s tests/run/test_faults.py
 
 gpu-check: build
+	@scripts/install-packages test
+	$(call compile,release,tridiagonal_gpu_tests tridiagonal_gpu_bench,-DTACIT_TESTS=ON)
 	scripts/gpu-check
 
 test-races:
@@ -49,7 +51,7 @@ validate: build .venv/ready
 bench: build .venv/ready
 	@scripts/install-packages bench
 	.venv/bin/pip install --quiet -r benchmarks/requirements.txt
-	$(call compile,release,bandwidth)
+	$(call compile,release,bandwidth tridiagonal_bench)
 	.venv/bin/python -m benchmarks $(WHAT)
 
 clean:

@@ -14,7 +14,7 @@ template <class T>
 Outcome solve_alone(const Systems<T>& systems, Index index, const Options& options, bool partitioned) {
   const Systems<T> system = systems.one(index);
   if (partitioned && options.allows(TACIT_DECOUPLED)) {
-    constexpr Index rows_in_cache = 600;
+    constexpr Index rows_in_cache = 1100;
     Outcome outcome = DecoupledSolve<T>(system, options, rows_in_cache).run();
     if (outcome.status != TACIT_GTSV_OK && options.forced())
       outcome = DecoupledSolve<T>(system, options, 2 * most_forced_overlap).run();
@@ -63,7 +63,8 @@ Outcome solve_in_lanes(const Systems<T>& systems, Index first, Index end, Index 
       continue;
     }
     const Systems<T> group = systems.some(start, stop - start);
-    const Attempt attempt = wide ? attempt_tile(group, options.forced()) : attempt_strip<BatchOf<T>>(group, options.forced());
+    const Attempt attempt =
+        wide ? attempt_tile(group, options.forced()) : attempt_strip<BatchOf<T>>(group, options.forced());
     if (attempt == Attempt::untouched) {
       outcome.merge(solve_in_lanes(systems, start, stop, wide ? strip : 1, options));
       continue;
@@ -79,7 +80,8 @@ Outcome solve_in_lanes(const Systems<T>& systems, Index first, Index end, Index 
 template <class T>
 Index widest_group(const Systems<T>& systems) {
   constexpr Index most_unknowns = (Index{2} << 20) / sizeof(T);
-  return systems.system_stride == 1 ? std::clamp(most_unknowns / systems.n, strip_width<T>, widest_tile<T>) : strip_width<T>;
+  return systems.system_stride == 1 ? std::clamp(most_unknowns / systems.n, strip_width<T>, widest_tile<T>)
+                                    : strip_width<T>;
 }
 
 }  // namespace
@@ -92,7 +94,8 @@ Outcome solve_batch(const Systems<T>& systems, const Options& options) {
   if (!partitioned && options.allows(TACIT_THOMAS) && !(systems.periodic && systems.n == 1)) {
     constexpr Index width = strip_width<T>;
     return share_out(ceil_div(systems.count, width), unknowns, options.threads, [&](Index first, Index end) {
-      return solve_in_lanes(systems, first * width, std::min(end * width, systems.count), widest_group(systems), options);
+      return solve_in_lanes(systems, first * width, std::min(end * width, systems.count), widest_group(systems),
+                            options);
     });
   }
   // The threads take whole systems if there are enough, and otherwise share each.

@@ -72,7 +72,8 @@ class DecoupledSolve {
     const Index inner_first = std::clamp<Index>(1 - first, 0, rows);
     const Index inner_end = std::clamp<Index>(system_.n - 1 - first, inner_first, rows);
     for (Index i = 0; i < inner_first; ++i) to[i] = extended_entry(array, entry, first + i);
-    copy(array + (first + inner_first) * system_.row_stride, system_.row_stride, inner_end - inner_first, to + inner_first, 1);
+    copy(array + (first + inner_first) * system_.row_stride, system_.row_stride, inner_end - inner_first,
+         to + inner_first, 1);
     for (Index i = inner_end; i < rows; ++i) to[i] = extended_entry(array, entry, first + i);
   }
 
@@ -87,8 +88,10 @@ class DecoupledSolve {
     Couplings<V> in_lanes;
     Couplings<RealOf<T>> all;
     Index i = 0;
-    for (; i + Index{V::size} <= rows.n; i += V::size)
+    for (; i + Index{V::size} <= rows.n; i += V::size) {
+      __builtin_prefetch(rows.lower + rows.n + i, 0, 2);
       in_lanes.note(load_pack<V>(rows.lower + i), load_pack<V>(rows.diagonal + i), load_pack<V>(rows.upper + i));
+    }
     for (; i < rows.n; ++i) all.note(rows.lower[i], rows.diagonal[i], rows.upper[i]);
     for (std::size_t lane = 0; lane < V::size; ++lane)
       all.merge({in_lanes.lower.get(lane), in_lanes.upper.get(lane), in_lanes.both.get(lane)});
@@ -125,6 +128,11 @@ class DecoupledSolve {
 
   /// Returns the overlap, or that none suffices.
   Index solve(Index k) const {
+    const Row<T> sample = system_.row(begin(k));
+    Couplings<RealOf<T>> of_sample;
+    of_sample.note(sample.lower, sample.diagonal, sample.upper);
+    if (overlap_for(of_sample) > reach_) return no_overlap_suffices;  // spares most weak systems the whole scan
+
     const Index rows = width * partition_rows_ + 2 * reach_;
     const Index kept = StripSweep::kept_for(partition_rows_ + 2 * reach_);
     const Scratch scratch(kept * sizeof(typename StripSweep::Kept) + 4 * rows * sizeof(T));
@@ -136,7 +144,11 @@ class DecoupledSolve {
     Systems<T> partitions = stretch.band(reach_ - overlap, partition_rows_ + 2 * overlap);
     partitions.count = width;
     partitions.system_stride = partition_rows_;
-    StripSweep sweep(partitions, kept_rows, system_.band(end(k), 0));
+    // Memory is kept busy throughout: the scan has fetched one array of the next stretch, and the sweeps fetch the
+    // rest.
+    Systems<T> ahead = system_.band(end(k), 0);
+    ahead.lower = ahead.diagonal;
+    StripSweep sweep(partitions, kept_rows, ahead);
     const Index own_end = overlap + partition_rows_;
     if (!sweep.down(options_.forced()) || !sweep.up(own_end, partitions.n, false)) return no_overlap_suffices;
     const Systems<T> own = system_.band(begin(k), end(k) - begin(k));

@@ -79,8 +79,8 @@ struct Factors {
 }  // namespace tacit::tridiagonal
 
 /// For explicit instantiations: the types of a plan and of the right sides that it serves.
-#define TACIT_FOR_EACH_PAIRING(INSTANTIATE)                                                                    \
-  INSTANTIATE(float, float)                                                                                    \
-  INSTANTIATE(float, Complex<float>)                                                                           \
-  INSTANTIATE(Complex<float>, Complex<float>) INSTANTIATE(double, double) INSTANTIATE(double, Complex<double>) \
-      INSTANTIATE(Complex<double>, Complex<double>)
+#define TACIT_FOR_EACH_PAIRING(INSTANTIATE)   \
+  INSTANTIATE(float, float)                   \
+  INSTANTIATE(float, Complex<float>)          \
+  INSTANTIATE(Complex<float>, Complex<float>) \
+  INSTANTIATE(double, double) INSTANTIATE(double, Complex<double>) INSTANTIATE(Complex<double>, Complex<double>)

@@ -12,7 +12,10 @@ template <class T, bool Periodic>
 class TileSweep {
  public:
   explicit TileSweep(const Systems<T>& tile)
-      : tile_(tile), n_(Periodic ? tile.n - 1 : tile.n), packs_(tile.count / lanes), scratch_((n_ + 1) * pitch() * sizeof(Kept)) {}
+      : tile_(tile),
+        n_(Periodic ? tile.n - 1 : tile.n),
+        packs_(tile.count / lanes),
+        scratch_((n_ + 1) * pitch() * sizeof(Kept)) {}
 
   Attempt run(bool forced) const {
     if (!down(forced)) return Attempt::untouched;

@@ -96,7 +96,8 @@ template <class V, class T>
 template <class V, class T, class... Rows>
 [[gnu::always_inline]] inline void prefetch_rows(Rows... rows) {
   constexpr int line = 64 / sizeof(T);
-  unroll<Strip<V, T>::scalar ? 0 : ceil_div(Strip<V, T>::width, line)>([&](int k) TACIT_INLINE_LAMBDA { (__builtin_prefetch(rows + k * line, 0, 2), ...); });
+  unroll<Strip<V, T>::scalar ? 0 : ceil_div(Strip<V, T>::width, line)>(
+      [&](int k) TACIT_INLINE_LAMBDA { (__builtin_prefetch(rows + k * line, 0, 2), ...); });
 }
 
 }  // namespace tacit::tridiagonal

@@ -46,7 +46,8 @@ template <int Pieces, class T>
     std::memcpy(&piece, from, sizeof(piece));
     return piece;
   } else {
-    return end_to_end(load_pieces<Pieces / 2>(from, stride), load_pieces<Pieces / 2>(from + Pieces / 2 * stride, stride),
+    return end_to_end(load_pieces<Pieces / 2>(from, stride),
+                      load_pieces<Pieces / 2>(from + Pieces / 2 * stride, stride),
                       std::make_integer_sequence<int, Pieces * piece_length<RealOf<T>>>{});
   }
 }
@@ -80,9 +81,8 @@ template <class T>
 
 template <class T>
 [[gnu::always_inline]] inline void store_square(T* to, Index stride, const Square<T>& square) {
-  unroll<square_side<T>>([&](int i) TACIT_INLINE_LAMBDA {
-    square[i].store_unaligned(reinterpret_cast<RealOf<T>*>(to + i * stride));
-  });
+  unroll<square_side<T>>(
+      [&](int i) TACIT_INLINE_LAMBDA { square[i].store_unaligned(reinterpret_cast<RealOf<T>*>(to + i * stride)); });
 }
 
 template <class T>

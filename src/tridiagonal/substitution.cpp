@@ -1,9 +1,9 @@
 #include "tridiagonal/substitution.hpp"
 
-#include "tridiagonal/substitution_contiguous.hpp"
-#include "tridiagonal/substitution_panel.hpp"
 #include "tridiagonal/scratch.hpp"
 #include "tridiagonal/staging.hpp"
+#include "tridiagonal/substitution_contiguous.hpp"
+#include "tridiagonal/substitution_panel.hpp"
 #include "tridiagonal/threads.hpp"
 
 namespace tacit::tridiagonal {

@@ -57,7 +57,9 @@ class ContiguousSubstitution {
   [[gnu::always_inline]] FactorRow<V> factor_row(Index i) const {
     return factors_.row(i, matrix_, [](const Real* at) { return V(*at); });
   }
-  [[gnu::always_inline]] Real* place(Index i, int k) const { return reinterpret_cast<Real*>(staged_ + i * width + k * side); }
+  [[gnu::always_inline]] Real* place(Index i, int k) const {
+    return reinterpret_cast<Real*>(staged_ + i * width + k * side);
+  }
 
   template <class Update>
   [[gnu::always_inline]] void update_staged(Index i, Values& carried, Update update) const {
@@ -70,7 +72,8 @@ class ContiguousSubstitution {
 
   /// Each of the two passes over the sides fetches half of the next strip.
   [[gnu::always_inline]] void fetch_ahead(Index first) const {
-    unroll<side / 2>([&](int k) TACIT_INLINE_LAMBDA { prefetch_rows<V, X>(rhs_ + width * stride_ + (first / 2 + k) * width); });
+    unroll<side / 2>(
+        [&](int k) TACIT_INLINE_LAMBDA { prefetch_rows<V, X>(rhs_ + width * stride_ + (first / 2 + k) * width); });
   }
 
   template <class Update>
@@ -105,7 +108,8 @@ class ContiguousSubstitution {
     unroll<registers>([&](int k) TACIT_INLINE_LAMBDA {
       top[k] = factor_row(n).close(load_pack<V>(place(n, k)), load_pack<V>(place(n - 1, k)), top[k]);
       store_pack(place(n, k), top[k]);
-      for (Index i = in_squares; i < n; ++i) store_pack(place(i, k), factor_row(i).correct(load_pack<V>(place(i, k)), top[k]));
+      for (Index i = in_squares; i < n; ++i)
+        store_pack(place(i, k), factor_row(i).correct(load_pack<V>(place(i, k)), top[k]));
     });
     for (Index i = in_squares - side; i >= 0; i -= side)
       write_squares(i, [&](auto row, V x, int k) TACIT_INLINE_LAMBDA { return row.correct(x, top[k]); });

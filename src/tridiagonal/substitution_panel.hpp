@@ -52,8 +52,11 @@ struct PanelSubstitution {
   [[gnu::always_inline]] void sweep(Index first, Index step, Update update) const {
     const Index end = first + step * factors.block_rows();
     if (packs * lanes >= narrowest_tile<X>) {
-      update_row(first, first + step, [](Index) { return constant<N>(0); }, update);
-      for (Index i = first + step; i != end; i += step) update_row(i, i + step, [&](Index p) { return get(i - step, p); }, update);
+      update_row(
+          first, first + step, [](Index) { return constant<N>(0); }, update);
+      for (Index i = first + step; i != end; i += step)
+        update_row(
+            i, i + step, [&](Index p) { return get(i - step, p); }, update);
       return;
     }
     for (Index pack = 0; pack < packs; pack += strip_packs) {
@@ -77,8 +80,9 @@ struct PanelSubstitution {
       for (Index p = 0; p < self.packs; ++p)
         self.put(n, p, self.factor_row(n, p).close(self.get(n, p), self.get(n - 1, p), self.get(0, p)));
       for (Index i = 0; i < n; ++i) {
-        self.update_row(i, i + 1, [&](Index p) { return self.get(n, p); },
-                        [](const auto& row, N x, N closing) TACIT_INLINE_LAMBDA { return row.correct(x, closing); });
+        self.update_row(
+            i, i + 1, [&](Index p) { return self.get(n, p); },
+            [](const auto& row, N x, N closing) TACIT_INLINE_LAMBDA { return row.correct(x, closing); });
       }
     }
     bool finite = true;

@@ -174,7 +174,8 @@ class Sweep {
     }
 
     [[gnu::always_inline]] void advance(Index i, int p, Row<N> row) {
-      if (!Spikes && i == 0) [[unlikely]] row.lower = constant<N>(0);
+      if (!Spikes && i == 0) [[unlikely]]
+        row.lower = constant<N>(0);
       const N inverse = state_[p].advance(row);
       watch.note(row.diagonal, inverse);
       if constexpr (Spikes) {
@@ -193,7 +194,8 @@ class Sweep {
 
   [[gnu::always_inline]] static void fetch(const Systems<T>& ahead, Index row) {
     const Index at = row * ahead.row_stride;
-    prefetch_rows<V, T>(ahead.lower + at, ahead.diagonal + at, ahead.upper + at, ahead.rhs + at);
+    prefetch_rows<V, T>(ahead.lower + at, ahead.diagonal + at, ahead.upper + at);
+    if constexpr (Spikes || !may_transpose) prefetch_rows<V, T>(ahead.rhs + at);  // otherwise on the way up
   }
 
   /// `panels` are the rows from `first` on.
@@ -202,7 +204,9 @@ class Sweep {
     Front front(*this, first);
     for (Index i = 0; i < panels.n; ++i) {
       fetch(ahead, first + i);
-      unroll<packs>([&](int p) TACIT_INLINE_LAMBDA { front.advance(first + i, p, load_row<V>(panels, i * panels.row_stride + p * lanes)); });
+      unroll<packs>([&](int p) TACIT_INLINE_LAMBDA {
+        front.advance(first + i, p, load_row<V>(panels, i * panels.row_stride + p * lanes));
+      });
     }
     watch_ = front.watch;
   }
@@ -224,7 +228,9 @@ class Sweep {
           auto diagonal = load_columns(in.diagonal + at, in.system_stride);
           auto upper = load_columns(in.upper + at, in.system_stride);
           auto rhs = load_columns<T>(in.rhs + at, in.system_stride);
-          unroll<step>([&](int k) TACIT_INLINE_LAMBDA { front.advance(i + k, p, {lower[k], diagonal[k], upper[k], rhs[k]}); });
+          unroll<step>([&](int k) TACIT_INLINE_LAMBDA {
+            front.advance(i + k, p, {lower[k], diagonal[k], upper[k], rhs[k]});
+          });
         }
       });
     }
@@ -252,11 +258,13 @@ class Sweep {
   void up_transposing(Index first, Index end) {
     const Panel<T> systems{strip_.rhs, strip_.system_stride};
     const Kept* const rows = kept_;
+    const T* ahead = ahead_.rhs;
     Values x = x_;
     for (Index top = end - lanes; top >= first; top -= lanes) {
       unroll<packs>([&](int p) TACIT_INLINE_LAMBDA {
         Square<T> square;
         unroll<lanes>([&](int k) TACIT_INLINE_LAMBDA {
+          if (k % packs == p) prefetch_rows<V, T>(std::exchange(ahead, ahead + width));
           const Kept& row = rows[(top + lanes - 1 - k) * packs + p];
           square[lanes - 1 - k] = x[p] = minus_product(row.y, row.u, x[p]);
         });

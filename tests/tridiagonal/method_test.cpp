@@ -71,16 +71,17 @@ TEST_P(OnEach, TakesTheOverlapFromTheErrorBound) {
         const Batch batch(worst_case(32768, -lower, dominance, lower - 1), 'd', periodic);
         const Report forced = expect_solved(batch, TACIT_DECOUPLED);
         EXPECT_LE(std::abs(forced.overlap - expected), dominance == 2 ? 1 : 0);  // 2⁻⁵³ exactly is a tie
-        EXPECT_EQ(expect_solved(batch).methods, expected <= (on_gpu() ? 1023 : 300) ? TACIT_DECOUPLED : TACIT_PARTITION);
+        EXPECT_EQ(expect_solved(batch).methods,
+                  expected <= (on_gpu() ? 1023 : 550) ? TACIT_DECOUPLED : TACIT_PARTITION);
       }
     }
   }
 }
 
 TEST_P(OnEach, NoticesOneWeakRowOnAnEdge) {
-  // Partitions have 600 rows on the CPU, where half the system is whole stretches, and 2048 on a GPU.
-  const Index partition = on_gpu() ? 2048 : 600;
-  const Index n = on_gpu() ? 8192 : 19200;
+  // Partitions have 1100 rows on the CPU, where half the system is whole stretches, and 2048 on a GPU.
+  const Index partition = on_gpu() ? 2048 : 1100;
+  const Index n = on_gpu() ? 8192 : 17600;
   for (const OverlapCase& strong : overlap_cases) {
     for (const double weak_diagonal : {1.0, 1e-9}) {
       for (const Index row : {Index{0}, partition - 1, partition, Index{3100}, n / 2 - 1, n / 2, n / 2 + 1, n - 1}) {

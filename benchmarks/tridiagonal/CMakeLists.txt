@@ -1,0 +1,12 @@
+find_package(LAPACK QUIET)
+if(LAPACK_FOUND)
+  add_executable(tridiagonal_bench EXCLUDE_FROM_ALL cpu.cpp)
+  target_link_libraries(tridiagonal_bench PRIVATE tacit_settings tacit_tridiagonal_shared LAPACK::LAPACK)
+endif()
+
+if(with_cuda)
+  add_executable(tridiagonal_gpu_bench EXCLUDE_FROM_ALL cusparse.cpp gpu.cpp textbook.cu)
+  target_link_libraries(tridiagonal_gpu_bench PRIVATE tacit_gpu tacit_tridiagonal CUDA::cusparse)
+  target_compile_definitions(tridiagonal_gpu_bench PRIVATE TACIT_HAS_CUSPARSE)
+  tacit_link_back_end(tridiagonal_gpu_bench tacit_gpu_back_end "gpu|tridiagonal")
+endif()
