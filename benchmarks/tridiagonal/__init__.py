@@ -34,7 +34,7 @@ def print_head(*cells: str) -> None:
     print("|---" * len(cells) + "|")
 
 
-def on_cpu(_folder: Path, rounds: int) -> None:
+def on_cpu(folder: Path, rounds: int) -> None:
     print(f"\nNanoseconds per unknown, and speed-ups over LAPACK: median (least to most) of {rounds} rounds\n")
     print_head("systems × rows", "LAPACK", "scalar Thomas", "Tacit", "speed-up", "with the method forced")
     for work, times in measure("tridiagonal_bench", rounds).items():
@@ -43,7 +43,7 @@ def on_cpu(_folder: Path, rounds: int) -> None:
         print_row(work, *medians, speed_up(times, "LAPACK"), speed_up(times, "LAPACK", "forced"))
 
 
-def on_gpu(_folder: Path, rounds: int) -> None:
+def on_gpu(folder: Path, rounds: int) -> None:
     print(f"\nPicoseconds per unknown, and speed-ups: median (least to most) of {rounds} rounds\n")
     print_head("systems × rows", "Tacit", "best peer", "over it", "over textbook CR", "% of copy bandwidth")
     for work, times in measure("tridiagonal_gpu_bench", rounds).items():
