@@ -1,10 +1,11 @@
 // What a call asks for, and what came of it.
 #pragma once
 
+#include <tacit/tridiagonal.h>
+
 #include <algorithm>
 
 #include "core/vec3.hpp"
-#include "tacit/tridiagonal.h"
 #include "tridiagonal/number.hpp"
 
 namespace tacit::tridiagonal {
