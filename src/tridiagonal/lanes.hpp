@@ -13,7 +13,7 @@ using BatchOf = Batch<RealOf<T>>;
 template <class V, class T>
 struct Strip {
   static constexpr bool scalar = std::floating_point<V>;
-  static constexpr Index lanes = sizeof(V) / sizeof(RealOf<T>);
+  static constexpr Index lanes = scalar ? 1 : BatchOf<T>::size;
   /// Two hide much of a row's latency. More would push the strip and the one fetched behind it out of the cache.
   static constexpr int packs = scalar ? 1 : 2;
   static constexpr Index width = lanes * packs;

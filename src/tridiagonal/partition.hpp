@@ -24,10 +24,10 @@ class PartitionSolve {
 
   /// With a status, nothing has been written.
   Outcome run() const {
-    Outcome outcome = for_each_strip([this](auto& sweep, Index block) { save_ends(sweep, block); });
+    Outcome outcome = for_each_strip([this](auto& sweep, Index block) { this->save_ends(sweep, block); });
     if (outcome.status != TACIT_GTSV_OK) return outcome;
     if (!solve_joints()) return unfit();
-    for_each_strip([this](auto& sweep, Index block) { fill_in(sweep, block); });
+    for_each_strip([this](auto& sweep, Index block) { this->fill_in(sweep, block); });
     for (Index j = 0; j < joints_; ++j) system_.rhs[row_of(j) * system_.row_stride] = joint_array(3)[j];
     return outcome;
   }
