@@ -1,17 +1,21 @@
-# A thin front for the CMake presets. CMAKE_OPTIONS goes to the configure step.
+# A thin front for the CMake presets. CMAKE_OPTIONS goes to the configure step, and CUDA=OFF builds without CUDA.
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 JOBS ?= $(shell nproc)
+CUDA ?= AUTO
 
 .PHONY: build demo test test-gpu test-races test-faults lint validate bench gpu-check clean
 .NOTPARALLEL:
 
 # $(call compile,PRESET,TARGET,OPTIONS)
-compile = cmake --preset $(1) --log-level=WARNING $(3) $(CMAKE_OPTIONS) && cmake --build --preset $(1) -j $(JOBS) --target $(2)
+compile = cmake --preset $(1) --log-level=WARNING $(if $(filter release,$(1)),-DTACIT_CUDA=$(CUDA)) $(3) $(CMAKE_OPTIONS) \
+	&& cmake --build --preset $(1) -j $(JOBS) --target $(2)
 
 build:
 	@scripts/install-packages build
 	$(call compile,release,tacit tacit_preload tacit_tridiagonal_shared)
 
+# Without a GPU, the demo does not wait for the CUDA code to compile.
+demo: CUDA = $(shell nvidia-smi -L >/dev/null 2>&1 && echo AUTO || echo OFF)
 demo: build
 	@scripts/demo
 
@@ -47,12 +51,12 @@ lint: .venv/ready
 
 validate: build .venv/ready
 	@scripts/install-packages validate
-	.venv/bin/python -m validation
+	.venv/bin/python -m validation $(WHAT)
 
 bench: build .venv/ready
 	@scripts/install-packages bench
 	.venv/bin/pip install --quiet -r benchmarks/requirements.txt
-	$(call compile,release,bandwidth tridiagonal_bench)
+	$(call compile,release,bandwidth lane_fft tridiagonal_bench)
 	.venv/bin/python -m benchmarks $(WHAT)
 
 clean:

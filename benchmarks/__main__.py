@@ -2,10 +2,11 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import gpu, lbm, tridiagonal
+from benchmarks import flux_tube, gpu, lbm, tridiagonal
 
 BENCHMARKS = {"speed": lbm.speed, "overlap": lbm.overlap, "gpu": gpu.speed}
 BENCHMARKS |= {"tridiagonal": tridiagonal.on_cpu, "tridiagonal-gpu": tridiagonal.on_gpu}
+BENCHMARKS |= {"flux-tube": flux_tube.speed, "flux-tube-overlap": flux_tube.overlap}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("what", nargs="?", choices=BENCHMARKS, help="default: speed and overlap")

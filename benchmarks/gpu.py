@@ -1,4 +1,4 @@
-"""The flow solver on a GPU: its speed on a large grid, and what CUDA Graphs gain on small ones."""
+"""The solvers on a GPU: their speed on a large grid, and what CUDA Graphs gain on small ones."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,6 +19,8 @@ WORK = {
     "D3Q27 256³ f32": ("speed-lbm", cube(256, 960, "f32", "D3Q27")),
     "D3Q19 32³ f32": ("speed-lbm", cube(32, 48000, "f32")),
     "cavity.toml": ("cavity", {}),
+    "cyclone-linear.toml": ("cyclone-linear", {}),
+    "cyclone-turbulence.toml": ("cyclone-turbulence", {"time.steps": 400, "output.history_every": 0}),
 }
 
 

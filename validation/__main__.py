@@ -1,16 +1,21 @@
-"""Prints reference, result and error for each published case, as a Markdown table."""
+"""Prints reference, result and error for each published case, as a Markdown table.
+
+Arguments pick the cases whose names hold one of them.
+"""
 
 import sys
 import tempfile
 from pathlib import Path
 
-from validation import lbm
+from validation import flux_tube, lbm
 
 
 def main() -> int:
     print("| case | quantity | reference | result | error | bound |\n|---|---|---|---|---|---|")
     failures = 0
-    for name, study in (lbm.QUICK | lbm.LONG).items():
+    for name, study in (lbm.QUICK | lbm.LONG | flux_tube.QUICK | flux_tube.LONG).items():
+        if sys.argv[1:] and not any(word in name for word in sys.argv[1:]):
+            continue
         with tempfile.TemporaryDirectory() as folder:
             for row in study(Path(folder)):
                 if row.reference:

@@ -157,6 +157,55 @@ TEST(Engine, PassesOnAKernelsException) {
   EXPECT_THROW(Engine(record, pool, nullptr, {}).replay(1, 1), std::range_error);
 }
 
+TEST(Engine, OrdersThePiecesOfLoopsByTheirAccesses) {
+  constexpr Index items = 97;
+  const auto outcome = [](int threads, ReplayOrder order) {
+    ThreadPool pool({.threads = threads});
+    std::array<std::vector<std::uint64_t>, 2> values{std::vector<std::uint64_t>(items),
+                                                     std::vector<std::uint64_t>(items)};
+    const auto record = [&](Recorder& step) {
+      for (const int from : {0, 1}) {
+        const Field source = step.field(std::to_string(from), row_of(items, true));
+        const Field target = step.field(std::to_string(1 - from), row_of(items, true));
+        const auto mix = [&values, from, threads](Range some, Index number, int thread) {
+          EXPECT_LT(thread, threads);
+          for (Index n = some.begin; n < some.end; ++n)
+            values[1 - from][n] = mix_bits(values[from][(n + 5) % items] + n + number);
+        };
+        step.loop(
+            "mix", {{0, items}, 3000},
+            [&](Range some) {
+              return std::vector{reads(source, some.shifted(5)), writes(target, some)};
+            },
+            LoopKernel(mix));
+      }
+    };
+    Engine engine(record, pool, nullptr, {.order = order});
+    for (Index step = 0; step < 11;) step += engine.replay(step + 1, 11 - step);
+    return values[0];
+  };
+  const std::vector<std::uint64_t> expected = outcome(1, ReplayOrder::serial);
+  EXPECT_EQ(outcome(3, ReplayOrder::threaded), expected);
+  EXPECT_EQ(outcome(3, ReplayOrder::shuffled), expected);
+}
+
+TEST(Engine, KeepsThePipelineDepthThatTheRanksFoundFastest) {
+  ThreadPool pool({.threads = 1});
+  int depth = 0;
+  Index steps_taken = 0;
+  const auto record = [&](Recorder& step) {
+    step.task("work", {writes(step.field("a"))}, TaskKernel([&, chunks = step.pipeline_depth()](Index) {
+                depth = chunks;
+                ++steps_taken;
+              }));
+  };
+  Engine engine(record, pool, nullptr, {.slowest = [&](double) { return depth == 16 ? 1.0 : 2.0; }});
+  for (Index step = 0; step < 20;) step += engine.replay(step + 1, 20 - step);
+  EXPECT_EQ(steps_taken, 20);
+  EXPECT_EQ(depth, 16);
+  EXPECT_EQ(engine.pipeline_depth(), 16);
+}
+
 TEST(Recorder, RefusesASweepThatRacesWithItself) {
   const auto record = [](Recorder& step) {
     const Field field = step.field("a", tall);

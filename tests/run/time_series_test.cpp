@@ -1,8 +1,10 @@
 #include <gtest/gtest.h>
 
 #include <numbers>
+#include <random>
 
 #include "run/run_settings.hpp"
+#include "run/running_means.hpp"
 #include "run/statistics.hpp"
 
 namespace tacit {
@@ -32,6 +34,27 @@ TEST(Statistics, FindsTheFrequencyUnderRipples) {
 TEST(Statistics, AMeanWeighsSamplesByTimeAndNeedsTwo) {
   EXPECT_EQ(time_mean(std::vector{0.0, 1.0, 4.0}, std::vector{0.0, 2.0, 2.0}), 1.75);
   EXPECT_FALSE(time_mean(std::vector{0.0}, std::vector{1.0}));
+}
+
+TEST(RunningMeans, TheErrorAllowsForCorrelation) {
+  // Noise that remembers itself for some 100 samples: the mean of n has the variance (1 + r)/(1 − r)/n.
+  constexpr double memory = 0.99;
+  constexpr int samples = 20'000;
+  constexpr int trials = 20;
+  std::mt19937 random(1);
+  std::normal_distribution normal;
+  double error = 0;
+  for (int trial = 0; trial < trials; ++trial) {
+    RunningMeans means;
+    double noise = normal(random);
+    for (int n = 0; n <= samples; ++n) {
+      noise = memory * noise + std::sqrt(1 - memory * memory) * normal(random);
+      means.add(n, {noise, 2.0 * n});
+    }
+    EXPECT_DOUBLE_EQ(means.mean()->back(), samples);
+    error += *means.standard_error([](const RunningMeans::Values& values) { return values[0]; }) / trials;
+  }
+  EXPECT_NEAR(error / std::sqrt((1 + memory) / (1 - memory) / samples), 1, 0.15);
 }
 
 }  // namespace
