@@ -91,7 +91,5 @@ def overlap(
         (alone, _), (blocking, whole), *overlapped = map(min, zip(*runs, strict=True))
         for depth, (step, convolution) in zip(depths, overlapped, strict=True):
             share = (blocking - step) / min(alone, blocking - alone)
-            print(
-                f"| {rate} | {alone:.0f} | {blocking:.0f} | {depth} | {step:.0f} | {100 * share:.0f} % | {whole / convolution:.2f} |",
-                flush=True,
-            )
+            times = f"{alone:.0f} | {blocking:.0f} | {depth} | {step:.0f}"
+            print(f"| {rate} | {times} | {100 * share:.0f} % | {whole / convolution:.2f} |", flush=True)

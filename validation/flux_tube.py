@@ -147,7 +147,7 @@ def shaped_surface(folder: Path) -> Iterator[Comparison]:
     run_case(CYCLONE, folder, {**SHAPED, **grid(1, 24, 16, 8), "time.steps": 0})
     own = read_columns(folder / "tables/geometry.csv")
     theirs = read_columns(TABLES / "miller_shaped_geometry_stella.csv")
-    worst = max(np.abs(own[name] - column).max() / np.abs(column).max() for name, column in theirs.items())
+    worst = max(np.abs(own[name][:-1] - column).max() / np.abs(column).max() for name, column in theirs.items())
     yield Comparison("largest difference, over its column's maximum", 0, worst, 0.005)
 
 

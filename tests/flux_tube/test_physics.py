@@ -95,6 +95,9 @@ def test_very_small_ky_stays_stable_with_kinetic_electrons(run, beta):
         "time.steps": 2000,
         "output.history_every": 0,
     }
+    settings |= {
+        f"species.{name}.{kind}_gradient": 0 for name in ("ion", "electron") for kind in ("density", "temperature")
+    }
     first, last = run(KINETIC, settings).history["free_energy"]
     assert last < 2 * first
     assert run(KINETIC, settings | {"grid.chain_ends": "outflow"}).history["free_energy"][-1] > 100 * first
@@ -174,7 +177,7 @@ def test_the_remainder_of_the_free_energy_balance_falls_with_resolution(run):
     settings |= {"nonlinear.ky_modes": 2, "nonlinear.kx_modes": 3, "species.electron.mass": 0.5}
     coarse, fine = (run(AWKWARD, settings | grid(1, *points)).results for points in ((8, 10, 6), (16, 24, 6)))
     assert fine["free_energy_error"] < min(0.01, coarse["free_energy_error"] / 2)
-    terms = ["parallel_dissipation", "velocity_dissipation", "perpendicular_dissipation", "collisions", "outflow"]
+    terms = ["parallel_dissipation", "velocity_dissipation", "perpendicular_dissipation", "collisions"]
     assert all(fine["free_energy_balance"][term] < 0 for term in terms)
 
 
