@@ -29,6 +29,8 @@ class NodeMemory {
     return rings_[(way == Way::up ? 0 : 2) + (bytes <= short_slots.payload_bytes ? 0 : 1)];
   }
 
+  std::size_t reads_in_a_row = 0;  ///< Messages since this rank last wrote one.
+
  private:
   /// A short message starts in its stamp's cache line, and a root can be many of them ahead.
   static constexpr Ring::Shape short_slots{.depth = 64, .payload_bytes = 512, .payload_offset = 8};

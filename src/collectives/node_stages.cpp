@@ -1,5 +1,7 @@
 #include "collectives/node_stages.hpp"
 
+#include <chrono>
+
 namespace tacit::collectives {
 namespace {
 
@@ -21,22 +23,22 @@ Role one_to_all(const Ring& ring, int head) {
   return ring.my_lane() == head ? Role{true, 0, 0} : Role{false, head, head + 1};
 }
 
-bool sources_have_published(const Ring& ring, Role role, Step step) {
+inline bool sources_have_published(const Ring& ring, Role role, Step step) {
   for (int lane = role.first_source; lane < role.end_source; ++lane) {
     if (lane != ring.my_lane() && !ring.is_published(lane, step)) return false;
   }
   return true;
 }
 
-/// Passes so many bytes through a ring, a chunk in each step: write(chunk, slot) fills this rank's slot, and
-/// read(chunk, step) uses the others'. Writing stays a chunk ahead, so that ranks need not keep exactly in time.
+/// Passes so many bytes through a ring, a chunk in each step from `first` on, of which some may be written already.
+/// Writing stays a chunk ahead, so that ranks need not keep exactly in time.
 template <class Write, class Read>
-Started stream(Stage& stage, Ring& ring, std::size_t bytes, Role role, Write write, Read read) {
+[[gnu::noinline]] Started stream(Stage& stage, Ring& ring, std::size_t bytes, Role role, Write write, Read read, Step first,
+               std::size_t written) {
   constexpr std::size_t chunks_per_poll = 16;
   const Pieces chunks{bytes, ring.payload_bytes()};
   const std::size_t count = chunks.count();
-  const Step first = ring.take_steps(count);
-  std::size_t written = role.writes ? 0 : count;
+  if (!role.writes) written = count;
   for (std::size_t n = 0; n < count;) {
     if (written < std::min(count, n + 2) && stage.may_touch(chunks[written].end()) && ring.may_write(first + written)) {
       write(chunks[written], ring.payload(ring.my_lane(), first + written));
@@ -50,6 +52,44 @@ Started stream(Stage& stage, Ring& ring, std::size_t bytes, Role role, Write wri
       co_await next_poll;
     }
   }
+}
+
+/// In a run of short messages from the same writers, a reader that is on their heels takes each cache line away while it
+/// is being written, and so slows both to one transfer between cores a message. Further behind, it can fetch several.
+[[gnu::always_inline]] inline void keep_distance(const Ring& ring, Role role, Step step, std::size_t bytes) {
+  if (!sources_have_published(ring, role, step)) {
+    const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(1);
+    while (std::chrono::steady_clock::now() < end) continue;
+    if (!sources_have_published(ring, role, step)) return;
+  }
+  for (int lane = role.first_source; lane < role.end_source; ++lane) ring.prepare_to_read(lane, step, bytes);
+}
+
+/// write(chunk, slot) fills this rank's slot, and read(chunk, step) uses the others'. A message of one chunk usually
+/// gets through within a moment, in less time than a coroutine would take to start.
+template <class Write, class Read>
+[[gnu::always_inline]] inline void pass(Stage& stage, NodeMemory& memory, Ring& ring, std::size_t bytes, Role role,
+                                        Write write, Read read) {
+  constexpr int looks = 128;
+  const std::size_t count = Pieces{bytes, ring.payload_bytes()}.count();
+  const Step step = ring.take_steps(count);
+  memory.reads_in_a_row = role.writes ? 0 : memory.reads_in_a_row + 1;
+  const bool at_once = count == 1 && stage.may_touch(bytes) && (!role.writes || ring.may_write(step));
+  if (at_once) {
+    if (role.writes) {
+      write(Block{0, bytes}, ring.payload(ring.my_lane(), step));
+      ring.publish(step);
+      ring.prepare_to_write(step, bytes);
+    } else if (memory.reads_in_a_row > 8 && bytes <= Ring::most_bytes_prefetched) {
+      keep_distance(ring, role, step, bytes);
+    }
+    for (int look = 0; look < looks; ++look) {
+      if (!sources_have_published(ring, role, step)) continue;
+      read(Block{0, bytes}, step);
+      return ring.finish(step);
+    }
+  }
+  stream(stage, ring, bytes, role, write, read, step, at_once ? 1 : 0);
 }
 
 /// The part of a chunk that lies within a block of so many bytes.
@@ -70,7 +110,7 @@ auto writer_of(ConstBytes data) {
 
 /// Combines a part of each lane's slot from left to right, beginning at lane `head`. `mine` stands for this rank's
 /// slot.
-void fold(const Ring& ring, Step step, int head, Block part, const std::byte* mine, std::byte* result,
+[[gnu::always_inline]] inline void fold(const Ring& ring, Step step, int head, Block part, const std::byte* mine, std::byte* result,
           Reduction reduction) {
   // From the third operand on, a result in place has overwritten `mine`.
   const bool mine_survives = mine != result || ring.my_lane() == head || ring.my_lane() == head + 1;
@@ -100,7 +140,7 @@ void collect(const Ring& ring, Block chunk, Step step, BlockOf block_of) {
 
 void node_broadcast(Stage& stage, NodeMemory& memory, int head, Bytes data) {
   Ring& ring = memory.ring(Way::down, data.size());
-  stream(stage, ring, data.size(), one_to_all(ring, head), writer_of(data),
+  pass(stage, memory, ring, data.size(), one_to_all(ring, head), writer_of(data),
          [&ring, head, data](Block chunk, Step step) {
            if (ring.my_lane() != head) copy_bytes({ring.payload(head, step), chunk.size}, data.data() + chunk.offset);
          });
@@ -108,7 +148,7 @@ void node_broadcast(Stage& stage, NodeMemory& memory, int head, Bytes data) {
 
 void node_reduce(Stage& stage, NodeMemory& memory, int head, ConstBytes input, std::byte* output, Reduction reduction) {
   Ring& ring = memory.ring(Way::up, input.size());
-  stream(stage, ring, input.size(), all_to_one(ring, head), writer_of(input), [=, &ring](Block chunk, Step step) {
+  pass(stage, memory, ring, input.size(), all_to_one(ring, head), writer_of(input), [=, &ring](Block chunk, Step step) {
     if (ring.my_lane() == head)
       fold(ring, step, head, {0, chunk.size}, input.data() + chunk.offset, output + chunk.offset, reduction);
   });
@@ -116,7 +156,7 @@ void node_reduce(Stage& stage, NodeMemory& memory, int head, ConstBytes input, s
 
 void node_allreduce(Stage& stage, NodeMemory& memory, ConstBytes input, std::byte* output, Reduction reduction) {
   Ring& ring = memory.ring(Way::up, input.size());
-  stream(stage, ring, input.size(), all_to_all(ring), writer_of(input), [=, &ring](Block chunk, Step step) {
+  pass(stage, memory, ring, input.size(), all_to_all(ring), writer_of(input), [=, &ring](Block chunk, Step step) {
     fold(ring, step, 0, {0, chunk.size}, input.data() + chunk.offset, output + chunk.offset, reduction);
   });
 }
@@ -124,7 +164,7 @@ void node_allreduce(Stage& stage, NodeMemory& memory, ConstBytes input, std::byt
 void node_allreduce_in_slices(Stage& combining, Stage& trading, NodeMemory& memory, ConstBytes input, std::byte* output,
                               Reduction reduction) {
   Ring& up = memory.ring(Way::up, input.size());
-  stream(combining, up, input.size(), all_to_all(up), writer_of(input), [=, &up](Block chunk, Step step) {
+  pass(combining, memory, up, input.size(), all_to_all(up), writer_of(input), [=, &up](Block chunk, Step step) {
     fold(up, step, 0, slice_of(chunk, up, up.my_lane()), input.data() + chunk.offset, output + chunk.offset, reduction);
   });
 
@@ -132,8 +172,7 @@ void node_allreduce_in_slices(Stage& combining, Stage& trading, NodeMemory& memo
   const auto slice = [output, &down](Block chunk, int lane) {
     return slice_of(chunk, down, lane).of(output + chunk.offset);
   };
-  stream(
-      trading, down, input.size(), all_to_all(down),
+  pass(trading, memory, down, input.size(), all_to_all(down),
       [slice, &down](Block chunk, std::byte* slot) { copy_bytes(slice(chunk, down.my_lane()), slot); },
       [slice, &down](Block chunk, Step step) {
         collect(down, {0, chunk.size}, step, [&](int lane) { return slice(chunk, lane); });
@@ -145,7 +184,7 @@ void node_gather(Stage& stage, NodeMemory& memory, const Group& node, Gathering 
   std::size_t longest = 0;
   for (int lane = 1; lane < node.size(); ++lane) longest = std::max(longest, block_of(lane).size());
   Ring& ring = memory.ring(Way::up, longest);
-  stream(stage, ring, longest, all_to_one(ring, 0), writer_of(block_of(node.me)),
+  pass(stage, memory, ring, longest, all_to_one(ring, 0), writer_of(block_of(node.me)),
          [block_of, &ring](Block chunk, Step step) {
            if (ring.my_lane() == 0) collect(ring, chunk, step, block_of);
          });
@@ -157,7 +196,7 @@ void node_allgather(Stage& stage, NodeMemory& memory, const std::byte* mine, std
   for (const Block& block : blocks) longest = std::max(longest, block.size);
   Ring& ring = memory.ring(Way::up, longest);
   const Bytes my_place = blocks[ring.my_lane()].of(all);
-  stream(stage, ring, longest, all_to_all(ring), writer_of({mine, my_place.size()}),
+  pass(stage, memory, ring, longest, all_to_all(ring), writer_of({mine, my_place.size()}),
          [=, &ring](Block chunk, Step step) {
            const Block part = clipped(chunk, my_place.size());
            copy_bytes(part.of(mine), my_place.data() + part.offset);

@@ -38,6 +38,8 @@ class Ring {
   using Step = std::uint64_t;
   static_assert(std::atomic_ref<Step>::is_always_lock_free);
 
+  static constexpr std::size_t most_bytes_prefetched = 1024;
+
   struct Shape {
     std::size_t depth;  ///< A power of two, at least 4.
     std::size_t payload_bytes;
@@ -79,6 +81,13 @@ class Ring {
     return word(slot(lane, step)).load(std::memory_order_acquire) == step;
   }
 
+  /// A run of short messages is bound by the time that a cache line takes from core to core, unless several travel at
+  /// once. These ask for the slot that a like message would have a few steps on.
+  [[gnu::always_inline]] void prepare_to_write(Step step, std::size_t bytes) const {
+    if (step + lookahead <= all_finished_ + shape_.depth) prefetch<1>(slot(my_lane_, step + lookahead), bytes);
+  }
+  [[gnu::always_inline]] void prepare_to_read(int lane, Step step, std::size_t bytes) const { prefetch<0>(slot(lane, step + lookahead), bytes); }
+
   /// Every rank calls it for every step, in order, whether it took part or not.
   void finish(Step step) const {
     if ((step & (shape_.depth / 4 - 1)) == 0) word(start_of(my_lane_)).store(step, std::memory_order_release);
@@ -86,6 +95,15 @@ class Ring {
 
  private:
   static constexpr std::size_t line = 128;  ///< Processors fetch cache lines in pairs.
+
+  static constexpr Step lookahead = 6;
+
+  /// Inlined, as are its callers: GCC drops the call of a function that only prefetches.
+  template <int ForWriting>
+  [[gnu::always_inline]] void prefetch(const std::byte* slot_start, std::size_t bytes) const {
+    if (bytes > most_bytes_prefetched) return;
+    for (std::size_t at = 0; at < shape_.payload_offset + bytes; at += 64) __builtin_prefetch(slot_start + at, ForWriting);
+  }
 
   static std::atomic_ref<Step> word(std::byte* at) { return std::atomic_ref(*reinterpret_cast<Step*>(at)); }
   std::byte* start_of(int lane) const { return first_lane_ + lane * lane_stride_; }

@@ -6,6 +6,7 @@
 #include "collectives/exchanges.hpp"
 #include "collectives/multicast.hpp"
 #include "collectives/node_stages.hpp"
+#include "collectives/pair_stages.hpp"
 #include "collectives/pipeline.hpp"
 #include "collectives/topology.hpp"
 #include "collectives/tree_stages.hpp"
@@ -16,6 +17,10 @@ namespace {
 /// With more ranks in a node, or more bytes, it no longer pays that each reads all the others' data.
 constexpr int most_ranks_reading_all = 8;
 constexpr std::size_t most_bytes_read_by_all = 4096;
+/// From here on, the copy that a pair saves is worth its system calls.
+constexpr std::size_t least_bytes_for_pair_broadcast = 16384;
+constexpr std::size_t least_bytes_for_pair_reduce = 32768;
+constexpr std::size_t least_bytes_for_pair_allreduce = 524288;
 /// Beyond this, an allreduce is held up by the link of the root of its tree.
 constexpr std::size_t most_bytes_reduced_for_multicast = 65536;
 
@@ -45,6 +50,7 @@ class Team::Planner {
       memory_.emplace(node.handle());
       keep_unless(first_complaint(memory_->complaint(), communicator_.handle()), memory_);
     }
+    if (memory_ && nodes() == 1 && topology_.size() == 2) partner_ = PartnerMemory::probe(communicator_.handle());
     if (!options.multicast_interface.empty() && nodes() > 1) {
       multicast_.emplace(communicator_.handle(), options.multicast_interface, rank_in(node.handle()) == 0);
       keep_unless(multicast_->complaint(), multicast_);
@@ -58,19 +64,22 @@ class Team::Planner {
   const std::string& setback() const { return setback_; }
   void release_scratch() { scratch_.release(); }
 
-  void barrier() { allreduce({&token_, 1}, &token_, reduction_of<unsigned char>(Operator::bit_or)); }
+  void barrier() { allreduce({&token_, 1}, &token_, token_reduction_); }
 
   void broadcast(Bytes data, int root) {
     pipeline_.expect_idle();
     if (data.empty()) return;
+    if (partner_ && data.size() >= least_bytes_for_pair_broadcast) return pair_broadcast(pipeline_.add(), pair(), root, data);
     if (nodes() > 1) spread_between_nodes(data, root);
     spread_in_node(data, root);
   }
 
   void reduce(ConstBytes input, std::byte* output, Reduction reduction, int root) {
     if (is_trivial(input, output)) return;
+    if (partner_ && input.size() >= least_bytes_for_pair_reduce) return pair_reduce(pipeline_.add(), pair(), root, input, output, reduction);
+    if (nodes() == 1 && memory_) return node_reduce(pipeline_.add(), *memory_, root, input, output, reduction);
     if (topology_.rank() != root) {
-      const bool leads = topology_.group(levels().front(), root).me == 0;
+      const bool leads = topology_.head_of_node(root) == levels().front().my_part;
       output = leads ? scratch_.at_least(input.size()) : nullptr;
     }
     combine_upwards(levels(), input, output, reduction, root);
@@ -78,6 +87,7 @@ class Team::Planner {
 
   void allreduce(ConstBytes input, std::byte* output, Reduction reduction) {
     if (is_trivial(input, output)) return;
+    if (partner_ && input.size() >= least_bytes_for_pair_allreduce) return pair_reduce(pipeline_.add(), pair(), std::nullopt, input, output, reduction);
     const int ranks = topology_.size();
     const bool is_short = input.size() <= most_bytes_read_by_all;
     if (nodes() == 1 && memory_ && (ranks == 2 || (is_short && ranks <= most_ranks_reading_all)))
@@ -134,6 +144,8 @@ class Team::Planner {
   std::span<const Level> levels() const { return topology_.levels(); }
   std::span<const Level> lower_levels() const { return levels().first(levels().size() - 1); }
   bool is_node(const Level& level) const { return &level == levels().data(); }
+
+  Pair pair() { return {memory_->ring(NodeMemory::Way::up, 0), *partner_}; }
 
   std::optional<Group> my_group(const Level& level, int root) const {
     const Group group = topology_.group(level, root);
@@ -205,8 +217,7 @@ class Team::Planner {
 
   void spread_in_node(Bytes data, int root) {
     if (!memory_) return spread_by_tree(levels().front(), data, root);
-    if (const auto node = my_group(levels().front(), root))
-      node_broadcast(pipeline_.add(), *memory_, node->head_part, data);
+    if (topology_.ranks_in_node() > 1) node_broadcast(pipeline_.add(), *memory_, topology_.head_of_node(root), data);
   }
 
   /// After an exchange, from each of its members.
@@ -218,6 +229,7 @@ class Team::Planner {
   PrivateCommunicator communicator_;
   Topology topology_;
   std::optional<NodeMemory> memory_;
+  std::optional<PartnerMemory> partner_;
   std::optional<Multicast> multicast_;
   std::string setback_;
   Pipeline pipeline_;
@@ -225,6 +237,7 @@ class Team::Planner {
   std::vector<Block> equal_blocks_;
   std::vector<std::size_t> offsets_;
   std::byte token_{};  ///< What a barrier reduces.
+  Reduction token_reduction_ = reduction_of<unsigned char>(Operator::bit_or);
 };
 
 Team::Team(MPI_Comm ranks, const Options& options)

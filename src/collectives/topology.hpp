@@ -50,6 +50,13 @@ class Topology {
     return {communicator_, order_.data(), starts, head, root, me};
   }
 
+  int ranks_in_node() const { return static_cast<int>(levels_.front().starts.size()) - 1; }
+  /// The `head_part` of my node's group, without the search.
+  int head_of_node(int root) const {
+    const int part = places_[root] - levels_.front().starts.front();
+    return part >= 0 && part < ranks_in_node() ? part : 0;
+  }
+
   bool has_work_in(const Group& group) const { return group.size() > 1 && group.rank(group.me) == rank_; }
 
  private:

@@ -43,7 +43,13 @@ std::optional<Collective> collective_named(std::string_view name) {
   return std::nullopt;
 }
 
-Tuning Tuning::built_in() { return {std::vector<HostRange>{}, std::vector<HostRange>{}}; }
+Tuning Tuning::built_in() {
+  // Within a node, an MPI copies a long block once, and there is no idle rank that could share the work.
+  constexpr std::size_t long_block = 8193;
+  return {std::vector<HostRange>{{Collective::allgather, long_block, HostRange::unbounded},
+                                 {Collective::allgatherv, long_block, HostRange::unbounded}},
+          std::vector<HostRange>{}};
+}
 
 Tuning Tuning::read(const std::string& path) {
   Tuning tuning = built_in();

@@ -10,31 +10,32 @@ constexpr std::size_t most_bytes = std::numeric_limits<int>::max();
 /// Working copies beyond this size are not kept for the next call.
 constexpr std::size_t most_bytes_kept = std::size_t{16} << 20U;
 
-/// A valid buffer argument.
+/// A buffer argument.
 struct Buffer {
-  std::byte* address;
-  int count;
-  Datatype type;
-  bool is_direct;  ///< A team can use it as it is.
+  std::byte* address = nullptr;
+  int count = 0;
+  const Datatype* type = nullptr;  ///< Null if the argument is invalid.
+  bool is_direct = false;          ///< A team can use it as it is.
 
+  explicit operator bool() const { return type != nullptr; }
   /// Saturates, since a type may be as large as it likes.
-  std::size_t bytes() const { return count * std::min(type.size, most_bytes + 1); }
+  std::size_t bytes() const { return count * std::min(type->size, most_bytes + 1); }
 };
 
-std::optional<Buffer> check_buffer(const Session& session, const void* address, int count, MPI_Datatype handle) {
-  const std::optional<Datatype> type = session.datatypes.describe(handle);
-  if (!type || count < 0 || address == MPI_IN_PLACE) return std::nullopt;
-  if (address == nullptr && type->is_plain && count > 0 && type->size > 0) return std::nullopt;
+[[gnu::always_inline]] inline Buffer check_buffer(const Session& session, const void* address, int count,
+                                                  const Datatype* type) {
+  if (type == nullptr || count < 0 || address == MPI_IN_PLACE) return {};
+  if (address == nullptr && type->is_plain && count > 0 && type->size > 0) return {};
   auto* bytes = static_cast<std::byte*>(const_cast<void*>(address));
-  return Buffer{bytes, count, *type, type->is_plain && !session.device_memory.holds(address)};
+  return {bytes, count, type, type->is_plain && !session.device_memory.holds(address)};
 }
 
-void pack(const Session& session, const Buffer& buffer, std::byte* packed) {
-  session.datatypes.pack(buffer.address, buffer.count, buffer.type, packed);
+void pack(const Session& session, Buffer buffer, std::byte* packed) {
+  session.datatypes.pack(buffer.address, buffer.count, *buffer.type, packed);
 }
 
-void unpack(const Session& session, const std::byte* packed, const Buffer& buffer) {
-  session.datatypes.unpack(packed, buffer.address, buffer.count, buffer.type);
+void unpack(const Session& session, const std::byte* packed, Buffer buffer) {
+  session.datatypes.unpack(packed, buffer.address, buffer.count, *buffer.type);
 }
 
 bool is_rank(int root, const Context& context) { return root >= 0 && root < context.size(); }
@@ -48,31 +49,33 @@ Outcome conclude(Context& context, Team& team, std::size_t bytes) {
 }
 
 /// A reduce if there is a root, or else an allreduce.
-Outcome try_reduction(Session& session, Context& context, const void* send, void* receive, int count, MPI_Datatype type,
+[[gnu::always_inline]] inline Outcome try_reduction(Session& session, Context& context, const void* send, void* receive, int count, MPI_Datatype type,
                       MPI_Op op, std::optional<int> root) {
+  Datatype spare;
+  const Datatype* known = session.datatypes.describe(type, spare);
   const bool gets_result = root.value_or(context.rank()) == context.rank();
-  const std::optional<Buffer> input =
-      check_buffer(session, send == MPI_IN_PLACE && gets_result ? receive : send, count, type);
-  const std::optional<Buffer> output = gets_result ? check_buffer(session, receive, count, type) : input;
+  const Buffer input =
+      check_buffer(session, send == MPI_IN_PLACE && gets_result ? receive : send, count, known);
+  const Buffer output = gets_result ? check_buffer(session, receive, count, known) : input;
   if (!input || !output) return {};
-  const std::size_t bytes = input->bytes();
-  const Reduction reduction = reduction_for(op, input->type);
+  const std::size_t bytes = input.bytes();
+  const Reduction reduction = reduction_for(op, *input.type);
   // Open MPI lets an allreduce of one element have the same buffer twice, so a single rank may do that.
   const bool aliased = gets_result && send == receive && (root || count > 1);
   if (!reduction || aliased || bytes == 0 || bytes > most_bytes) return {false, bytes};
   Team* team = context.team_for(root ? Collective::reduce : Collective::allreduce, bytes);
   if (team == nullptr) return {false, bytes};
 
-  std::byte* from = input->is_direct ? input->address : context.packed.at_least(bytes);
-  std::byte* to = output->is_direct ? output->address : context.packed.at_least(bytes);
-  if (!input->is_direct) pack(session, *input, from);
+  std::byte* from = input.is_direct ? input.address : context.packed.at_least(bytes);
+  std::byte* to = output.is_direct ? output.address : context.packed.at_least(bytes);
+  if (!input.is_direct) pack(session, input, from);
   if (root) {
     team->start_reduce(from, to, bytes / reduction.element_bytes, reduction, *root);
   } else {
     team->start_allreduce(from, to, bytes / reduction.element_bytes, reduction);
   }
   team->wait();
-  if (gets_result && !output->is_direct) unpack(session, to, *output);
+  if (gets_result && !output.is_direct) unpack(session, to, output);
   return conclude(context, *team, bytes);
 }
 
@@ -84,17 +87,18 @@ struct Places {
 
   int count(int rank) const { return counts != nullptr ? counts[rank] : whole.count; }
   MPI_Aint offset(int rank) const {
-    return (counts != nullptr ? displacements[rank] : MPI_Aint{rank} * whole.count) * whole.type.extent;
+    return (counts != nullptr ? displacements[rank] : MPI_Aint{rank} * whole.count) * whole.type->extent;
   }
   Buffer of(int rank) const { return {whole.address + offset(rank), count(rank), whole.type, whole.is_direct}; }
 };
 
-Outcome try_gathering(Session& session, Context& context, const void* send, int send_count, MPI_Datatype send_type,
+[[gnu::always_inline]] inline Outcome try_gathering(Session& session, Context& context, const void* send, int send_count, MPI_Datatype send_type,
                       const Places& places) {
   const Buffer my_place = places.of(context.rank());
-  const std::optional<Buffer> mine =
-      send == MPI_IN_PLACE ? my_place : check_buffer(session, send, send_count, send_type);
-  if (!mine || mine->bytes() != my_place.bytes()) return {};
+  Datatype spare;
+  const Buffer mine =
+      send == MPI_IN_PLACE ? my_place : check_buffer(session, send, send_count, session.datatypes.describe(send_type, spare));
+  if (!mine || mine.bytes() != my_place.bytes()) return {};
   std::size_t bytes = 0;
   for (int rank = 0; rank < context.size() && bytes <= most_bytes; ++rank) bytes += places.of(rank).bytes();
   if (bytes == 0 || bytes > most_bytes) return {bytes == 0, bytes};
@@ -109,8 +113,8 @@ Outcome try_gathering(Session& session, Context& context, const void* send, int 
     context.blocks[rank] = {is_direct ? places.offset(rank) : packed_offset, places.of(rank).bytes()};
     packed_offset += static_cast<std::ptrdiff_t>(context.blocks[rank].size);
   }
-  std::byte* from = mine->is_direct ? mine->address : all + context.blocks[context.rank()].offset;
-  if (!mine->is_direct) pack(session, *mine, from);
+  std::byte* from = mine.is_direct ? mine.address : all + context.blocks[context.rank()].offset;
+  if (!mine.is_direct) pack(session, mine, from);
   team->start_allgatherv(from, all, context.blocks);
   team->wait();
   for (int rank = 0; rank < context.size() && !is_direct; ++rank)
@@ -132,18 +136,19 @@ Outcome try_barrier(Session& session, MPI_Comm communicator) {
 Outcome try_broadcast(Session& session, void* buffer, int count, MPI_Datatype type, int root, MPI_Comm communicator) {
   Context* context = session.context_of(communicator);
   if (context == nullptr || !is_rank(root, *context)) return {};
-  const std::optional<Buffer> data = check_buffer(session, buffer, count, type);
+  Datatype spare;
+  const Buffer data = check_buffer(session, buffer, count, session.datatypes.describe(type, spare));
   if (!data) return {};
-  const std::size_t bytes = data->bytes();
+  const std::size_t bytes = data.bytes();
   if (bytes == 0 || bytes > most_bytes) return {bytes == 0, bytes};
   Team* team = context->team_for(Collective::broadcast, bytes);
   if (team == nullptr) return {false, bytes};
 
-  std::byte* message = data->is_direct ? data->address : context->packed.at_least(bytes);
-  if (!data->is_direct && context->rank() == root) pack(session, *data, message);
+  std::byte* message = data.is_direct ? data.address : context->packed.at_least(bytes);
+  if (!data.is_direct && context->rank() == root) pack(session, data, message);
   team->start_broadcast(message, bytes, root);
   team->wait();
-  if (!data->is_direct && context->rank() != root) unpack(session, message, *data);
+  if (!data.is_direct && context->rank() != root) unpack(session, message, data);
   return conclude(*context, *team, bytes);
 }
 
@@ -165,8 +170,9 @@ Outcome try_allgather(Session& session, const void* send, int send_count, MPI_Da
                       int count, MPI_Datatype type, MPI_Comm communicator) {
   Context* context = session.context_of(communicator);
   if (context == nullptr) return {};
-  const std::optional<Buffer> whole = check_buffer(session, receive, count, type);
-  return whole ? try_gathering(session, *context, send, send_count, send_type, {*whole}) : Outcome{};
+  Datatype spare;
+  const Buffer whole = check_buffer(session, receive, count, session.datatypes.describe(type, spare));
+  return whole ? try_gathering(session, *context, send, send_count, send_type, {whole}) : Outcome{};
 }
 
 Outcome try_allgatherv(Session& session, const void* send, int send_count, MPI_Datatype send_type, void* receive,
@@ -174,9 +180,10 @@ Outcome try_allgatherv(Session& session, const void* send, int send_count, MPI_D
   Context* context = session.context_of(communicator);
   if (context == nullptr || counts == nullptr || displacements == nullptr) return {};
   const auto [least, most] = std::minmax_element(counts, counts + context->size());
-  const std::optional<Buffer> whole = check_buffer(session, receive, *most, type);
+  Datatype spare;
+  const Buffer whole = check_buffer(session, receive, *most, session.datatypes.describe(type, spare));
   if (!whole || *least < 0) return {};
-  return try_gathering(session, *context, send, send_count, send_type, {*whole, counts, displacements});
+  return try_gathering(session, *context, send, send_count, send_type, {whole, counts, displacements});
 }
 
 }  // namespace tacit::collectives

@@ -1,7 +1,7 @@
 #include "preload/datatypes.hpp"
 
 #include <array>
-#include <utility>
+#include <optional>
 
 namespace tacit::collectives {
 namespace {
@@ -60,10 +60,10 @@ Datatypes::Datatypes()
   PMPI_Comm_set_errhandler(forgiving_.handle(), MPI_ERRORS_RETURN);
   const auto add = [&](TypeClass type_class, std::initializer_list<MPI_Datatype> handles) {
     for (MPI_Datatype handle : handles) {
-      std::optional<Datatype> type = ask_host(handle);
-      if (!type || type->size == 0) continue;  // this MPI was built without Fortran
-      type->type_class = type_class;
-      predefined_.push_back(*type);
+      Datatype type{};
+      if (!ask_host(handle, type) || type.size == 0) continue;  // this MPI was built without Fortran
+      type.type_class = type_class;
+      predefined_.push_back(type);
     }
   };
   // The commonest first, since the list is searched in every call.
@@ -81,19 +81,20 @@ Datatypes::Datatypes()
   add(TypeClass::signed_integer, {MPI_SHORT, MPI_SIGNED_CHAR, MPI_INT16_T, MPI_INT8_T});
 }
 
-std::optional<Datatype> Datatypes::ask_host(MPI_Datatype type) const {
+bool Datatypes::ask_host(MPI_Datatype type, Datatype& answer) const {
   // Packing nothing is the one way to learn whether a type is valid and committed.
   std::array<char, 2> nothing{};
   int position = 0;
   if (type == MPI_DATATYPE_NULL ||
       PMPI_Pack(nothing.data(), 0, type, &nothing[1], 1, &position, forgiving_.handle()) != MPI_SUCCESS)
-    return std::nullopt;
+    return false;
   MPI_Count size = 0;
   MPI_Aint lower_bound = 0;
   MPI_Aint extent = 0;
   PMPI_Type_size_x(type, &size);
   PMPI_Type_get_extent(type, &lower_bound, &extent);
-  return Datatype{type, static_cast<std::size_t>(size), extent, size == extent && keeps_order(type), TypeClass::other};
+  answer = {type, static_cast<std::size_t>(size), extent, size == extent && keeps_order(type), TypeClass::other};
+  return true;
 }
 
 void Datatypes::pack(const void* buffer, int count, const Datatype& type, std::byte* packed) const {

@@ -2,7 +2,6 @@
 
 #include <mpi.h>
 
-#include <optional>
 #include <vector>
 
 #include "collectives/agreement.hpp"
@@ -25,12 +24,12 @@ class Datatypes {
  public:
   Datatypes();
 
-  /// Empty if the host MPI would refuse it.
-  std::optional<Datatype> describe(MPI_Datatype type) const {
+  /// Null if the host MPI would refuse it. `spare` holds the answer for a type that is not in the list.
+  const Datatype* describe(MPI_Datatype type, Datatype& spare) const {
     for (const Datatype& known : predefined_) {
-      if (known.handle == type) return known;
+      if (known.handle == type) return &known;
     }
-    return ask_host(type);
+    return ask_host(type, spare) ? &spare : nullptr;
   }
 
   /// So many elements from MPI_BOTTOM or any other address, in host or device memory.
@@ -38,7 +37,7 @@ class Datatypes {
   void unpack(const std::byte* packed, void* buffer, int count, const Datatype& type) const;
 
  private:
-  std::optional<Datatype> ask_host(MPI_Datatype type) const;
+  bool ask_host(MPI_Datatype type, Datatype& answer) const;
 
   std::vector<Datatype> predefined_;
   PrivateCommunicator forgiving_;  ///< Its errors are returned.
