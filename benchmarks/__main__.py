@@ -2,9 +2,9 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import gpu, lbm
+from benchmarks import collectives, gpu, lbm
 
-BENCHMARKS = {"speed": lbm.speed, "overlap": lbm.overlap, "gpu": gpu.speed}
+BENCHMARKS = {"speed": lbm.speed, "overlap": lbm.overlap, "gpu": gpu.speed, "collectives": collectives.speed}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("what", nargs="?", choices=BENCHMARKS, help="default: speed and overlap")

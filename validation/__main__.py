@@ -4,13 +4,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from validation import lbm
+from validation import collectives, lbm
 
 
 def main() -> int:
     print("| case | quantity | reference | result | error | bound |\n|---|---|---|---|---|---|")
     failures = 0
-    for name, study in (lbm.QUICK | lbm.LONG).items():
+    for name, study in (lbm.QUICK | lbm.LONG | collectives.STUDIES).items():
         with tempfile.TemporaryDirectory() as folder:
             for row in study(Path(folder)):
                 if row.reference:

@@ -30,11 +30,18 @@ inline bool sources_have_published(const Ring& ring, Role role, Step step) {
   return true;
 }
 
+template <bool ForWriting>
+[[gnu::always_inline]] inline void prefetch_sources(const Ring& ring, Role role, Step step, std::size_t bytes) {
+  for (int lane = role.first_source; lane < role.end_source; ++lane) {
+    if (lane != ring.my_lane()) ring.prefetch<ForWriting>(lane, step, bytes);
+  }
+}
+
 /// Passes so many bytes through a ring, a chunk in each step from `first` on, of which some may be written already.
 /// Writing stays a chunk ahead, so that ranks need not keep exactly in time.
 template <class Write, class Read>
-[[gnu::noinline]] Started stream(Stage& stage, Ring& ring, std::size_t bytes, Role role, Write write, Read read, Step first,
-               std::size_t written) {
+[[gnu::noinline]] Started stream(Stage& stage, Ring& ring, std::size_t bytes, Role role, Write write, Read read,
+                                 Step first, std::size_t written) {
   constexpr std::size_t chunks_per_poll = 16;
   const Pieces chunks{bytes, ring.payload_bytes()};
   const std::size_t count = chunks.count();
@@ -54,15 +61,17 @@ template <class Write, class Read>
   }
 }
 
-/// In a run of short messages from the same writers, a reader that is on their heels takes each cache line away while it
-/// is being written, and so slows both to one transfer between cores a message. Further behind, it can fetch several.
+/// In a run of short messages from the same writers, a reader that is on their heels takes each cache line away while
+/// it is being written, and so slows both to one transfer between cores a message. Further behind, it can fetch
+/// several.
 [[gnu::always_inline]] inline void keep_distance(const Ring& ring, Role role, Step step, std::size_t bytes) {
   if (!sources_have_published(ring, role, step)) {
-    const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(1);
+    const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(2);
     while (std::chrono::steady_clock::now() < end) continue;
     if (!sources_have_published(ring, role, step)) return;
   }
-  for (int lane = role.first_source; lane < role.end_source; ++lane) ring.prepare_to_read(lane, step, bytes);
+  // As if to write: a line that stayed in the writer's cache too would not respond to its own prefetch next time round.
+  prefetch_sources<true>(ring, role, step + Ring::lookahead, bytes);
 }
 
 /// write(chunk, slot) fills this rank's slot, and read(chunk, step) uses the others'. A message of one chunk usually
@@ -79,11 +88,13 @@ template <class Write, class Read>
     if (role.writes) {
       write(Block{0, bytes}, ring.payload(ring.my_lane(), step));
       ring.publish(step);
-      ring.prepare_to_write(step, bytes);
+      if (role.end_source == 0) ring.prefetch<true>(ring.my_lane(), step + Ring::lookahead, bytes);
     } else if (memory.reads_in_a_row > 8 && bytes <= Ring::most_bytes_prefetched) {
       keep_distance(ring, role, step, bytes);
     }
     for (int look = 0; look < looks; ++look) {
+      // Any more lines, or a root's before it has begun, would only be taken away from their writer.
+      if (role.writes && bytes <= 128) prefetch_sources<false>(ring, role, step, bytes);
       if (!sources_have_published(ring, role, step)) continue;
       read(Block{0, bytes}, step);
       return ring.finish(step);
@@ -110,8 +121,8 @@ auto writer_of(ConstBytes data) {
 
 /// Combines a part of each lane's slot from left to right, beginning at lane `head`. `mine` stands for this rank's
 /// slot.
-[[gnu::always_inline]] inline void fold(const Ring& ring, Step step, int head, Block part, const std::byte* mine, std::byte* result,
-          Reduction reduction) {
+[[gnu::always_inline]] inline void fold(const Ring& ring, Step step, int head, Block part, const std::byte* mine,
+                                        std::byte* result, Reduction reduction) {
   // From the third operand on, a result in place has overwritten `mine`.
   const bool mine_survives = mine != result || ring.my_lane() == head || ring.my_lane() == head + 1;
   const auto operand = [&](int lane) {
@@ -127,7 +138,7 @@ auto writer_of(ConstBytes data) {
 
 /// Copies a chunk of each other lane's block to where block_of(lane) says.
 template <class BlockOf>
-void collect(const Ring& ring, Block chunk, Step step, BlockOf block_of) {
+[[gnu::always_inline]] inline void collect(const Ring& ring, Block chunk, Step step, BlockOf block_of) {
   for (int lane = 0; lane < ring.lanes(); ++lane) {
     if (lane == ring.my_lane()) continue;
     const Bytes block = block_of(lane);
@@ -141,9 +152,9 @@ void collect(const Ring& ring, Block chunk, Step step, BlockOf block_of) {
 void node_broadcast(Stage& stage, NodeMemory& memory, int head, Bytes data) {
   Ring& ring = memory.ring(Way::down, data.size());
   pass(stage, memory, ring, data.size(), one_to_all(ring, head), writer_of(data),
-         [&ring, head, data](Block chunk, Step step) {
-           if (ring.my_lane() != head) copy_bytes({ring.payload(head, step), chunk.size}, data.data() + chunk.offset);
-         });
+       [&ring, head, data](Block chunk, Step step) {
+         if (ring.my_lane() != head) copy_bytes({ring.payload(head, step), chunk.size}, data.data() + chunk.offset);
+       });
 }
 
 void node_reduce(Stage& stage, NodeMemory& memory, int head, ConstBytes input, std::byte* output, Reduction reduction) {
@@ -172,7 +183,8 @@ void node_allreduce_in_slices(Stage& combining, Stage& trading, NodeMemory& memo
   const auto slice = [output, &down](Block chunk, int lane) {
     return slice_of(chunk, down, lane).of(output + chunk.offset);
   };
-  pass(trading, memory, down, input.size(), all_to_all(down),
+  pass(
+      trading, memory, down, input.size(), all_to_all(down),
       [slice, &down](Block chunk, std::byte* slot) { copy_bytes(slice(chunk, down.my_lane()), slot); },
       [slice, &down](Block chunk, Step step) {
         collect(down, {0, chunk.size}, step, [&](int lane) { return slice(chunk, lane); });
@@ -185,9 +197,9 @@ void node_gather(Stage& stage, NodeMemory& memory, const Group& node, Gathering 
   for (int lane = 1; lane < node.size(); ++lane) longest = std::max(longest, block_of(lane).size());
   Ring& ring = memory.ring(Way::up, longest);
   pass(stage, memory, ring, longest, all_to_one(ring, 0), writer_of(block_of(node.me)),
-         [block_of, &ring](Block chunk, Step step) {
-           if (ring.my_lane() == 0) collect(ring, chunk, step, block_of);
-         });
+       [block_of, &ring](Block chunk, Step step) {
+         if (ring.my_lane() == 0) collect(ring, chunk, step, block_of);
+       });
 }
 
 void node_allgather(Stage& stage, NodeMemory& memory, const std::byte* mine, std::byte* all,
@@ -197,11 +209,11 @@ void node_allgather(Stage& stage, NodeMemory& memory, const std::byte* mine, std
   Ring& ring = memory.ring(Way::up, longest);
   const Bytes my_place = blocks[ring.my_lane()].of(all);
   pass(stage, memory, ring, longest, all_to_all(ring), writer_of({mine, my_place.size()}),
-         [=, &ring](Block chunk, Step step) {
-           const Block part = clipped(chunk, my_place.size());
-           copy_bytes(part.of(mine), my_place.data() + part.offset);
-           collect(ring, chunk, step, [&](int lane) { return blocks[lane].of(all); });
-         });
+       [=, &ring](Block chunk, Step step) {
+         const Block part = clipped(chunk, my_place.size());
+         copy_bytes(part.of(mine), my_place.data() + part.offset);
+         collect(ring, chunk, step, [&](int lane) { return blocks[lane].of(all); });
+       });
 }
 
 }  // namespace tacit::collectives

@@ -19,7 +19,8 @@
 // Nothing relies on a store being seen before a later load, so no sequentially consistent fence is needed.
 //
 // Counters are stored only every D/4 steps, which keeps their cache lines quiet. That cannot block a writer for ever:
-// once all ranks have finished step s - 1, every counter is at least s - D/4.
+// once all ranks have finished step s - 1, every counter is at least s - D/4, which is enough even for a writer that
+// keeps a few slots in reserve.
 //
 // The standard speaks of threads. It extends to processes because lock-free atomics are address-free.
 #pragma once
@@ -39,9 +40,11 @@ class Ring {
   static_assert(std::atomic_ref<Step>::is_always_lock_free);
 
   static constexpr std::size_t most_bytes_prefetched = 1024;
+  /// A writer leaves so many slots free ahead of it, which it may therefore prefetch.
+  static constexpr Step lookahead = 6;
 
   struct Shape {
-    std::size_t depth;  ///< A power of two, at least 4.
+    std::size_t depth;  ///< A power of two, at least 16.
     std::size_t payload_bytes;
     std::size_t payload_offset;  ///< In its slot, which begins with the stamp.
 
@@ -68,11 +71,11 @@ class Ring {
   }
 
   bool may_write(Step step) {
-    if (step <= all_finished_ + shape_.depth) return true;
+    if (step + lookahead <= all_finished_ + shape_.depth) return true;
     all_finished_ = std::numeric_limits<Step>::max();
     for (int lane = 0; lane < lanes_; ++lane)
       all_finished_ = std::min(all_finished_, word(start_of(lane)).load(std::memory_order_acquire));
-    return step <= all_finished_ + shape_.depth;
+    return step + lookahead <= all_finished_ + shape_.depth;
   }
 
   std::byte* payload(int lane, Step step) const { return slot(lane, step) + shape_.payload_offset; }
@@ -81,12 +84,14 @@ class Ring {
     return word(slot(lane, step)).load(std::memory_order_acquire) == step;
   }
 
-  /// A run of short messages is bound by the time that a cache line takes from core to core, unless several travel at
-  /// once. These ask for the slot that a like message would have a few steps on.
-  [[gnu::always_inline]] void prepare_to_write(Step step, std::size_t bytes) const {
-    if (step + lookahead <= all_finished_ + shape_.depth) prefetch<1>(slot(my_lane_, step + lookahead), bytes);
+  /// Asks for the cache lines of a short message, so that they travel between the cores together and not one by one.
+  /// It must be inlined, since GCC drops the call of a function that only prefetches.
+  template <bool ForWriting>
+  [[gnu::always_inline]] void prefetch(int lane, Step step, std::size_t bytes) const {
+    if (bytes > most_bytes_prefetched) return;
+    for (std::size_t at = 0; at < shape_.payload_offset + bytes; at += 64)
+      __builtin_prefetch(slot(lane, step) + at, ForWriting ? 1 : 0);
   }
-  [[gnu::always_inline]] void prepare_to_read(int lane, Step step, std::size_t bytes) const { prefetch<0>(slot(lane, step + lookahead), bytes); }
 
   /// Every rank calls it for every step, in order, whether it took part or not.
   void finish(Step step) const {
@@ -95,15 +100,6 @@ class Ring {
 
  private:
   static constexpr std::size_t line = 128;  ///< Processors fetch cache lines in pairs.
-
-  static constexpr Step lookahead = 6;
-
-  /// Inlined, as are its callers: GCC drops the call of a function that only prefetches.
-  template <int ForWriting>
-  [[gnu::always_inline]] void prefetch(const std::byte* slot_start, std::size_t bytes) const {
-    if (bytes > most_bytes_prefetched) return;
-    for (std::size_t at = 0; at < shape_.payload_offset + bytes; at += 64) __builtin_prefetch(slot_start + at, ForWriting);
-  }
 
   static std::atomic_ref<Step> word(std::byte* at) { return std::atomic_ref(*reinterpret_cast<Step*>(at)); }
   std::byte* start_of(int lane) const { return first_lane_ + lane * lane_stride_; }

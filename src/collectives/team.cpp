@@ -69,14 +69,16 @@ class Team::Planner {
   void broadcast(Bytes data, int root) {
     pipeline_.expect_idle();
     if (data.empty()) return;
-    if (partner_ && data.size() >= least_bytes_for_pair_broadcast) return pair_broadcast(pipeline_.add(), pair(), root, data);
+    if (partner_ && data.size() >= least_bytes_for_pair_broadcast)
+      return pair_broadcast(pipeline_.add(), pair(), root, data);
     if (nodes() > 1) spread_between_nodes(data, root);
     spread_in_node(data, root);
   }
 
   void reduce(ConstBytes input, std::byte* output, Reduction reduction, int root) {
     if (is_trivial(input, output)) return;
-    if (partner_ && input.size() >= least_bytes_for_pair_reduce) return pair_reduce(pipeline_.add(), pair(), root, input, output, reduction);
+    if (partner_ && input.size() >= least_bytes_for_pair_reduce)
+      return pair_reduce(pipeline_.add(), pair(), root, input, output, reduction);
     if (nodes() == 1 && memory_) return node_reduce(pipeline_.add(), *memory_, root, input, output, reduction);
     if (topology_.rank() != root) {
       const bool leads = topology_.head_of_node(root) == levels().front().my_part;
@@ -87,7 +89,8 @@ class Team::Planner {
 
   void allreduce(ConstBytes input, std::byte* output, Reduction reduction) {
     if (is_trivial(input, output)) return;
-    if (partner_ && input.size() >= least_bytes_for_pair_allreduce) return pair_reduce(pipeline_.add(), pair(), std::nullopt, input, output, reduction);
+    if (partner_ && input.size() >= least_bytes_for_pair_allreduce)
+      return pair_reduce(pipeline_.add(), pair(), std::nullopt, input, output, reduction);
     const int ranks = topology_.size();
     const bool is_short = input.size() <= most_bytes_read_by_all;
     if (nodes() == 1 && memory_ && (ranks == 2 || (is_short && ranks <= most_ranks_reading_all)))

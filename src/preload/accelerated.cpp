@@ -22,6 +22,8 @@ struct Buffer {
   std::size_t bytes() const { return count * std::min(type->size, most_bytes + 1); }
 };
 
+/// This and its like are inlined because a short call's time goes by the number of its stores: all queue up behind the
+/// one to shared memory.
 [[gnu::always_inline]] inline Buffer check_buffer(const Session& session, const void* address, int count,
                                                   const Datatype* type) {
   if (type == nullptr || count < 0 || address == MPI_IN_PLACE) return {};
@@ -49,13 +51,12 @@ Outcome conclude(Context& context, Team& team, std::size_t bytes) {
 }
 
 /// A reduce if there is a root, or else an allreduce.
-[[gnu::always_inline]] inline Outcome try_reduction(Session& session, Context& context, const void* send, void* receive, int count, MPI_Datatype type,
-                      MPI_Op op, std::optional<int> root) {
+[[gnu::always_inline]] inline Outcome try_reduction(Session& session, Context& context, const void* send, void* receive,
+                                                    int count, MPI_Datatype type, MPI_Op op, std::optional<int> root) {
   Datatype spare;
   const Datatype* known = session.datatypes.describe(type, spare);
   const bool gets_result = root.value_or(context.rank()) == context.rank();
-  const Buffer input =
-      check_buffer(session, send == MPI_IN_PLACE && gets_result ? receive : send, count, known);
+  const Buffer input = check_buffer(session, send == MPI_IN_PLACE && gets_result ? receive : send, count, known);
   const Buffer output = gets_result ? check_buffer(session, receive, count, known) : input;
   if (!input || !output) return {};
   const std::size_t bytes = input.bytes();
@@ -92,12 +93,13 @@ struct Places {
   Buffer of(int rank) const { return {whole.address + offset(rank), count(rank), whole.type, whole.is_direct}; }
 };
 
-[[gnu::always_inline]] inline Outcome try_gathering(Session& session, Context& context, const void* send, int send_count, MPI_Datatype send_type,
-                      const Places& places) {
+[[gnu::always_inline]] inline Outcome try_gathering(Session& session, Context& context, const void* send,
+                                                    int send_count, MPI_Datatype send_type, const Places& places) {
   const Buffer my_place = places.of(context.rank());
   Datatype spare;
-  const Buffer mine =
-      send == MPI_IN_PLACE ? my_place : check_buffer(session, send, send_count, session.datatypes.describe(send_type, spare));
+  const Buffer mine = send == MPI_IN_PLACE
+                          ? my_place
+                          : check_buffer(session, send, send_count, session.datatypes.describe(send_type, spare));
   if (!mine || mine.bytes() != my_place.bytes()) return {};
   std::size_t bytes = 0;
   for (int rank = 0; rank < context.size() && bytes <= most_bytes; ++rank) bytes += places.of(rank).bytes();

@@ -1,4 +1,4 @@
-# Every rank runs these tests in step. test_collectives.py starts them on various ranks and nodes.
+# Every rank runs these tests in step. The Python tests here start them on various ranks and nodes.
 find_package(GTest REQUIRED)
 add_executable(collective_tests
   main.cpp multicast_test.cpp property_test.cpp rules_test.cpp stand_ins.cpp team_test.cpp ../support/allocations.cpp)

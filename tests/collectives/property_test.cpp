@@ -71,7 +71,7 @@ class Trial {
         shared_(seed),
         own_(seed + 1 + rank_),
         element_(elements[shared_.below(static_cast<int>(elements.size()))]),
-        count_(std::max(1, shared_.size(19) / extent_of(element_.type))),
+        count_(std::max(1, shared_.size(20) / extent_of(element_.type))),
         root_(shared_.below(size_)),
         in_place_(shared_.flag()) {
     MPI_Type_create_resized(element_.type, 0, 2 * extent_of(element_.type), &spaced_);

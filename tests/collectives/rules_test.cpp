@@ -1,6 +1,8 @@
 // What MPI promises its callers, in the places where a layer beneath them is apt to break it. At least two ranks.
 #include <chrono>
+#include <csignal>
 #include <ctime>
+#include <iostream>
 #include <memory>
 #include <numeric>
 #include <thread>
@@ -285,6 +287,14 @@ TEST_F(Rule, SharedMemoryIsCappedAndAllFallBackTogether) {
   EXPECT_EQ(host_calls.count, 1);
 }
 
+TEST_F(Rule, SegmentsHaveNoNameAndAreTheUsersOwn) {
+  const Split all;
+  MPI_Barrier(all.handle());
+  EXPECT_EQ(mapped_segments().size(), 2);
+  EXPECT_EQ(last_reserved_file().st_nlink, 0);
+  EXPECT_EQ(last_reserved_file().st_mode & 0777U, 0600);
+}
+
 TEST(Defaults, ANewCommunicatorIsSetUpOnlyOnceItIsBusy) {
   const Split all;
   for (const std::size_t segments : {1, 2, 2}) {
@@ -293,6 +303,24 @@ TEST(Defaults, ANewCommunicatorIsSetUpOnlyOnceItIsBusy) {
     EXPECT_EQ(mapped_segments().size(), segments);
     EXPECT_EQ(host_calls.count, segments == 1 ? 64 : 0);
   }
+}
+
+/// For the tests of settings and faults, which read in the report who served these calls.
+TEST(Smoke, SumAndBroadcast) {
+  Ints data(10'000, world_rank());
+  MPI_Allreduce(MPI_IN_PLACE, data.data(), 10'000, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  EXPECT_EQ(data.back(), world_size() * (world_size() - 1) / 2);
+  data.assign(data.size(), world_rank());
+  MPI_Bcast(data.data(), 10'000, MPI_INT, 1, MPI_COMM_WORLD);
+  EXPECT_EQ(data.back(), 1);
+}
+
+/// The other ranks stay in a collective until the launcher ends them.
+TEST(Killed, ARankDiesWithItsSegmentInUse) {
+  std::cout << "mapped " << mapped_segments().size() << std::endl;
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (world_rank() == 0) raise(SIGKILL);
+  MPI_Barrier(MPI_COMM_WORLD);
 }
 
 /// For ranks that share one core. Processor time does not depend on what else the machine does.

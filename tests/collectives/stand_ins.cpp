@@ -1,11 +1,14 @@
 #include "collectives/stand_ins.hpp"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdint>
 #include <random>
 #include <string>
@@ -19,6 +22,7 @@ namespace {
 thread_local HostCalls* watcher = nullptr;
 int pretended_node = real_node;
 const PretendDevice* device = nullptr;
+bool other_processes_forbidden = false;
 NetworkFaults network_faults;
 
 template <auto Function>
@@ -84,7 +88,13 @@ HostCalls::HostCalls(MPI_Comm watched, bool swallow) : communicator(watched), sw
 HostCalls::~HostCalls() { watcher = nullptr; }
 
 void pretend_node(int node) { pretended_node = node; }
+void forbid_reading_other_processes(bool forbidden) { other_processes_forbidden = forbidden; }
 void set_network_faults(NetworkFaults faults) { network_faults = faults; }
+
+struct stat& last_reserved_file() {
+  static thread_local struct stat status {};
+  return status;
+}
 
 const PretendDevice& pretend_device() {
   static const PretendDevice memory = [] {
@@ -145,6 +155,19 @@ int cuPointerGetAttribute(void* memory_type, int /*attribute*/, std::uintptr_t a
   if (!is_on_device(address)) return 1;
   *static_cast<unsigned*>(memory_type) = 2;
   return 0;
+}
+
+int posix_fallocate(int file, off_t offset, off_t bytes) {
+  fstat(file, &last_reserved_file());
+  return original<posix_fallocate>(__func__)(file, offset, bytes);
+}
+
+ssize_t process_vm_readv(pid_t process, const iovec* local, unsigned long local_count, const iovec* remote,
+                         unsigned long remote_count, unsigned long flags) noexcept {
+  if (!other_processes_forbidden)
+    return original<process_vm_readv>(__func__)(process, local, local_count, remote, remote_count, flags);
+  errno = EPERM;
+  return -1;
 }
 
 ssize_t sendto(int socket, const void* data, size_t bytes, int flags, const sockaddr* to, socklen_t length) {

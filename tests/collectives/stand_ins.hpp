@@ -3,6 +3,7 @@
 #pragma once
 
 #include <mpi.h>
+#include <sys/stat.h>
 
 #include <cstddef>
 
@@ -25,6 +26,12 @@ class HostCalls {
 constexpr int real_node = -1;
 /// Teams that are made from now on find this rank on that node.
 void pretend_node(int node);
+
+/// Of the last file that this thread gave to posix_fallocate.
+struct stat& last_reserved_file();
+
+/// As many containers do.
+void forbid_reading_other_processes(bool forbidden);
 
 /// Memory that is an error to touch for all but MPI_Pack and MPI_Unpack, as a GPU's is.
 struct PretendDevice {

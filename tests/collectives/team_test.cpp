@@ -151,6 +151,26 @@ TEST(Team, SeveralArePolledByOneThreadWithoutAllocating) {
   }
 }
 
+TEST(Team, APairGetsTheSameWhetherOrNotItMayCopyDirectly) {
+  const Split pair(world_rank() / 2);
+  const int rank = rank_in(pair.handle());
+  const int size = size_of(pair.handle());
+  for (const bool forbidden : {false, true}) {
+    forbid_reading_other_processes(forbidden && rank == 1);
+    Team team(pair.handle());
+    std::vector<int> data(300'001);
+    std::iota(data.begin(), data.end(), rank);
+    team.start_allreduce(data.data(), data.data(), data.size(), reduction_of<int>(Operator::sum));
+    team.wait();
+    team.start_reduce(data.data(), data.data(), data.size(), reduction_of<int>(Operator::sum), size - 1);
+    team.wait();
+    team.start_broadcast(data.data(), data.size() * sizeof(int), size - 1);
+    team.wait();
+    forbid_reading_other_processes(false);
+    for (int n = 0; n < std::ssize(data); ++n) ASSERT_EQ(data[n], size * (size * n + size - 1));
+  }
+}
+
 template <class T>
 T combined(Operator op, T left, T right) {
   T result{};
