@@ -10,12 +10,16 @@
 namespace tacit {
 
 /// Refuses a file that is missing, unreadable or larger than max_case_bytes.
+std::string read_input_text(const std::filesystem::path& path, std::string_view what, std::string_view remedy);
 std::string read_case_text(const std::filesystem::path& path);
 
 /// A parsed case with its constants worked out. All its errors are InputErrors that name file, line and key.
 class CaseFile {
  public:
   CaseFile(const std::string& text, const std::string& file_name, const std::vector<std::string>& overrides = {});
+
+  /// For a stored copy of a case, whose paths start from where the original lies.
+  void set_folder(const std::filesystem::path& folder) { contents_->folder = folder; }
 
   Setting root() const { return Setting(contents_); }
   Setting operator[](std::string_view key) const { return root()[key]; }
