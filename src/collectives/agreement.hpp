@@ -26,7 +26,7 @@ class PrivateCommunicator {
  public:
   /// Unlike a duplicate, it does not run the copy functions of the program's attributes.
   static PrivateCommunicator like(MPI_Comm ranks);
-  /// Those of `ranks` that can share memory with this one.
+  /// Those of `ranks` that are on the same host as this one.
   static PrivateCommunicator node_of(MPI_Comm ranks);
 
   ~PrivateCommunicator() { PMPI_Comm_free(&handle_); }

@@ -10,6 +10,7 @@
 
 #include <cerrno>
 #include <cstdint>
+#include <cstdio>
 #include <random>
 #include <string>
 #include <vector>
@@ -138,9 +139,10 @@ int PMPI_Allgatherv(const void* send, int send_count, MPI_Datatype send_type, vo
   return count_call<PMPI_Allgatherv>(__func__, comm, send, send_count, send_type, receive, counts, displacements, type);
 }
 
-int PMPI_Comm_split_type(MPI_Comm comm, int kind, int key, MPI_Info info, MPI_Comm* part) {
-  if (pretended_node != real_node) return PMPI_Comm_split(comm, pretended_node, key, part);
-  return original<PMPI_Comm_split_type>(__func__)(comm, kind, key, info, part);
+int PMPI_Get_processor_name(char* name, int* length) {
+  if (pretended_node == real_node) return original<PMPI_Get_processor_name>(__func__)(name, length);
+  *length = std::snprintf(name, MPI_MAX_PROCESSOR_NAME, "pretend%d", pretended_node);
+  return MPI_SUCCESS;
 }
 
 int PMPI_Pack(const void* from, int count, MPI_Datatype type, void* to, int bytes, int* position, MPI_Comm comm) {

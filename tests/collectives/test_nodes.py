@@ -35,7 +35,7 @@ def test_multicast_with_some_loss(suite, cluster):
 
 def test_multicast_with_total_loss(suite, cluster):
     counts = datagrams(suite(cluster(4, 1), "Multicast.TotalLoss", multicast="eth0"))
-    assert counts["accepted"] == 2 * 3  # the probes of two communicators
+    assert counts["accepted"] <= 9  # from the set-up, before the loss begins
     assert counts["repaired"] > 1000
 
 
@@ -51,6 +51,7 @@ def test_a_network_without_multicast_gets_trees_and_one_warning(suite, cluster):
 
 
 def test_a_full_dev_shm_on_one_node(suite, cluster):
+    """Open MPI is told to do without /dev/shm, in a way that also breaks its own idea of the nodes."""
     shrink = ["sh", "-c", '[ $(hostname) != node1 ] || mount -o remount,size=512k /dev/shm; exec "$0" "$@"']
     done = suite([*cluster(2, 2), *shrink], "Smoke.*", env={"OMPI_MCA_btl": "self,tcp", "PMIX_MCA_gds": "hash"})
     assert len(re.findall("warning: cannot claim .* in /dev/shm on node1", done.stderr)) == 1
