@@ -52,7 +52,7 @@ def hpcc(folder: Path) -> Iterator[Comparison]:
     (folder / "hpccmemf.txt").write_text("Total=16\n")  # megabytes
     done = run_program([*launcher(2), *PRELOAD, "hpcc"], folder)
     yield Comparison("its own verdict", 1, (folder / "hpccoutf.txt").read_text().count("\nSuccess=1\n"), 0)
-    yield left_to_host(done, 0.5)  # it has operations of its own
+    yield left_to_host(done, 0.1)  # it has operations of its own
 
 
 STUDIES: dict[str, Study] = {"LAMMPS, accelerated": lammps, "HPCC, accelerated": hpcc}

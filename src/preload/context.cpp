@@ -24,7 +24,7 @@ bool lies_within_world(MPI_Comm communicator) {
 Context::Context(MPI_Comm communicator, const Settings& settings) : communicator_(communicator), settings_(settings) {
   int is_inter = 0;
   PMPI_Comm_test_inter(communicator, &is_inter);
-  if (is_inter != 0 || !lies_within_world(communicator)) return;
+  if (is_inter != 0) return;
   rank_ = rank_in(communicator);
   size_ = size_of(communicator);
 }
@@ -37,6 +37,7 @@ void Context::warm_up(std::size_t bytes) {
 
 std::string Context::set_up() {
   is_warming_up_ = false;
+  if (communicator_ != MPI_COMM_WORLD && !lies_within_world(communicator_)) return "";
   blocks.resize(size_);
   team_ = std::make_unique<Team>(communicator_, settings_.options);
   std::string setback = team_->setback();

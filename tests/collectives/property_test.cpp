@@ -219,7 +219,7 @@ TEST(Property, PretendNodes) {
 }
 
 /// Each result is known without asking the host MPI, so the ranks can run as far apart as the protocol lets them.
-TEST(Endurance, AMillionMixedCalls) {
+TEST(Endurance, MixedCalls) {
   const int rank = world_rank();
   const int size = world_size();
   const HostCalls host_calls(MPI_COMM_WORLD);

@@ -38,10 +38,10 @@ def test_rules(suite, ranks):
     suite(launcher(ranks), "Rule.*")
 
 
-@pytest.mark.parametrize("ranks", [2, 3])
-def test_a_million_mixed_calls(suite, ranks):
-    done = suite(launcher(ranks), "Endurance.*")
-    assert sum(accelerated(done).values()) == ranks * 1_000_000
+@pytest.mark.parametrize(("ranks", "calls"), [(2, 1_000_000), (4, 100_000)])
+def test_many_mixed_calls(suite, ranks, calls):
+    done = suite(launcher(ranks), "Endurance.*", env={"CALLS": str(calls)})
+    assert sum(accelerated(done).values()) == ranks * calls
 
 
 def test_set_up_waits_until_a_communicator_is_busy(suite):
