@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <limits>
 #include <sstream>
 
 #include "core/errors.hpp"
@@ -45,10 +46,13 @@ class Turns {
   }
 
   double seconds_per_call() {
+    // The last contender left the buffers in other caches, which shows unless a call is very long.
+    if (last_seconds_ < 10 * turn_seconds) make_calls(2);
     synchronise();
     const Stopwatch stopwatch;
     make_calls(calls_);
-    return world_.max(stopwatch.seconds()) / calls_;
+    last_seconds_ = world_.max(stopwatch.seconds()) / calls_;
+    return last_seconds_;
   }
 
   double wire_bytes_per_call(std::size_t message_bytes, const Communicator& node) {
@@ -83,6 +87,7 @@ class Turns {
   const Communicator& world_;
   int calls_ = 1;
   int root_ = 0;
+  double last_seconds_ = std::numeric_limits<double>::infinity();
 };
 
 }  // namespace

@@ -43,13 +43,13 @@ TEST_F(Rule, RanksWithDifferentTypesTakeTheSamePath) {
   const Ints backwards{3, 2, 1, 0};
   MPI_Aint address = 0;
   MPI_Get_address(data.data(), &address);
-  const struct {
+  struct Form {
     void* buffer;
     int count;
     MPI_Datatype type;
     Ints holding_1234;
-  } forms[] = {
-      // NOLINT(modernize-avoid-c-arrays)
+  };
+  const std::vector<Form> forms{
       {data.data(), 4, MPI_INT, {1, 2, 3, 4, 0, 0, 0, 0}},
       {data.data(), 1, make_type(MPI_Type_vector, 4, 1, 2, MPI_INT), {1, 0, 2, 0, 3, 0, 4, 0}},
       {data.data(), 2, make_type(MPI_Type_contiguous, 2, MPI_INT), {1, 2, 3, 4, 0, 0, 0, 0}},
@@ -58,9 +58,9 @@ TEST_F(Rule, RanksWithDifferentTypesTakeTheSamePath) {
        make_type(MPI_Type_create_indexed_block, 4, 1, backwards.data(), MPI_INT),
        {4, 3, 2, 1, 0, 0, 0, 0}},
       {MPI_BOTTOM, 1, make_type(MPI_Type_create_hindexed_block, 1, 4, &address, MPI_INT), {1, 2, 3, 4, 0, 0, 0, 0}}};
-  for (const auto& at_root : forms) {
-    for (const auto& elsewhere : forms) {
-      const auto& form = rank == 0 ? at_root : elsewhere;
+  for (const Form& at_root : forms) {
+    for (const Form& elsewhere : forms) {
+      const Form& form = rank == 0 ? at_root : elsewhere;
       for (std::size_t n = 0; n < data.size(); ++n) data[n] = rank == 0 ? form.holding_1234[n] : 0;
       MPI_Bcast(form.buffer, form.count, form.type, 0, world);
       EXPECT_EQ(data, form.holding_1234);
@@ -249,9 +249,9 @@ TEST_F(Rule, OwnMessagesNeverMeetThePrograms) {
 
 TEST_F(Rule, ThreadsHaveCollectivesAtOnce) {
   const std::array<Split, 3> communicators;
-  std::vector<std::jthread> threads;
-  for (const Split& all : communicators)
-    threads.emplace_back(compare_with_host, all.handle(), Dice(7 + threads.size()), 10);
+  std::array<std::jthread, 3> threads;
+  for (unsigned n = 0; n < threads.size(); ++n)
+    threads[n] = std::jthread(compare_with_host, communicators[n].handle(), Dice(7 + n), 10);
 }
 
 TEST_F(Rule, MessagesMoveWhileARankWaits) {
