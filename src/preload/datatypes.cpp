@@ -31,6 +31,22 @@ bool keeps_order(MPI_Datatype type) {
   return in_order;
 }
 
+/// Calls use(buffer, count, type) with arguments that mean the same as these, but never with MPI_BOTTOM, which MPICH's
+/// MPI_Pack takes for a null pointer.
+template <class Void, class Use>
+void without_bottom(Void* buffer, int count, MPI_Datatype type, Use use) {
+  if (buffer != MPI_BOTTOM) return use(buffer, count, type);
+  static char anchor = 0;
+  MPI_Aint address = 0;
+  PMPI_Get_address(&anchor, &address);
+  const MPI_Aint way_back = -address;
+  MPI_Datatype shifted = MPI_DATATYPE_NULL;
+  PMPI_Type_create_hindexed_block(1, count, &way_back, type, &shifted);
+  PMPI_Type_commit(&shifted);
+  use(&anchor, 1, shifted);
+  PMPI_Type_free(&shifted);
+}
+
 std::optional<Operator> operator_of(MPI_Op op) {
   if (op == MPI_SUM) return Operator::sum;
   if (op == MPI_MAX) return Operator::max;
@@ -99,14 +115,20 @@ bool Datatypes::ask_host(MPI_Datatype type, Datatype& answer) const {
 
 void Datatypes::pack(const void* buffer, int count, const Datatype& type, std::byte* packed) const {
   const auto bytes = static_cast<int>(count * type.size);
-  int position = 0;
-  if (bytes > 0) PMPI_Pack(buffer, count, type.handle, packed, bytes, &position, strict_.handle());
+  if (bytes == 0) return;
+  without_bottom(buffer, count, type.handle, [&](const void* from, int elements, MPI_Datatype element) {
+    int position = 0;
+    PMPI_Pack(from, elements, element, packed, bytes, &position, strict_.handle());
+  });
 }
 
 void Datatypes::unpack(const std::byte* packed, void* buffer, int count, const Datatype& type) const {
   const auto bytes = static_cast<int>(count * type.size);
-  int position = 0;
-  if (bytes > 0) PMPI_Unpack(packed, bytes, &position, buffer, count, type.handle, strict_.handle());
+  if (bytes == 0) return;
+  without_bottom(buffer, count, type.handle, [&](void* to, int elements, MPI_Datatype element) {
+    int position = 0;
+    PMPI_Unpack(packed, bytes, &position, to, elements, element, strict_.handle());
+  });
 }
 
 Reduction reduction_for(MPI_Op op, const Datatype& type) {

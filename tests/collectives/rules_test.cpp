@@ -297,12 +297,16 @@ TEST_F(Rule, SegmentsHaveNoNameAndAreTheUsersOwn) {
 
 TEST(Defaults, ANewCommunicatorIsSetUpOnlyOnceItIsBusy) {
   const Split all;
-  for (const std::size_t segments : {1, 2, 2}) {
+  const auto left_to_host = [&](int calls) {
     const HostCalls host_calls(all.handle());
-    for (int call = 0; call < 64; ++call) MPI_Barrier(all.handle());
-    EXPECT_EQ(mapped_segments().size(), segments);
-    EXPECT_EQ(host_calls.count, segments == 1 ? 64 : 0);
-  }
+    for (int call = 0; call < calls; ++call) MPI_Barrier(all.handle());
+    return host_calls.count;
+  };
+  EXPECT_EQ(left_to_host(64), 64);
+  EXPECT_EQ(mapped_segments().size(), 1);
+  MPI_Barrier(all.handle());
+  EXPECT_EQ(mapped_segments().size(), 2);
+  EXPECT_EQ(left_to_host(64), 0);
 }
 
 /// For the tests of settings and faults, which read in the report who served these calls.

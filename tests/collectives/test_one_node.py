@@ -108,13 +108,13 @@ def test_settings_that_differ_between_ranks(suite):
 
 @pytest.fixture
 def own_shm(tmp_path):
-    """The start of a command that has a /dev/shm of its own, and lists it at the end. Open MPI keeps out of it."""
+    """The start of a command that has a /dev/shm of its own, and lists it at the end. The host MPI keeps out of it."""
 
     def start(size):
         script = f'mount -t tmpfs -o size={size} tmpfs /dev/shm || exit 125; "$@"; status=$?; '
         script += "df --output=used /dev/shm >used; ls -A /dev/shm >names; exit $status"
-        backing = f"OMPI_MCA_btl_vader_backing_directory={tmp_path}"
-        return ["unshare", "--mount", "--map-root-user", "sh", "-c", script, "sh", "env", backing]
+        elsewhere = [f"OMPI_MCA_btl_vader_backing_directory={tmp_path}", "UCX_TLS=self,sysv"]
+        return ["unshare", "--mount", "--map-root-user", "sh", "-c", script, "sh", "env", *elsewhere]
 
     if subprocess.run([*start("1m"), "true"], cwd=tmp_path, capture_output=True).returncode != 0:
         pytest.skip("mount namespaces cannot be made here")
