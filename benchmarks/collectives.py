@@ -24,7 +24,7 @@ def on_one_node(folder: Path, rounds: int) -> None:
     options = [
         "--only=barrier,broadcast,allreduce,allgather",
         f"--sizes=8,256,4096,65536,{MIB},{4 * MIB}",
-        "--rounds=4",
+        "--rounds=7",
     ]
     runs: dict[str, list[Any]] = {name: [] for name in ["default", *RIVALS]}
     for _ in range(rounds):

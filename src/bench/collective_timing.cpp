@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <fstream>
 #include <limits>
+#include <numeric>
+#include <random>
 #include <sstream>
 
 #include "core/errors.hpp"
@@ -106,11 +108,12 @@ Measurement measure(collectives::Collective collective, std::size_t bytes, const
 
   std::vector<std::vector<double>> seconds(turns.size());
   std::vector<std::vector<double>> speed_ups(turns.size());
+  std::vector<std::size_t> order(turns.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::minstd_rand same_on_all_ranks;
   for (int round = 0; round < options.rounds; ++round) {
-    for (std::size_t n = 0; n < turns.size(); ++n) {
-      const std::size_t next = (round + n) % turns.size();
-      seconds[next].push_back(turns[next].seconds_per_call());
-    }
+    std::shuffle(order.begin(), order.end(), same_on_all_ranks);  // so that none always follows the same other
+    for (const std::size_t n : order) seconds[n].push_back(turns[n].seconds_per_call());
     for (std::size_t n = 0; n < turns.size(); ++n) speed_ups[n].push_back(seconds[0].back() / seconds[n].back());
   }
 

@@ -60,8 +60,10 @@ void pair_reduce(Stage& stage, Pair pair, std::optional<int> root, ConstBytes in
                  Reduction reduction) {
   const int me = pair.ring.my_lane();
   const bool on_the_left = me == root.value_or(0);
-  // A root has no result to hand over, and so takes more.
-  const Block share = share_of(input.size(), me, root ? 5 - 2 * *root : 4);
+  // A root has no result to hand over, which saves it a copy and a system call, and so it takes more.
+  const std::size_t eighths_of_root = input.size() < 65536 ? 7 : 5 + static_cast<std::size_t>(input.size() < 262144);
+  const std::size_t eighths_of_first = root == 0 ? eighths_of_root : 8 - eighths_of_root;
+  const Block share = share_of(input.size(), me, root ? eighths_of_first : 4);
   std::byte* inbox = stage.scratch.at_least(std::min(input.size(), piece_bytes));
   share_work(stage, pair.ring, {input.data(), output}, share, [=](Block piece, Addresses theirs) {
     pair.partner.read(theirs.input + piece.offset, {inbox, piece.size});

@@ -15,7 +15,7 @@ class Pipeline {
  public:
   /// `crowded` says that the machine has more ranks than cores.
   Pipeline(MPI_Comm communicator, bool crowded)
-      : communicator_(communicator), polls_before_yielding_(crowded ? 8 : 20'000) {
+      : communicator_(communicator), polls_before_yielding_(crowded ? 2 : 20'000) {
     for (std::size_t n = 1; n < stages_.size(); ++n) stages_[n].before = &stages_[n - 1];
   }
   Pipeline(const Pipeline&) = delete;
@@ -37,7 +37,7 @@ class Pipeline {
     for (unsigned idle_polls = 1; !advance(); ++idle_polls) {
       if (std::exchange(moved_, false)) idle_polls = 1;
       const bool long_wait = idle_polls > polls_before_yielding_;
-      if (long_wait || idle_polls % 128 == 0) drive_mpi();
+      if (idle_polls % (long_wait ? 8 : 128) == 0) drive_mpi();
       if (long_wait) sched_yield();
     }
   }
