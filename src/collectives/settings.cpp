@@ -32,9 +32,16 @@ void apply_variable(const std::string& name, const std::string& value, Settings&
   const auto refuse = [&](const std::string& why) {
     throw BadSetting(std::string(variable_prefix) + name + "=" + value + " " + why);
   };
-  if (name == "SHM" || name == "REPORT") {
+  const auto is_on = [&] {
     if (value != "0" && value != "1") refuse("is neither on nor off; set it to 1 or 0");
-    (name == "SHM" ? settings.options.shared_memory : settings.report) = value == "1";
+    return value == "1";
+  };
+  if (name == "SHM") {
+    settings.options.shared_memory = is_on();
+  } else if (name == "TREES") {
+    settings.trees = is_on();
+  } else if (name == "REPORT") {
+    settings.report = is_on();
   } else if (name == "MULTICAST") {
     if (if_nametoindex(value.c_str()) == 0)
       refuse("is no network interface of " + host_name() + "; name one that `ip link` lists, or unset it");
@@ -46,7 +53,7 @@ void apply_variable(const std::string& name, const std::string& value, Settings&
   } else if (name == "WARMUP") {
     if (!parse_number(value, settings.warm_up_calls)) refuse("is no number of calls; set it to 0 or more");
   } else {
-    refuse("is no setting; use TACIT_COLL_SHM, _MULTICAST, _SWITCHES, _TUNING, _WARMUP or _REPORT");
+    refuse("is no setting; use TACIT_COLL_SHM, _TREES, _MULTICAST, _SWITCHES, _TUNING, _WARMUP or _REPORT");
   }
 }
 
@@ -70,11 +77,13 @@ Settings read_environment() {
 
 /// Names of interfaces and switches may differ. Anything else would send ranks down different paths.
 std::string find_difference(const Settings& settings, MPI_Comm ranks) {
-  constexpr std::array names{"SHM", "MULTICAST", "SWITCHES", "TUNING", "WARMUP"};
-  const std::array<std::uint64_t, names.size()> mine{
-      settings.options.shared_memory ? 1U : 0U, settings.options.multicast_interface.empty() ? 0U : 1U,
-      settings.options.switch_name.empty() ? 0U : 1U, std::hash<std::string>{}(settings.tuning.text()),
-      settings.warm_up_calls};
+  constexpr std::array names{"SHM", "TREES", "MULTICAST", "SWITCHES", "TUNING", "WARMUP"};
+  const std::array<std::uint64_t, names.size()> mine{settings.options.shared_memory ? 1U : 0U,
+                                                     settings.trees ? 1U : 0U,
+                                                     settings.options.multicast_interface.empty() ? 0U : 1U,
+                                                     settings.options.switch_name.empty() ? 0U : 1U,
+                                                     std::hash<std::string>{}(settings.tuning.text()),
+                                                     settings.warm_up_calls};
   auto first = mine;
   PMPI_Bcast(first.data(), first.size(), MPI_UINT64_T, 0, ranks);
   for (std::size_t n = 0; n < names.size(); ++n) {

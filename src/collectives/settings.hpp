@@ -17,6 +17,7 @@ struct Settings {
   Options options;
   Tuning tuning = Tuning::built_in();
   std::size_t warm_up_calls = 64;  ///< Of a new communicator, which the host MPI serves.
+  bool trees = true;               ///< If not, the host MPI serves all communicators that span nodes.
   bool report = false;
   std::string complaint;
 };

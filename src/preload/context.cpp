@@ -43,7 +43,8 @@ std::string Context::set_up() {
   std::string setback = team_->setback();
   const bool on_one_node = team_->nodes() == 1;
   host_ranges_ = *(on_one_node ? settings_.tuning.within_node : settings_.tuning.between_nodes);
-  if (on_one_node && settings_.options.shared_memory && !team_->shares_memory()) team_.reset();  // nothing to gain
+  const bool lacks_memory = settings_.options.shared_memory && !team_->shares_memory();
+  if (on_one_node ? lacks_memory : !settings_.trees) team_.reset();
   return setback;
 }
 

@@ -23,6 +23,11 @@ def test_random_calls_on_uneven_nodes(suite, cluster, tmp_path, settings):
     assert "warning" not in done.stderr
 
 
+def test_without_trees_the_host_serves_all_that_spans_nodes(suite, cluster):
+    report = read_report(suite(cluster(2, 2), "Smoke.*", trees=0).stderr)
+    assert (report["allreduce"]["calls"], report["allreduce"]["accelerated"]) == (4, 0)
+
+
 def test_multicast_with_late_roots_and_receivers_loses_nothing(suite, cluster):
     counts = datagrams(suite(cluster(3, 2, mtu=1500), "Multicast.Late*", multicast="eth0"))
     assert counts["accepted"] > 1.9 * counts["sent"]
