@@ -5,8 +5,8 @@ import subprocess
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from validation.lbm import CASES, Comparison, Study
 from validation.program import PROGRAM, ROOT, environment, launcher
+from validation.study import CASES, Comparison, Study
 
 LIBRARY = PROGRAM.parents[1] / "lib/libtacit_collectives.so"
 PRELOAD = ["env", f"LD_PRELOAD={LIBRARY}"]
