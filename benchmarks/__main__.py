@@ -2,9 +2,9 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import flux_tube, gpu, lbm, tridiagonal
+from benchmarks import collectives, flux_tube, gpu, lbm, tridiagonal
 
-BENCHMARKS = {"speed": lbm.speed, "overlap": lbm.overlap, "gpu": gpu.speed}
+BENCHMARKS = {"speed": lbm.speed, "overlap": lbm.overlap, "gpu": gpu.speed, "collectives": collectives.speed}
 BENCHMARKS |= {"tridiagonal": tridiagonal.on_cpu, "tridiagonal-gpu": tridiagonal.on_gpu}
 BENCHMARKS |= {"flux-tube": flux_tube.speed, "flux-tube-overlap": flux_tube.overlap}
 

@@ -1,7 +1,7 @@
 #include "preload/datatypes.hpp"
 
 #include <array>
-#include <utility>
+#include <optional>
 
 namespace tacit::collectives {
 namespace {
@@ -29,6 +29,22 @@ bool keeps_order(MPI_Datatype type) {
       origin != MPI_COMBINER_F90_INTEGER)
     PMPI_Type_free(&part);
   return in_order;
+}
+
+/// Calls use(buffer, count, type) with arguments that mean the same as these, but never with MPI_BOTTOM, which MPICH's
+/// MPI_Pack takes for a null pointer.
+template <class Void, class Use>
+void without_bottom(Void* buffer, int count, MPI_Datatype type, Use use) {
+  if (buffer != MPI_BOTTOM) return use(buffer, count, type);
+  static char anchor = 0;
+  MPI_Aint address = 0;
+  PMPI_Get_address(&anchor, &address);
+  const MPI_Aint way_back = -address;
+  MPI_Datatype shifted = MPI_DATATYPE_NULL;
+  PMPI_Type_create_hindexed_block(1, count, &way_back, type, &shifted);
+  PMPI_Type_commit(&shifted);
+  use(&anchor, 1, shifted);
+  PMPI_Type_free(&shifted);
 }
 
 std::optional<Operator> operator_of(MPI_Op op) {
@@ -60,10 +76,10 @@ Datatypes::Datatypes()
   PMPI_Comm_set_errhandler(forgiving_.handle(), MPI_ERRORS_RETURN);
   const auto add = [&](TypeClass type_class, std::initializer_list<MPI_Datatype> handles) {
     for (MPI_Datatype handle : handles) {
-      std::optional<Datatype> type = ask_host(handle);
-      if (!type || type->size == 0) continue;  // this MPI was built without Fortran
-      type->type_class = type_class;
-      predefined_.push_back(*type);
+      Datatype type{};
+      if (!ask_host(handle, type) || type.size == 0) continue;  // this MPI was built without Fortran
+      type.type_class = type_class;
+      predefined_.push_back(type);
     }
   };
   // The commonest first, since the list is searched in every call.
@@ -81,31 +97,38 @@ Datatypes::Datatypes()
   add(TypeClass::signed_integer, {MPI_SHORT, MPI_SIGNED_CHAR, MPI_INT16_T, MPI_INT8_T});
 }
 
-std::optional<Datatype> Datatypes::ask_host(MPI_Datatype type) const {
+bool Datatypes::ask_host(MPI_Datatype type, Datatype& answer) const {
   // Packing nothing is the one way to learn whether a type is valid and committed.
   std::array<char, 2> nothing{};
   int position = 0;
   if (type == MPI_DATATYPE_NULL ||
       PMPI_Pack(nothing.data(), 0, type, &nothing[1], 1, &position, forgiving_.handle()) != MPI_SUCCESS)
-    return std::nullopt;
+    return false;
   MPI_Count size = 0;
   MPI_Aint lower_bound = 0;
   MPI_Aint extent = 0;
   PMPI_Type_size_x(type, &size);
   PMPI_Type_get_extent(type, &lower_bound, &extent);
-  return Datatype{type, static_cast<std::size_t>(size), extent, size == extent && keeps_order(type), TypeClass::other};
+  answer = {type, static_cast<std::size_t>(size), extent, size == extent && keeps_order(type), TypeClass::other};
+  return true;
 }
 
 void Datatypes::pack(const void* buffer, int count, const Datatype& type, std::byte* packed) const {
   const auto bytes = static_cast<int>(count * type.size);
-  int position = 0;
-  if (bytes > 0) PMPI_Pack(buffer, count, type.handle, packed, bytes, &position, strict_.handle());
+  if (bytes == 0) return;
+  without_bottom(buffer, count, type.handle, [&](const void* from, int elements, MPI_Datatype element) {
+    int position = 0;
+    PMPI_Pack(from, elements, element, packed, bytes, &position, strict_.handle());
+  });
 }
 
 void Datatypes::unpack(const std::byte* packed, void* buffer, int count, const Datatype& type) const {
   const auto bytes = static_cast<int>(count * type.size);
-  int position = 0;
-  if (bytes > 0) PMPI_Unpack(packed, bytes, &position, buffer, count, type.handle, strict_.handle());
+  if (bytes == 0) return;
+  without_bottom(buffer, count, type.handle, [&](void* to, int elements, MPI_Datatype element) {
+    int position = 0;
+    PMPI_Unpack(packed, bytes, &position, to, elements, element, strict_.handle());
+  });
 }
 
 Reduction reduction_for(MPI_Op op, const Datatype& type) {

@@ -71,7 +71,7 @@ class Trial {
         shared_(seed),
         own_(seed + 1 + rank_),
         element_(elements[shared_.below(static_cast<int>(elements.size()))]),
-        count_(std::max(1, shared_.size(19) / extent_of(element_.type))),
+        count_(std::max(1, shared_.size(20) / extent_of(element_.type))),
         root_(shared_.below(size_)),
         in_place_(shared_.flag()) {
     MPI_Type_create_resized(element_.type, 0, 2 * extent_of(element_.type), &spaced_);
@@ -219,7 +219,7 @@ TEST(Property, PretendNodes) {
 }
 
 /// Each result is known without asking the host MPI, so the ranks can run as far apart as the protocol lets them.
-TEST(Endurance, AMillionMixedCalls) {
+TEST(Endurance, MixedCalls) {
   const int rank = world_rank();
   const int size = world_size();
   const HostCalls host_calls(MPI_COMM_WORLD);

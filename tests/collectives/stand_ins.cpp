@@ -1,12 +1,16 @@
 #include "collectives/stand_ins.hpp"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdint>
+#include <cstdio>
 #include <random>
 #include <string>
 #include <vector>
@@ -19,6 +23,7 @@ namespace {
 thread_local HostCalls* watcher = nullptr;
 int pretended_node = real_node;
 const PretendDevice* device = nullptr;
+bool other_processes_forbidden = false;
 NetworkFaults network_faults;
 
 template <auto Function>
@@ -84,7 +89,13 @@ HostCalls::HostCalls(MPI_Comm watched, bool swallow) : communicator(watched), sw
 HostCalls::~HostCalls() { watcher = nullptr; }
 
 void pretend_node(int node) { pretended_node = node; }
+void forbid_reading_other_processes(bool forbidden) { other_processes_forbidden = forbidden; }
 void set_network_faults(NetworkFaults faults) { network_faults = faults; }
+
+struct stat& last_reserved_file() {
+  static thread_local struct stat status {};
+  return status;
+}
 
 const PretendDevice& pretend_device() {
   static const PretendDevice memory = [] {
@@ -128,9 +139,10 @@ int PMPI_Allgatherv(const void* send, int send_count, MPI_Datatype send_type, vo
   return count_call<PMPI_Allgatherv>(__func__, comm, send, send_count, send_type, receive, counts, displacements, type);
 }
 
-int PMPI_Comm_split_type(MPI_Comm comm, int kind, int key, MPI_Info info, MPI_Comm* part) {
-  if (pretended_node != real_node) return PMPI_Comm_split(comm, pretended_node, key, part);
-  return original<PMPI_Comm_split_type>(__func__)(comm, kind, key, info, part);
+int PMPI_Get_processor_name(char* name, int* length) {
+  if (pretended_node == real_node) return original<PMPI_Get_processor_name>(__func__)(name, length);
+  *length = std::snprintf(name, MPI_MAX_PROCESSOR_NAME, "pretend%d", pretended_node);
+  return MPI_SUCCESS;
 }
 
 int PMPI_Pack(const void* from, int count, MPI_Datatype type, void* to, int bytes, int* position, MPI_Comm comm) {
@@ -145,6 +157,19 @@ int cuPointerGetAttribute(void* memory_type, int /*attribute*/, std::uintptr_t a
   if (!is_on_device(address)) return 1;
   *static_cast<unsigned*>(memory_type) = 2;
   return 0;
+}
+
+int posix_fallocate(int file, off_t offset, off_t bytes) {
+  fstat(file, &last_reserved_file());
+  return original<posix_fallocate>(__func__)(file, offset, bytes);
+}
+
+ssize_t process_vm_readv(pid_t process, const iovec* local, unsigned long local_count, const iovec* remote,
+                         unsigned long remote_count, unsigned long flags) noexcept {
+  if (!other_processes_forbidden)
+    return original<process_vm_readv>(__func__)(process, local, local_count, remote, remote_count, flags);
+  errno = EPERM;
+  return -1;
 }
 
 ssize_t sendto(int socket, const void* data, size_t bytes, int flags, const sockaddr* to, socklen_t length) {
