@@ -177,8 +177,17 @@ def test_the_remainder_of_the_free_energy_balance_falls_with_resolution(run):
     settings |= {"nonlinear.ky_modes": 2, "nonlinear.kx_modes": 3, "species.electron.mass": 0.5}
     coarse, fine = (run(AWKWARD, settings | grid(1, *points)).results for points in ((8, 10, 6), (16, 24, 6)))
     assert fine["free_energy_error"] < min(0.01, coarse["free_energy_error"] / 2)
-    terms = ["parallel_dissipation", "velocity_dissipation", "perpendicular_dissipation", "collisions"]
-    assert all(fine["free_energy_balance"][term] < 0 for term in terms)
+    # So a mistake in any term would show.
+    balance = fine["free_energy_balance"]
+    terms = [
+        "drive",
+        "parallel_dissipation",
+        "velocity_dissipation",
+        "perpendicular_dissipation",
+        "collisions",
+        "outflow",
+    ]
+    assert min(abs(balance[term]) for term in terms) > 3 * abs(balance["remainder"]), balance
 
 
 def test_turbulence_saturates_under_an_adapting_step(run):
