@@ -172,13 +172,13 @@ def test_a_table_of_one_turn_is_continued_along_the_field_line(run, tmp_path):
             assert column == pytest.approx(expected[name], abs=1e-3 * np.abs(column).max())
 
 
-def test_the_remainder_of_the_free_energy_balance_falls_with_resolution(run):
-    settings = {"time.steps": 10**6, "time.end": 0.5, "time.step": 0.002, "grid.v_max": 5, "output.history_every": 0}
-    settings |= {"nonlinear.ky_modes": 2, "nonlinear.kx_modes": 3, "species.electron.mass": 0.5}
-    coarse, fine = (run(AWKWARD, settings | grid(1, *points)).results for points in ((8, 10, 6), (16, 24, 6)))
-    assert fine["free_energy_error"] < min(0.01, coarse["free_energy_error"] / 2)
-    # So a mistake in any term would show.
-    balance = fine["free_energy_balance"]
+BALANCE = {"time.steps": 10**6, "time.end": 1, "time.step": 0.004, "output.history_every": 0, "grid.v_max": 5}
+BALANCE |= {"nonlinear.ky_modes": 2, "nonlinear.kx_modes": 3, "species.electron.mass": 0.5}
+
+
+def test_in_an_even_field_the_free_energy_balance_closes_but_for_the_sampling(run):
+    settings = {**grid(1, 6, 10, 5), "geometry.inverse_aspect_ratio": 0, "geometry.shear": 0.2, "time.step": 0.001}
+    balance = run(AWKWARD, BALANCE | settings).results["free_energy_balance"]
     terms = [
         "drive",
         "parallel_dissipation",
@@ -187,7 +187,12 @@ def test_the_remainder_of_the_free_energy_balance_falls_with_resolution(run):
         "collisions",
         "outflow",
     ]
-    assert min(abs(balance[term]) for term in terms) > 3 * abs(balance["remainder"]), balance
+    assert abs(balance["remainder"]) < 0.02 * min(abs(balance[term]) for term in terms), balance
+
+
+def test_the_remainder_of_the_free_energy_balance_falls_with_resolution(run):
+    coarse, fine = (run(AWKWARD, BALANCE | grid(1, *points)).results for points in ((8, 10, 5), (16, 20, 5)))
+    assert fine["free_energy_error"] < min(0.01, coarse["free_energy_error"] / 4)
 
 
 def test_turbulence_saturates_under_an_adapting_step(run):
