@@ -33,7 +33,8 @@ MILLER_KINETIC = {
     "geometry.model": "miller",
     "species.electron.mass": 2.7e-4,
     "execution.precision": "f32",
-    "linear.tolerance": 3e-3,
+    "linear.tolerance": 1e-2,
+    **grid(3, 96, 48, 16),
 }
 
 
@@ -91,7 +92,9 @@ def beta_scan(folder: Path) -> Iterator[Comparison]:
 
 
 def ballooning_spectrum(folder: Path) -> Iterator[Comparison]:
-    for mode in modes_of(KINETIC, folder, [0.2, 0.4], {**MILLER_KINETIC, "fields.beta": 0.015}):
+    for mode in modes_of(
+        KINETIC, folder, [0.2, 0.3, 0.4], {**MILLER_KINETIC, **grid(5, 120, 32, 12), "fields.beta": 0.015}
+    ):
         yield from compare(f"ky {mode['ky']}", mode, rows_of("miller_kbm_ky_gx", ky=mode["ky"]), 0.1)
 
 

@@ -195,7 +195,7 @@ struct RowsAlongZ {
   Complex<Real> phase{};
 };
 
-/// ∂g/∂t without the bracket and the collisions. Without `Extras` it leaves out what few cases ask for.
+/// ∂g/∂t without the bracket and the collisions.
 template <class Real, bool Electromagnetic, bool Extras>
 class LinearTerms {
  public:
@@ -224,7 +224,7 @@ class LinearTerms {
     // With h = g + (e/T) F χ, the drift acts on g, and joins the drive in acting on χ.
     Complex<V> sum = V(mirror_) * row_.template apply<false>(c_.v_stencil(VStencil::derivative), u);
     sum = turn_and_add(drive, row_.chi(u), turn_and_add(drift, load_row<V>(row_.g + u.at, row_.stride), sum));
-    if (Extras && c_.dissipates_along_v) sum = sum + row_.template apply<true>(c_.v_stencil(VStencil::dissipation), u);
+    if (c_.dissipates_along_v) sum = sum + row_.template apply<true>(c_.v_stencil(VStencil::dissipation), u);
     return sum +
            line_.add(z_weights_, u, multiply_subtract(V(hyperdiffusion_), row_.f(u), u.current * as<V>(acceleration_)));
   }

@@ -117,8 +117,7 @@ struct AdvanceAs : Advance<Real> {
 
 template <class Real, class Use>
 auto specialise(const Advance<Real>& advance, Use use) {
-  if (advance.c.layout.reach == 3 || advance.c.rotates || advance.c.dissipates_along_v)
-    return use(AdvanceAs<Real, true, true>{advance});
+  if (advance.c.layout.reach == 3 || advance.c.rotates) return use(AdvanceAs<Real, true, true>{advance});
   return advance.c.electromagnetic ? use(AdvanceAs<Real, true, false>{advance})
                                    : use(AdvanceAs<Real, false, false>{advance});
 }
