@@ -1,4 +1,5 @@
 tacit_layer(numerics
+  SOURCES lane_fft.cpp
   COLD_SOURCES fft.cpp quadrature.cpp
   GPU_SOURCES device_fft.cu
   NO_GPU_SOURCES no_device_fft.cpp
