@@ -3,5 +3,5 @@ tacit_layer(numerics
   COLD_SOURCES fft.cpp quadrature.cpp
   GPU_SOURCES device_fft.cu
   NO_GPU_SOURCES no_device_fft.cpp
-  USES gpu
+  USES gpu tridiagonal
   PRIVATE PkgConfig::fftw)
