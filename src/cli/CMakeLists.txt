@@ -10,7 +10,7 @@ file(CONFIGURE OUTPUT examples.inc CONTENT "@entries@" @ONLY)
 
 tacit_layer(cli
   COLD_SOURCES command_line.cpp examples.cpp info.cpp solvers.cpp
-  USES bench flux_tube lbm report
+  USES bench flux_tube global lbm report
   PRIVATE CLI11::CLI11)
 
 if(with_cuda)

@@ -74,7 +74,9 @@ std::optional<double> RunOutput::time_in_series(const std::string& series, const
 
 void RunOutput::go_back_to(Index step) {
   for (const std::string& name : checkpoint_names()) folder_->claim(name);  // also those that were copied in
+  std::vector<std::string> histories{"history.csv"};
   remove_files([&](const std::string& name) {
+    if (name.ends_with("_history.csv")) histories.push_back(name);
     if (name == "report.html" || name.starts_with("lines/") || name.starts_with("tables/")) return true;
     if (name.starts_with(checkpoint_name_start))
       return !std::filesystem::exists(path_ / name);  // one that was cut short
@@ -92,27 +94,42 @@ void RunOutput::go_back_to(Index step) {
   });
   for (const auto& series : snapshots_) write_series(series.first);
 
-  const std::filesystem::path history = folder_->claim("history.csv");
-  if (const std::uintmax_t length = history_before(history, step); length > 0) {
-    std::filesystem::resize_file(history, length);
-    history_.emplace(history, std::ios::app);
+  for (const std::string& name : histories) {
+    const std::filesystem::path history = folder_->claim(name);
+    if (const std::uintmax_t length = history_before(history, step); length > 0) {
+      std::filesystem::resize_file(history, length);
+      histories_.try_emplace(name, history, std::ios::app);
+    }
   }
 }
 
 void RunOutput::write_history(const Instant& now, const std::vector<std::pair<std::string, double>>& row) {
-  if (!folder_) return;
-  if (!history_) {
-    std::vector<std::string> names{"step", "time"};
-    for (const auto& column : row) names.push_back(column.first);
-    history_.emplace(folder_->claim("history.csv")).append(csv_header(names));
+  Table table{"history.csv", {}, {{}}};
+  for (const auto& [name, value] : row) {
+    table.columns.push_back(name);
+    table.rows[0].push_back(value);
   }
-  std::vector<double> values{static_cast<double>(now.step), now.time};
-  for (const auto& column : row) values.push_back(column.second);
-  history_->append(csv_row(values));
+  write_history(now, table);
+}
+
+void RunOutput::write_history(const Instant& now, const Table& rows) {
+  if (!folder_) return;
+  std::string text;
+  if (!histories_.contains(rows.path)) {
+    std::vector<std::string> names{"step", "time"};
+    names.insert(names.end(), rows.columns.begin(), rows.columns.end());
+    histories_.try_emplace(rows.path, folder_->claim(rows.path));
+    text = csv_header(names);
+  }
+  for (std::vector<double> values : rows.rows) {
+    values.insert(values.begin(), {static_cast<double>(now.step), now.time});
+    text += csv_row(values);
+  }
+  histories_.at(rows.path).append(text);
 }
 
 void RunOutput::synchronise_history() {
-  if (history_) synchronise(path_ / "history.csv");
+  for (const auto& history : histories_) synchronise(path_ / history.first);
 }
 
 void RunOutput::write_fields(const Instant& now, const Snapshot& snapshot) {

@@ -32,6 +32,7 @@ class RunOutput {
   void start(std::optional<Index> resumed_step, const Json& plots);
 
   void write_history(const Instant& now, const std::vector<std::pair<std::string, double>>& row);
+  void write_history(const Instant& now, const Table& rows);
   void synchronise_history();
   void write_fields(const Instant& now, const Snapshot& snapshot);
   void write_table(const Table& table);
@@ -61,7 +62,7 @@ class RunOutput {
   const Communicator& world_;
   // The root rank alone has these.
   std::optional<OutputFolder> folder_;
-  std::optional<TextFile> history_;
+  std::map<std::string, TextFile> histories_;
   std::map<std::string, std::map<Index, SeriesEntry>> snapshots_;  ///< By series and step.
 };
 

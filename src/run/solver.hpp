@@ -57,6 +57,9 @@ class Solver {
 
   /// The columns of history.csv after step and time.
   virtual std::vector<std::pair<std::string, double>> history_row(Index step) = 0;
+  /// Further rows for the same occasions, such as profiles. Their files' names end like history.csv's, and their
+  /// columns follow step and time.
+  virtual std::vector<Table> history_tables(Index /*step*/) { return {}; }
   virtual Snapshot fields(Index step) = 0;
   virtual std::vector<Table> closing_tables(Index step) = 0;
   virtual Json results(Index step) = 0;

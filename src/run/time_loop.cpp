@@ -59,8 +59,10 @@ bool TimeLoop::measure() {
     const Booking booking(record_.seconds["measuring"]);
     record_.converged = parts_.solver.observe(step);
     over = record_.converged || timetable_.is_over(now_);
-    if (step == 0 || over || timetable_.due(timetable_.history, now_))
+    if (step == 0 || over || timetable_.due(timetable_.history, now_)) {
       parts_.output.write_history(now_, parts_.solver.history_row(step));
+      for (const Table& rows : parts_.solver.history_tables(step)) parts_.output.write_history(now_, rows);
+    }
   }
   if (over ? timetable_.fields_at_end : timetable_.due(timetable_.fields, now_)) {
     waiting_fields_.emplace(now_, parts_.solver.fields(step));

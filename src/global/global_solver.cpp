@@ -1,0 +1,130 @@
+#include "global/global_solver.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "global/diagnostics.hpp"
+#include "global/initial_state.hpp"
+#include "global/mode_watch.hpp"
+
+namespace tacit::global {
+namespace {
+
+/// A mode that the step resolves turns by less than π in so many.
+constexpr Index steps_per_sample = 4;
+
+class GlobalSolver final : public Solver {
+ public:
+  GlobalSolver(GlobalCase plasma, const Partition& partition, Hardware& hardware)
+      : simulation_(std::move(plasma), partition, hardware),
+        plasma_(simulation_.shop.plasma),
+        field_(simulation_),
+        diagnostics_(simulation_, field_) {
+    for (const Mode& mode : plasma_.modes) modes_.emplace_back(plasma_, mode);
+  }
+
+  void start() override { write_initial_state(simulation_.shop, simulation_.g); }
+
+  void resume(Index /*step*/, const Json& notes, bool /*same_physics*/) override {
+    diagnostics_.resume(notes.at("start"));
+    for (ModeWatch& watch : modes_) watch.resume(notes.at("modes").at(watch.mode().name()));
+  }
+
+  Index points() const override { return plasma_.points(); }
+  void record_step(Recorder& step) override { simulation_.record_step(step); }
+  Index next_observation(Index step) const override { return round_up(step + 1, steps_per_sample); }
+
+  bool observe(Index step) override {
+    if (step % steps_per_sample != 0) return false;
+    look_at_modes(step);
+    for (ModeWatch& watch : modes_) watch.sample(step);
+    return false;
+  }
+
+  NamedValues history_row(Index step) override {
+    look_at_modes(step);
+    diagnostics_.measure(step);
+    NamedValues row{{"potential", field_.root_mean_square()}};
+    for (const ModeWatch& watch : modes_) row.emplace_back(watch.mode().name() + ".amplitude", watch.amplitude());
+    for (const NamedValues& more : {diagnostics_.totals(), diagnostics_.errors()})
+      row.insert(row.end(), more.begin(), more.end());
+    row.emplace_back("strain", field_.strain());
+    return row;
+  }
+
+  std::vector<Table> history_tables(Index step) override {
+    diagnostics_.measure(step);
+    return {diagnostics_.profiles("radial_history.csv")};
+  }
+
+  Snapshot fields(Index step) override {
+    field_.update(step);
+    GlobalArray potential{"potential", "electrostatic potential", "Ti/e"};
+    potential.size = {plasma_.nr(), plasma_.ntheta, plasma_.nphi};
+    if (simulation_.shop.hardware.ranks.is_root()) potential.owned = {{{}, potential.size}};
+    potential.read = [this](const Box& cells, std::span<double> values) {
+      for_each_cell(cells, [&](Index3 node) {
+        values[cells.offset_of(node)] = field_.potential()[(node.z * plasma_.nr() + node.x) * plasma_.ntheta + node.y];
+      });
+    };
+    return {"potential",
+            {SnapshotAxis::of_nodes("r", plasma_.nr(), plasma_.surfaces[0].r, plasma_.dr()),
+             SnapshotAxis::of_nodes("theta", plasma_.ntheta, 0, plasma_.dtheta()),
+             SnapshotAxis::of_nodes("phi", plasma_.nphi, 0, plasma_.dphi())},
+            {potential},
+            Tube{plasma_.major_radius, plasma_.model != Model::cylinder}};
+  }
+
+  std::vector<Table> closing_tables(Index step) override {
+    look_at_modes(step);
+    diagnostics_.measure(step);
+    Table profiles = diagnostics_.profiles("tables/profiles.csv");
+    for (const ModeWatch& watch : modes_) {
+      profiles.columns.push_back(watch.mode().name() + ".amplitude");
+      for (auto row = profiles.rows.begin(); const double amplitude : watch.amplitudes()) (row++)->push_back(amplitude);
+    }
+    return {profiles};
+  }
+
+  Json results(Index step) override {
+    diagnostics_.measure(step);
+    Json results{{"modes", Json::array()}};
+    for (const ModeWatch& watch : modes_)
+      results["modes"].push_back(watch.result(plasma_.timetable.first_averaged_step));
+    for (const NamedValues& more : {diagnostics_.errors(), diagnostics_.totals()}) {
+      for (const auto& [name, value] : more) results[name] = std::isfinite(value) ? Json(value) : Json();
+    }
+    results["strain"] = field_.strain();
+    return results;
+  }
+
+  std::vector<GlobalArray> state(Index /*step*/) override { return {simulation_.state()}; }
+
+  Json notes(Index step) override {
+    field_.update(step);  // a state that has blown up must not replace a sound checkpoint
+    Json notes{{"start", diagnostics_.notes()}, {"modes", Json::object()}};
+    for (const ModeWatch& watch : modes_) notes["modes"][watch.mode().name()] = watch.notes();
+    return notes;
+  }
+
+ private:
+  void look_at_modes(Index step) {
+    field_.update(step);
+    if (std::exchange(looked_at_, step) == step) return;
+    for (ModeWatch& watch : modes_) watch.look(field_.potential());
+  }
+
+  Simulation simulation_;
+  const GlobalCase& plasma_;
+  FieldWatch field_;
+  Diagnostics diagnostics_;
+  std::vector<ModeWatch> modes_;
+  Index looked_at_ = -1;
+};
+
+}  // namespace
+
+std::unique_ptr<Solver> make_global_solver(GlobalCase plasma, const Partition& partition, Hardware& hardware) {
+  return std::make_unique<GlobalSolver>(std::move(plasma), partition, hardware);
+}
+
+}  // namespace tacit::global
