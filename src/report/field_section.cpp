@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "report/colour_map.hpp"
+#include "report/colour_scale.hpp"
 #include "report/field_pictures.hpp"
 #include "report/frame.hpp"
 #include "report/html.hpp"
@@ -13,45 +13,12 @@
 namespace tacit::report {
 namespace {
 
-/// What the values of one picture span.
-struct Spread {
-  Range whole;
-  Range bulk;  ///< Without the few extremes of boundary layers and corners, which would take all the colours.
-  bool has_body = false;
-  bool has_not_finite = false;
-};
-
-/// Adds to `spread`, except for the bulk, which is returned.
-Range survey(const Moment& moment, std::size_t picture, Spread& spread) {
-  std::vector<float> values;
-  for (const SliceImage& image : moment.slices) {
-    for (std::size_t n = 0; n < image.solid.size(); ++n) {
-      const float value = image.pictures[picture][n];
-      if (image.solid[n]) {
-        spread.has_body = true;
-      } else if (!std::isfinite(value)) {
-        spread.has_not_finite = true;
-      } else {
-        spread.whole.include(value);
-        values.push_back(value);
-      }
-    }
-  }
-  if (values.empty()) return {};
-  const auto ranked = [&](std::ptrdiff_t rank) {
-    std::nth_element(values.begin(), values.begin() + rank, values.end());
-    return values[rank];
-  };
-  const std::ptrdiff_t tail = std::ssize(values) / 50;
-  return {ranked(tail), ranked(std::ssize(values) - 1 - tail)};
-}
-
 Spread spread_of(const FieldPictures& all, std::size_t picture, bool failed) {
   Spread spread;
   std::vector<Range> bulks;
   std::vector<double> widths;
   for (const Moment& moment : all.moments) {
-    bulks.push_back(survey(moment, picture, spread));
+    bulks.push_back(survey(moment.slices, picture, spread));
     if (bulks.back().width() > 0) widths.push_back(bulks.back().width());
   }
   if (all.grid != all.stored) spread.has_body = false;  // but what lies outside a cross-section
@@ -66,56 +33,6 @@ Spread spread_of(const FieldPictures& all, std::size_t picture, bool failed) {
     if (!failed || bulk.width() <= 1000 * *median) spread.bulk.include(bulk);
   }
   return spread;
-}
-
-/// One picture's colours, the same for all snapshots.
-struct ColourScale {
-  Spread spread;
-  ColourMap map;
-  Axis axis;
-};
-
-ColourScale choose_scale(const Spread& spread, bool is_signed) {
-  const Range near = spread.bulk.padded(0.3);
-  Range range{spread.whole.low >= near.low ? spread.whole.low : spread.bulk.low,
-              spread.whole.high <= near.high ? spread.whole.high : spread.bulk.high};
-  const bool diverging = is_signed && range.low <= 0 && range.high >= 0;
-  if (diverging) range = {-range.magnitude(), range.magnitude()};
-  if (!is_signed && range.low >= 0 && range.low < 0.1 * range.high) range.low = 0;
-  if (!is_signed && range.magnitude() == 0) range.high = 1;  // a fluid at rest
-  return {spread, ColourMap(diverging), linear_axis("", range)};
-}
-
-std::string colour_bar(const ColourScale& scale) {
-  const Range& whole = scale.spread.whole;
-  const auto arrow = [&](const char* side, double share) {
-    return fmt::format("<i class='{}' style='background:{}'></i>", side, scale.map.css_colour(ColourMap::place(share)));
-  };
-  std::string arrows;
-  if (whole.low < scale.axis.range.low) arrows += arrow("below", 0);
-  if (whole.high > scale.axis.range.high) arrows += arrow("above", 1);
-  std::string legend;
-  if (scale.spread.has_body) legend += legend_entry(scale.map.css_colour(ColourMap::body), "body");
-  if (scale.spread.has_not_finite) legend += legend_entry(scale.map.css_colour(ColourMap::not_finite), "not finite");
-  if (!arrows.empty())
-    legend += fmt::format("<span>extremes {} and {}</span>", number_text(whole.low, 3), number_text(whole.high, 3));
-  return fmt::format(
-      "<div class='key'><div class='colour-bar' style='background:{}'>{}{}</div><div class='legend'>{}</div></div>",
-      scale.map.css_gradient(), arrows, ticks_beneath(scale.axis), legend);
-}
-
-std::string image_url(const SliceImage& image, std::size_t picture, const Slice& slice, const ColourScale& scale) {
-  std::vector<std::uint8_t> pixels;
-  pixels.reserve(image.solid.size());
-  for (Index row = slice.height() - 1; row >= 0; --row) {
-    for (Index n = row * slice.width(); n < (row + 1) * slice.width(); ++n) {
-      const float value = image.pictures[picture][n];
-      const std::uint8_t place =
-          std::isfinite(value) ? ColourMap::place(scale.axis.share(value)) : ColourMap::not_finite;
-      pixels.push_back(image.solid[n] ? ColourMap::body : place);
-    }
-  }
-  return png_url(pixels, static_cast<int>(slice.width()), scale.map.palette());
 }
 
 double coordinate(const Grid& grid, int axis, double cell) {
@@ -146,7 +63,7 @@ std::string slice_html(const FieldPictures& all, std::size_t n, std::size_t pict
     images +=
         fmt::format("<img alt='{} at t = {}'{}{} src='{}'>\n", escaped(entry["title"].text), number_text(moment.time),
                     coarse ? " class='coarse'" : "", &moment == &all.moments.back() ? "" : " hidden",
-                    image_url(moment.slices[n], picture, slice, scale));
+                    image_url(moment.slices[n], picture, slice.width(), scale));
   }
   std::string label;
   if (all.grid.dimensions == 3) {

@@ -7,6 +7,7 @@
 #include "report/curve_sections.hpp"
 #include "report/field_section.hpp"
 #include "report/html.hpp"
+#include "report/map_section.hpp"
 #include "report/performance_section.hpp"
 #include "report/timeline.hpp"
 
@@ -113,6 +114,7 @@ void write_run_page(Page& page, const std::filesystem::path& folder) {
   add_status(page, folder, summary, plots, history);
   add_results(page, summary["results"], plots["headline"]);
   add_fields(page, folder, plots["fields"], summary["status"].text == "failed");
+  add_maps(page, folder, plots["maps"]);
   add_histories(page, history);
   add_profiles(page, folder, plots["profiles"], summary["status"].text == "finished");
   add_performance(page, summary["performance"]);

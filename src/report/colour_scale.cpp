@@ -1,0 +1,79 @@
+#include "report/colour_scale.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/frame.hpp"
+#include "report/html.hpp"
+
+namespace tacit::report {
+
+Range survey(const std::vector<SliceImage>& images, std::size_t picture, Spread& spread) {
+  std::vector<float> values;
+  for (const SliceImage& image : images) {
+    for (std::size_t n = 0; n < image.solid.size(); ++n) {
+      const float value = image.pictures[picture][n];
+      if (image.solid[n]) {
+        spread.has_body = true;
+      } else if (!std::isfinite(value)) {
+        spread.has_not_finite = true;
+      } else {
+        spread.whole.include(value);
+        values.push_back(value);
+      }
+    }
+  }
+  if (values.empty()) return {};
+  const auto ranked = [&](std::ptrdiff_t rank) {
+    std::nth_element(values.begin(), values.begin() + rank, values.end());
+    return values[rank];
+  };
+  const std::ptrdiff_t tail = std::ssize(values) / 50;
+  return {ranked(tail), ranked(std::ssize(values) - 1 - tail)};
+}
+
+ColourScale choose_scale(const Spread& spread, bool is_signed) {
+  const Range near = spread.bulk.padded(0.3);
+  Range range{spread.whole.low >= near.low ? spread.whole.low : spread.bulk.low,
+              spread.whole.high <= near.high ? spread.whole.high : spread.bulk.high};
+  const bool diverging = is_signed && range.low <= 0 && range.high >= 0;
+  if (diverging) range = {-range.magnitude(), range.magnitude()};
+  if (!is_signed && range.low >= 0 && range.low < 0.1 * range.high) range.low = 0;
+  if (!is_signed && range.magnitude() == 0) range.high = 1;  // a fluid at rest
+  return {spread, ColourMap(diverging), linear_axis("", range)};
+}
+
+std::string colour_bar(const ColourScale& scale) {
+  const Range& whole = scale.spread.whole;
+  const auto arrow = [&](const char* side, double share) {
+    return fmt::format("<i class='{}' style='background:{}'></i>", side, scale.map.css_colour(ColourMap::place(share)));
+  };
+  std::string arrows;
+  if (whole.low < scale.axis.range.low) arrows += arrow("below", 0);
+  if (whole.high > scale.axis.range.high) arrows += arrow("above", 1);
+  std::string legend;
+  if (scale.spread.has_body) legend += legend_entry(scale.map.css_colour(ColourMap::body), "body");
+  if (scale.spread.has_not_finite) legend += legend_entry(scale.map.css_colour(ColourMap::not_finite), "not finite");
+  if (!arrows.empty())
+    legend += fmt::format("<span>extremes {} and {}</span>", number_text(whole.low, 3), number_text(whole.high, 3));
+  return fmt::format(
+      "<div class='key'><div class='colour-bar' style='background:{}'>{}{}</div><div class='legend'>{}</div></div>",
+      scale.map.css_gradient(), arrows, ticks_beneath(scale.axis), legend);
+}
+
+std::string image_url(const SliceImage& image, std::size_t picture, Index width, const ColourScale& scale) {
+  std::vector<std::uint8_t> pixels;
+  pixels.reserve(image.solid.size());
+  for (Index row = std::ssize(image.solid) / width - 1; row >= 0; --row) {
+    for (Index n = row * width; n < (row + 1) * width; ++n) {
+      const float value = image.pictures[picture][n];
+      const std::uint8_t place =
+          std::isfinite(value) ? ColourMap::place(scale.axis.share(value)) : ColourMap::not_finite;
+      pixels.push_back(image.solid[n] ? ColourMap::body : place);
+    }
+  }
+  return png_url(pixels, static_cast<int>(width), scale.map.palette());
+}
+
+}  // namespace tacit::report

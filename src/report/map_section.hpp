@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "report/json_file.hpp"
+#include "report/page.hpp"
+
+namespace tacit::report {
+
+/// Profiles in colour, against time and an evenly spaced coordinate. `maps` is from the list of plots.
+void add_maps(Page& page, const std::filesystem::path& folder, const JsonNode& maps);
+
+}  // namespace tacit::report
