@@ -18,6 +18,11 @@ struct ThreadColumn {
     body(0.0, column);
   }
 
+  template <class First, class Second>
+  TACIT_INLINE void each_in_two(First first, Second second) const {
+    second(first(0.0, column), column);
+  }
+
   template <class Body>
   TACIT_INLINE void each_scalar(Body body) const {
     body(column);

@@ -22,7 +22,8 @@ class GlobalSolver final : public Solver {
     for (const Mode& mode : plasma_.modes) modes_.emplace_back(plasma_, mode);
   }
 
-  void start() override { write_initial_state(simulation_.shop, simulation_.g); }
+  // The spare is written too, so that the first step is not slowed by its page faults.
+  void start() override { write_initial_state(simulation_.shop, {simulation_.g, simulation_.spare}); }
 
   void resume(Index /*step*/, const Json& notes, bool /*same_physics*/) override {
     diagnostics_.resume(notes.at("start"));

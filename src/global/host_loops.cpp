@@ -17,6 +17,22 @@ struct HostColumns {
     for (; column < count; ++column) body(0.0, column);
   }
 
+  /// A stretch at a time, since short loops let the processor work on several columns at once.
+  template <class First, class Second>
+  [[gnu::always_inline]] void each_in_two(First first, Second second) const {
+    constexpr Index stretch = 16;
+    std::array<decltype(first(Batch<double>(0), 0)), stretch> between;
+    Index column = 0;
+    while (const Index batches = std::min(stretch, (count - column) / lanes)) {
+      for (Index n = 0; n < batches; ++n) {
+        const auto values = first(Batch<double>(0), column + n * lanes);
+        unroll<std::tuple_size_v<decltype(values)>>([&](int k) TACIT_INLINE_LAMBDA { between[n][k] = values[k]; });
+      }
+      for (Index n = 0; n < batches; ++n, column += lanes) second(between[n], column);
+    }
+    for (; column < count; ++column) second(first(0.0, column), column);
+  }
+
   template <class Body>
   [[gnu::always_inline]] void each_scalar(Body body) const {
     for (Index column = 0; column < count; ++column) body(column);

@@ -53,14 +53,16 @@ std::vector<double> relative_perturbation(const GlobalCase& plasma, Range radii)
 
 }  // namespace
 
-void write_initial_state(Workshop& shop, const Distribution& g) {
+void write_initial_state(Workshop& shop, const std::vector<Distribution>& copies) {
   gpu::Array<double> relative;
   shop.hardware.ranks.agree_on_input(
       [&] { relative = shop.space.upload(relative_perturbation(shop.plasma, shop.mesh.radii)); });
-  const InitialState job{{}, shop.mesh, relative.data(), g.values};
-  shop.routine(
-          [&](Recorder& step) { shop.loop_across_planes(step, "start", {g}, shop.rows_along_phi(), always({}), job); })
-      .run();
+  const auto record = [&](Recorder& step) {
+    for (const Distribution& g : copies)
+      shop.loop_across_planes(step, "start", {g}, shop.rows_along_phi(), always({}),
+                              InitialState{{}, shop.mesh, relative.data(), g.values});
+  };
+  shop.routine(record).run();
 }
 
 }  // namespace tacit::global

@@ -133,7 +133,7 @@ struct LineAdvection {
     const Index v = along_v ? node : at.index;
     if (mesh.is_wall(at.r) || mesh.is_fastest(v)) return;
     const LineArrays work = arrays(slot);
-    const SplineLines spline{work.line(coefficients, 0), work.stride, nodes()};
+    SplineLines spline{work.line(coefficients, 0), work.stride, nodes()};
     double* g = to + mesh.row(at.imu, v, along_v ? at.index : node, at.r);
     columns.each([&](auto zero, Index theta) TACIT_INLINE_LAMBDA {
       using V = decltype(zero);

@@ -53,6 +53,7 @@ struct PlaneFlow {
       const EquilibriumLine<V> line(known, mesh, surface, imu, r, theta);
       const Frame<V>& frame = line.frame;
       const Gradient<V> field = mesh.gradient_at<V>(field_row + theta);
+      for (const Index component : {0, 1, 2}) prefetch(field_row + (2 * 3 + component) * mesh.ntheta + theta);
       const Equilibrium<V> f0 = line.at(v);
       const V scale = V(duration) / frame.measure(V(speed));
       const V radial = frame.radial_drift(field);
@@ -99,6 +100,7 @@ struct PlaneAdvection : PlaneFlow {
     trace(Known, slot.item(), r, work, columns);
     const auto* g = planes.source<double>(slot.item(), r);
     columns.each([&](auto zero, Index theta) TACIT_INLINE_LAMBDA {
+      prefetch(g + 2 * mesh.ntheta + theta);
       store(work.row(PaddedPlanes::coefficients, r) + theta, load<decltype(zero)>(g + theta));
     });
   }
@@ -129,19 +131,19 @@ struct PlaneAdvection : PlaneFlow {
   TACIT_INLINE void operator()(Interpolate /*stage*/, const Slot& slot, Index r, Columns columns) const {
     if (mesh.is_wall(r) || mesh.is_fastest(slot.item() / mesh.nphi % mesh.nv)) return;
     const PaddedPlanes work(mesh, slot);
-    const InterpolatedPlanes<Lagrange, 3> flow{work.row(0, 0), work.spacing, work.stride, mesh.nr, mesh.ntheta};
-    const InterpolatedPlanes<BSplines, 1> spline{work.row(PaddedPlanes::coefficients, 0), 0, work.stride, mesh.nr,
-                                                 mesh.ntheta};
+    InterpolatedPlanes<Lagrange, 3> flow{work.row(0, 0), work.spacing, work.stride, mesh.ntheta};
+    InterpolatedPlanes<BSplines, 1> spline{work.row(PaddedPlanes::coefficients, 0), 0, work.stride, mesh.ntheta};
+    const auto row = static_cast<double>(r);
     auto* g = planes.target<double>(slot.item(), r);
-    columns.each([&](auto zero, Index theta) TACIT_INLINE_LAMBDA {
+    const auto find_halfway = [&](auto zero, Index theta) TACIT_INLINE_LAMBDA {
       using V = decltype(zero);
-      const V row(static_cast<double>(r));
-      const V column(static_cast<double>(theta));
-      const std::array<V, 3> halfway =
-          flow.at(clamped(row - V(0.5) * load<V>(work.row(PaddedPlanes::radial_shift, r) + theta), mesh.nr),
-                  column - V(0.5) * load<V>(work.row(PaddedPlanes::poloidal_shift, r) + theta));
-      const V at_foot = spline.at(clamped(row - halfway[PaddedPlanes::radial_shift], mesh.nr),
-                                  column - halfway[PaddedPlanes::poloidal_shift])[0];
+      return flow.at(clamped(V(row) - V(0.5) * load<V>(work.row(PaddedPlanes::radial_shift, r) + theta), mesh.nr),
+                     theta, V(-0.5) * load<V>(work.row(PaddedPlanes::poloidal_shift, r) + theta));
+    };
+    columns.each_in_two(find_halfway, [&](const auto& halfway, Index theta) TACIT_INLINE_LAMBDA {
+      using V = std::decay_t<decltype(halfway[0])>;
+      const V at_foot = spline.at(clamped(V(row) - halfway[PaddedPlanes::radial_shift], mesh.nr), theta,
+                                  -halfway[PaddedPlanes::poloidal_shift])[0];
       store(g + theta, at_foot + halfway[PaddedPlanes::source]);
     });
   }

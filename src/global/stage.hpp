@@ -11,7 +11,8 @@
 //   batch()                           the items at hand
 //
 // In a kernel, columns.each(body) calls body(zero, column) with a zero of the type to compute in: a SIMD batch that
-// starts at that column, or a scalar. columns.each_scalar(body) calls body(column).
+// starts at that column, or a scalar. columns.each_scalar(body) calls body(column). columns.each_in_two(first, second)
+// passes the results of one body to another, in place of the zero.
 #pragma once
 
 #include <complex>

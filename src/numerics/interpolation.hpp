@@ -53,7 +53,9 @@ TACIT_INLINE Index nearest_node(double position) {
 }
 
 TACIT_INLINE Index wrapped(Index node, Index period) {
-  return node >= 0 && node < period ? node : node - floor_div(node, period) * period;
+  if (node >= 0 && node < period) return node;
+  const Index near = node < 0 ? node + period : node - period;
+  return near >= 0 && near < period ? near : node - floor_div(node, period) * period;
 }
 
 /// On an axis that ends, a position beyond it is moved onto the end.
@@ -70,21 +72,57 @@ TACIT_INLINE V weighted_sum(const Window<V>& weights, const double* centre, Inde
   return sum;
 }
 
-/// Lines of `nodes` values that are `stride` apart. Unless they are periodic, positions lie within them.
+template <class Mask>
+TACIT_INLINE bool any_lane(const Mask& mask) {
+  if constexpr (std::is_same_v<Mask, bool>) {
+    return mask;
+  } else {
+    return any(mask);
+  }
+}
+
+/// The node on which a window is centred. It stays put for as long as it serves, which along a row of a smooth flow is
+/// long, so that a processor need not wait for a position to know what to load.
+struct Centre {
+  Index node = 0;
+  double place = 0;
+
+  template <class V>
+  TACIT_INLINE V offset_of(V position) const {
+    return position - V(place);
+  }
+
+  /// Returns whether all lanes are within reach.
+  template <class V>
+  TACIT_INLINE bool follow(V position) {
+    if (!any_lane(fabs(offset_of(position)) > V(1))) [[likely]]
+      return true;
+    node = nearest_node(lane_of(position, 0));
+    place = static_cast<double>(node);
+    return lane_count<V>() == 1 || !any_lane(fabs(offset_of(position)) > V(1));
+  }
+};
+
+/// Lines of `nodes` coefficients that are `stride` apart. Unless they are periodic, positions lie within them.
 struct SplineLines {
   const double* coefficients;
   Index stride;
   Index nodes;
+  Centre centre;
 
   template <class V>
-  TACIT_INLINE V at(Index column, V position) const {
-    const Index node = nearest_node(lane_of(position, 0));
-    const V offset = position - V(static_cast<double>(node));
+  TACIT_INLINE V at(Index column, V position) {
+    [[maybe_unused]] const bool together = centre.follow(position);
     if constexpr (lane_count<V>() > 1) {
-      if (any(fabs(offset) > V(1))) [[unlikely]]
-        return lane_by_lane<V>([&](int lane) { return at(column + lane, lane_of(position, lane)); });
+      if (!together) [[unlikely]]
+        return lane_by_lane<V>([&](int lane) { return at_one(*this, column + lane, lane_of(position, lane)); });
     }
-    return weighted_sum(BSplines::at(offset), coefficients + wrapped(node, nodes) * stride + column, stride);
+    return weighted_sum(BSplines::at(centre.offset_of(position)),
+                        coefficients + wrapped(centre.node, nodes) * stride + column, stride);
+  }
+
+  [[gnu::noinline]] static double at_one(SplineLines lines, Index column, double position) {
+    return lines.at(column, position);
   }
 };
 
@@ -94,41 +132,39 @@ struct InterpolatedPlanes {
   const double* values;
   Index spacing;
   Index stride;
-  Index rows;
   Index columns;
+  Centre row_centre;
+  Centre shift_centre;
 
-  /// `row` lies within the plane, and `column` is that of lane 0 plus each lane's own shift.
+  /// At a position `row` within the plane, and `shift` beyond each lane's column.
   template <class V>
-  TACIT_INLINE std::array<V, Count> at(V row, V column) const {
-    const Index i = nearest_node(lane_of(row, 0));
-    const Index j = nearest_node(lane_of(column, 0));
-    const V row_offset = row - V(static_cast<double>(i));
-    const V column_offset = column - V(static_cast<double>(j));
+  TACIT_INLINE std::array<V, Count> at(V row, Index column, V shift) {
     std::array<V, Count> results;
+    [[maybe_unused]] const bool together = row_centre.follow(row) && shift_centre.follow(shift);
     if constexpr (lane_count<V>() > 1) {
-      if (any(fmax(fabs(row_offset), fabs(column_offset)) > V(1))) [[unlikely]] {
+      if (!together) [[unlikely]] {
         std::array<double, Count * lane_count<V>()> apart;
         for (int lane = 0; lane < lane_count<V>(); ++lane)
-          at_one(lane_of(row, lane), lane_of(column, lane) + lane, &apart[lane], lane_count<V>());
+          at_one(*this, lane_of(row, lane), column + lane, lane_of(shift, lane), &apart[lane], lane_count<V>());
         unroll<Count>([&](int n) TACIT_INLINE_LAMBDA { results[n] = load<V>(&apart[n * lane_count<V>()]); });
         return results;
       }
     }
-    const Window<V> across = Basis::at(row_offset);
-    const Window<V> along = Basis::at(column_offset);
-    const double* centre = values + i * stride + wrapped(j, columns);
-    unroll<Count>([&](int n) TACIT_INLINE_LAMBDA {
-      const double* first = centre + n * spacing - 2 * stride;
-      results[n] = across[0] * weighted_sum(along, first, 1);
-      unroll<4>([&](int k) TACIT_INLINE_LAMBDA {
-        results[n] = multiply_add(across[k + 1], weighted_sum(along, first + (k + 1) * stride, 1), results[n]);
+    const Window<V> across = Basis::at(row_centre.offset_of(row));
+    const Window<V> along = Basis::at(shift_centre.offset_of(shift));
+    const double* first = values + (row_centre.node - 2) * stride + wrapped(column + shift_centre.node, columns);
+    unroll<5>([&](int k) TACIT_INLINE_LAMBDA {
+      unroll<Count>([&](int n) TACIT_INLINE_LAMBDA {
+        const V in_row = weighted_sum(along, first + n * spacing + k * stride, 1);
+        results[n] = k == 0 ? across[0] * in_row : multiply_add(across[k], in_row, results[n]);
       });
     });
     return results;
   }
 
-  [[gnu::noinline]] void at_one(double row, double column, double* results, int result_stride) const {
-    const std::array<double, Count> found = at(row, column);
+  [[gnu::noinline]] static void at_one(InterpolatedPlanes planes, double row, Index column, double shift,
+                                       double* results, int result_stride) {
+    const std::array<double, Count> found = planes.at(row, column, shift);
     for (int n = 0; n < Count; ++n) results[n * result_stride] = found[n];
   }
 };
