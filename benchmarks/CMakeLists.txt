@@ -1,2 +1,5 @@
 add_executable(bandwidth EXCLUDE_FROM_ALL bandwidth.cpp)
 target_link_libraries(bandwidth PRIVATE tacit_graph)
+
+add_executable(global_overlap EXCLUDE_FROM_ALL global_overlap.cpp)
+target_link_libraries(global_overlap PRIVATE tacit_gpu_back_end)

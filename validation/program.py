@@ -30,8 +30,9 @@ def environment() -> dict[str, str]:
 
 
 def set_options(settings: Mapping[str, object]) -> list[str]:
-    """Numbers, flags, text and lists are spelt the same in JSON as in TOML."""
-    return [word for key, value in settings.items() for word in ("--set", f"{key}={json.dumps(value)}")]
+    """Numbers, flags, text and lists are spelt the same in JSON as in TOML, and tables but for the colon."""
+    spelt = (f"{key}={json.dumps(value, separators=(', ', ' = '))}" for key, value in settings.items())
+    return [word for setting in spelt for word in ("--set", setting)]
 
 
 def summary_of_run(

@@ -83,6 +83,11 @@ std::vector<std::string> list_warnings(const GlobalCase& plasma, const CaseFile&
     warnings.push_back(file["source"]["power"].remark(
         R"(heats a local Maxwellian, which is no equilibrium of a torus; set model.equilibrium = "canonical")"));
   }
+  constexpr Index fewest_for_resonance = 12;
+  if (plasma.model != Model::cylinder && plasma.nphi > 1 && plasma.nmu() < fewest_for_resonance) {
+    warnings.push_back(file["grid"]["mu_points"].remark(
+        "is too few for the resonance of toroidal modes, which then grow too slowly; raise it to 16"));
+  }
   const Surface& middle = plasma.surfaces[plasma.nr() / 2];
   const double acoustic = std::sqrt(3.5 * middle.temperature + 2 * middle.electron_temperature) / plasma.major_radius;
   constexpr double longest_phase = 0.25;

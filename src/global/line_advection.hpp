@@ -24,6 +24,7 @@ struct LineAdvection {
   template <Model>
   struct TracePhi {};
   struct Extend {};
+  template <bool AlongV>
   struct Interpolate {};
 
   enum Array { coefficients, feet, sources, array_count };
@@ -42,7 +43,8 @@ struct LineAdvection {
     const LineArrays work = arrays({on.batch(), 0});
     on.solve(splines, work.line(coefficients, 0), {on.batch().count * mesh.ntheta, work.stride, 1, 1, 0, 0});
     on.rows(*this, Extend{}, 2 * interpolation_reach, mesh.ntheta);
-    on.rows(*this, Interpolate{}, nodes(), mesh.ntheta);
+    if (along_v) return on.rows(*this, Interpolate<true>{}, nodes(), mesh.ntheta);
+    on.rows(*this, Interpolate<false>{}, nodes(), mesh.ntheta);
   }
 
   TACIT_INLINE LineArrays arrays(const Slot& slot) const {
@@ -127,18 +129,18 @@ struct LineAdvection {
     });
   }
 
-  template <class Columns>
-  TACIT_INLINE void operator()(Interpolate /*stage*/, const Slot& slot, Index node, Columns columns) const {
-    const RowItem at(mesh, slot.item(), along_v ? mesh.nphi : mesh.nv);
-    const Index v = along_v ? node : at.index;
+  template <bool AlongV, class Columns>
+  TACIT_INLINE void operator()(Interpolate<AlongV> /*stage*/, const Slot& slot, Index node, Columns columns) const {
+    const RowItem at(mesh, slot.item(), AlongV ? mesh.nphi : mesh.nv);
+    const Index v = AlongV ? node : at.index;
     if (mesh.is_wall(at.r) || mesh.is_fastest(v)) return;
     const LineArrays work = arrays(slot);
     SplineLines spline{work.line(coefficients, 0), work.stride, nodes()};
-    double* g = to + mesh.row(at.imu, v, along_v ? at.index : node, at.r);
+    double* g = to + mesh.row(at.imu, v, AlongV ? at.index : node, at.r);
     columns.each([&](auto zero, Index theta) TACIT_INLINE_LAMBDA {
       using V = decltype(zero);
       const V value = spline.at(theta, load<V>(work.line(feet, node) + theta));
-      store(g + theta, along_v ? value + load<V>(work.line(sources, node) + theta) : value);
+      store(g + theta, AlongV ? value + load<V>(work.line(sources, node) + theta) : value);
     });
   }
 };

@@ -131,8 +131,8 @@ struct PlaneAdvection : PlaneFlow {
   TACIT_INLINE void operator()(Interpolate /*stage*/, const Slot& slot, Index r, Columns columns) const {
     if (mesh.is_wall(r) || mesh.is_fastest(slot.item() / mesh.nphi % mesh.nv)) return;
     const PaddedPlanes work(mesh, slot);
-    InterpolatedPlanes<Lagrange, 3> flow{work.row(0, 0), work.spacing, work.stride, mesh.ntheta};
-    InterpolatedPlanes<BSplines, 1> spline{work.row(PaddedPlanes::coefficients, 0), 0, work.stride, mesh.ntheta};
+    InterpolatedPlanes<NearbyRows, 3> flow{work.row(0, 0), work.spacing, work.stride, mesh.ntheta, NearbyRows(r)};
+    InterpolatedPlanes<SplineRows, 1> spline{work.row(PaddedPlanes::coefficients, 0), 0, work.stride, mesh.ntheta};
     const auto row = static_cast<double>(r);
     auto* g = planes.target<double>(slot.item(), r);
     const auto find_halfway = [&](auto zero, Index theta) TACIT_INLINE_LAMBDA {

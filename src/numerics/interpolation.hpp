@@ -126,21 +126,62 @@ struct SplineLines {
   }
 };
 
+/// The rows of a bicubic spline.
+struct SplineRows : Centre {
+  using Along = BSplines;
+  static constexpr int count = 5;
+
+  template <class V>
+  TACIT_INLINE Window<V> weights(V position) const {
+    return BSplines::at(offset_of(position));
+  }
+};
+
+/// For values at nodes, near a home row: a parabola across the rows, and a cubic along them. The parabola is centred
+/// on the last row passed on the way from home, so the result is continuous, and smooth within a cell of home.
+struct NearbyRows {
+  using Along = Lagrange;
+  static constexpr int count = 3;
+
+  Index node;
+  double home;
+  double place;
+
+  TACIT_INLINE explicit NearbyRows(Index row) : node(row), home(static_cast<double>(row)), place(home) {}
+
+  template <class V>
+  TACIT_INLINE bool follow(V position) {
+    const V wanted = V(home) + trunc(position - V(home));
+    if (!any_lane(wanted != V(place))) [[likely]]
+      return true;
+    node = nearest_node(lane_of(wanted, 0));
+    place = static_cast<double>(node);
+    return lane_count<V>() == 1 || !any_lane(wanted != V(place));
+  }
+
+  template <class V>
+  TACIT_INLINE std::array<V, count> weights(V position) const {
+    const V offset = position - V(place);
+    const V half = V(0.5) * offset;
+    return {multiply_add(half, offset, -half), V(1) - offset * offset, multiply_add(half, offset, half)};
+  }
+};
+
 /// `Count` planes that lie `spacing` apart, with rows that are periodic.
-template <class Basis, int Count>
+template <class Rows, int Count>
 struct InterpolatedPlanes {
   const double* values;
   Index spacing;
   Index stride;
   Index columns;
-  Centre row_centre;
+  Rows rows;
   Centre shift_centre;
 
   /// At a position `row` within the plane, and `shift` beyond each lane's column.
   template <class V>
   TACIT_INLINE std::array<V, Count> at(V row, Index column, V shift) {
     std::array<V, Count> results;
-    [[maybe_unused]] const bool together = row_centre.follow(row) && shift_centre.follow(shift);
+    [[maybe_unused]] const bool together = rows.follow(row) && shift_centre.follow(shift);
     if constexpr (lane_count<V>() > 1) {
       if (!together) [[unlikely]] {
         std::array<double, Count * lane_count<V>()> apart;
@@ -150,10 +191,11 @@ struct InterpolatedPlanes {
         return results;
       }
     }
-    const Window<V> across = Basis::at(row_centre.offset_of(row));
-    const Window<V> along = Basis::at(shift_centre.offset_of(shift));
-    const double* first = values + (row_centre.node - 2) * stride + wrapped(column + shift_centre.node, columns);
-    unroll<5>([&](int k) TACIT_INLINE_LAMBDA {
+    const std::array<V, Rows::count> across = rows.weights(row);
+    const Window<V> along = Rows::Along::at(shift_centre.offset_of(shift));
+    const double* first =
+        values + (rows.node - Rows::count / 2) * stride + wrapped(column + shift_centre.node, columns);
+    unroll<Rows::count>([&](int k) TACIT_INLINE_LAMBDA {
       unroll<Count>([&](int n) TACIT_INLINE_LAMBDA {
         const V in_row = weighted_sum(along, first + n * spacing + k * stride, 1);
         results[n] = k == 0 ? across[0] * in_row : multiply_add(across[k], in_row, results[n]);
