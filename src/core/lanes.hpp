@@ -1,11 +1,20 @@
 // Loads, stores and sums for code whose number type V is a scalar or, after core/simd.hpp, a SIMD batch.
 #pragma once
 
-#include <array>
-
 #include "core/portable.hpp"
 
 namespace tacit {
+
+template <class V, class Real>
+inline constexpr int lanes_of = sizeof(V) / sizeof(Real);
+
+/// Asks for a cache line ahead of its use. A GPU hides the wait behind other threads instead.
+template <class V>
+TACIT_INLINE void prefetch([[maybe_unused]] const void* address) {
+#ifndef __CUDA_ARCH__
+  if constexpr (!std::floating_point<V>) __builtin_prefetch(address);
+#endif
+}
 
 template <class V, class Real>
 TACIT_INLINE V load(const Real* from) {
@@ -32,32 +41,6 @@ TACIT_INLINE auto sum_of_lanes(const V& value) {
   } else {
     return add_lanes(value);
   }
-}
-
-template <class V>
-TACIT_HD constexpr int lane_count() {
-  if constexpr (std::floating_point<V>) {
-    return 1;
-  } else {
-    return V::size;
-  }
-}
-
-template <class V>
-TACIT_INLINE auto lane_of(const V& value, [[maybe_unused]] int lane) {
-  if constexpr (std::floating_point<V>) {
-    return value;
-  } else {
-    return value.get(lane);
-  }
-}
-
-/// The V whose lane k is value_of(k).
-template <class V, class ValueOf>
-TACIT_INLINE V lane_by_lane(ValueOf value_of) {
-  std::array<decltype(value_of(0)), lane_count<V>()> values;
-  for (int lane = 0; lane < lane_count<V>(); ++lane) values[lane] = value_of(lane);
-  return load<V>(values.data());
 }
 
 }  // namespace tacit

@@ -30,7 +30,7 @@ struct VelocityIntegral {
       V sum = zero;
       for (Index v = 1; v < mesh.nv - 1; ++v) {
         const double* value = g + mesh.row(at.imu, v, at.index, at.r) + theta;
-        prefetch(value + mesh.ntheta);
+        prefetch<V>(value + mesh.ntheta);
         sum = multiply_add(frame.measure(V(mesh.vpar[v])), load<V>(value), sum);
       }
       store(integrals + ((at.imu * mesh.nphi + at.index) * mesh.nr + at.r) * mesh.ntheta + theta,

@@ -75,7 +75,7 @@ struct LineAdvection {
           acceleration = (frame.force(halfway, field) + frame.free_force(halfway, line.mu)) / frame.measure(halfway);
         }
         const V source = V(-duration / 2) * electric * line.at(v).by_v;
-        prefetch(g + mesh.ntheta);
+        prefetch<V>(g + mesh.ntheta);
         store(work.line(coefficients, v) + theta, mesh.is_fastest(v) ? zero : load<V>(g) + source);
         store(work.line(sources, v) + theta, source);
         store(work.line(feet, v) + theta, clamped(V(static_cast<double>(v)) - V(reach) * acceleration, mesh.nv));
@@ -107,7 +107,7 @@ struct LineAdvection {
         const V ahead = drift(phi + 1 < mesh.nphi ? phi + 1 : 0);
         // The velocity halfway along the path, by Taylor's series.
         const V shift = (free_shift + here) * (V(1) - V(0.25) * (ahead - behind));
-        prefetch(g + mesh.ntheta);
+        prefetch<V>(g + mesh.ntheta);
         store(work.line(coefficients, phi) + theta, load<V>(g));
         store(work.line(feet, phi) + theta, V(static_cast<double>(phi)) - shift);
         behind = here;

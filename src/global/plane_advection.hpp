@@ -53,7 +53,7 @@ struct PlaneFlow {
       const EquilibriumLine<V> line(known, mesh, surface, imu, r, theta);
       const Frame<V>& frame = line.frame;
       const Gradient<V> field = mesh.gradient_at<V>(field_row + theta);
-      for (const Index component : {0, 1, 2}) prefetch(field_row + (2 * 3 + component) * mesh.ntheta + theta);
+      for (const Index component : {0, 1, 2}) prefetch<V>(field_row + (2 * 3 + component) * mesh.ntheta + theta);
       const Equilibrium<V> f0 = line.at(v);
       const V scale = V(duration) / frame.measure(V(speed));
       const V radial = frame.radial_drift(field);
@@ -100,8 +100,9 @@ struct PlaneAdvection : PlaneFlow {
     trace(Known, slot.item(), r, work, columns);
     const auto* g = planes.source<double>(slot.item(), r);
     columns.each([&](auto zero, Index theta) TACIT_INLINE_LAMBDA {
-      prefetch(g + 2 * mesh.ntheta + theta);
-      store(work.row(PaddedPlanes::coefficients, r) + theta, load<decltype(zero)>(g + theta));
+      using V = decltype(zero);
+      prefetch<V>(g + 2 * mesh.ntheta + theta);
+      store(work.row(PaddedPlanes::coefficients, r) + theta, load<V>(g + theta));
     });
   }
 

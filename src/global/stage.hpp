@@ -77,11 +77,4 @@ void with_model(Model model, Run run) {
   run(std::integral_constant<Model, Model::canonical>{});
 }
 
-/// Asks a CPU for memory that is needed soon.
-TACIT_INLINE void prefetch([[maybe_unused]] const double* address) {
-#ifndef __CUDA_ARCH__
-  __builtin_prefetch(address, 0, 2);
-#endif
-}
-
 }  // namespace tacit::global

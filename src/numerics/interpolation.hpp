@@ -12,6 +12,32 @@
 
 namespace tacit {
 
+template <class V>
+TACIT_INLINE double lane_of(const V& value, [[maybe_unused]] int lane) {
+  if constexpr (std::floating_point<V>) {
+    return value;
+  } else {
+    return value.get(lane);
+  }
+}
+
+/// The V whose lane k is value_of(k).
+template <class V, class ValueOf>
+TACIT_INLINE V lane_by_lane(ValueOf value_of) {
+  std::array<double, lanes_of<V, double>> values;
+  for (int lane = 0; lane < lanes_of<V, double>; ++lane) values[lane] = value_of(lane);
+  return load<V>(values.data());
+}
+
+template <class Mask>
+TACIT_INLINE bool any_lane(const Mask& mask) {
+  if constexpr (std::is_same_v<Mask, bool>) {
+    return mask;
+  } else {
+    return any(mask);
+  }
+}
+
 /// How far beyond the first and the last node values are read, besides a batch's further lanes.
 inline constexpr Index interpolation_reach = 2;
 
@@ -72,15 +98,6 @@ TACIT_INLINE V weighted_sum(const Window<V>& weights, const double* centre, Inde
   return sum;
 }
 
-template <class Mask>
-TACIT_INLINE bool any_lane(const Mask& mask) {
-  if constexpr (std::is_same_v<Mask, bool>) {
-    return mask;
-  } else {
-    return any(mask);
-  }
-}
-
 /// The node on which a window is centred. It stays put for as long as it serves, which along a row of a smooth flow is
 /// long, so that a processor need not wait for a position to know what to load.
 struct Centre {
@@ -99,7 +116,7 @@ struct Centre {
       return true;
     node = nearest_node(lane_of(position, 0));
     place = static_cast<double>(node);
-    return lane_count<V>() == 1 || !any_lane(fabs(offset_of(position)) > V(1));
+    return std::floating_point<V> || !any_lane(fabs(offset_of(position)) > V(1));
   }
 };
 
@@ -113,7 +130,7 @@ struct SplineLines {
   template <class V>
   TACIT_INLINE V at(Index column, V position) {
     [[maybe_unused]] const bool together = centre.follow(position);
-    if constexpr (lane_count<V>() > 1) {
+    if constexpr (!std::floating_point<V>) {
       if (!together) [[unlikely]]
         return lane_by_lane<V>([&](int lane) { return at_one(*this, column + lane, lane_of(position, lane)); });
     }
@@ -156,7 +173,7 @@ struct NearbyRows {
       return true;
     node = nearest_node(lane_of(wanted, 0));
     place = static_cast<double>(node);
-    return lane_count<V>() == 1 || !any_lane(wanted != V(place));
+    return std::floating_point<V> || !any_lane(wanted != V(place));
   }
 
   template <class V>
@@ -182,12 +199,12 @@ struct InterpolatedPlanes {
   TACIT_INLINE std::array<V, Count> at(V row, Index column, V shift) {
     std::array<V, Count> results;
     [[maybe_unused]] const bool together = rows.follow(row) && shift_centre.follow(shift);
-    if constexpr (lane_count<V>() > 1) {
+    if constexpr (!std::floating_point<V>) {
       if (!together) [[unlikely]] {
-        std::array<double, Count * lane_count<V>()> apart;
-        for (int lane = 0; lane < lane_count<V>(); ++lane)
-          at_one(*this, lane_of(row, lane), column + lane, lane_of(shift, lane), &apart[lane], lane_count<V>());
-        unroll<Count>([&](int n) TACIT_INLINE_LAMBDA { results[n] = load<V>(&apart[n * lane_count<V>()]); });
+        std::array<double, Count * lanes_of<V, double>> apart;
+        for (int lane = 0; lane < lanes_of<V, double>; ++lane)
+          at_one(*this, lane_of(row, lane), column + lane, lane_of(shift, lane), &apart[lane], lanes_of<V, double>);
+        unroll<Count>([&](int n) TACIT_INLINE_LAMBDA { results[n] = load<V>(&apart[n * lanes_of<V, double>]); });
         return results;
       }
     }

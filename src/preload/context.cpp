@@ -24,7 +24,7 @@ bool lies_within_world(MPI_Comm communicator) {
 Context::Context(MPI_Comm communicator, const Settings& settings) : communicator_(communicator), settings_(settings) {
   int is_inter = 0;
   PMPI_Comm_test_inter(communicator, &is_inter);
-  if (is_inter != 0 || !lies_within_world(communicator)) return;
+  if (is_inter != 0) return;
   rank_ = rank_in(communicator);
   size_ = size_of(communicator);
 }
@@ -37,12 +37,14 @@ void Context::warm_up(std::size_t bytes) {
 
 std::string Context::set_up() {
   is_warming_up_ = false;
+  if (communicator_ != MPI_COMM_WORLD && !lies_within_world(communicator_)) return "";
   blocks.resize(size_);
   team_ = std::make_unique<Team>(communicator_, settings_.options);
   std::string setback = team_->setback();
   const bool on_one_node = team_->nodes() == 1;
   host_ranges_ = *(on_one_node ? settings_.tuning.within_node : settings_.tuning.between_nodes);
-  if (on_one_node && settings_.options.shared_memory && !team_->shares_memory()) team_.reset();  // nothing to gain
+  const bool lacks_memory = settings_.options.shared_memory && !team_->shares_memory();
+  if (on_one_node ? lacks_memory : !settings_.trees) team_.reset();
   return setback;
 }
 

@@ -196,7 +196,8 @@ class ScanFolder {
     Json headline = Json::array();
     const Json plots = plan.solver.plots();
     for (const Json& entry : plots["headline"]) {
-      const std::string name = fmt::format("{}", fmt::join(entry["result"].get<std::vector<std::string>>(), "."));
+      std::string name;
+      for (const Json& key : entry["result"]) name += (name.empty() ? "" : ".") + (key.is_string() ? key.get<std::string>() : key.dump());
       for (const std::string suffix : {"", "_x", "_y", "_z"}) {
         if (std::count(columns.begin(), columns.end(), name + suffix) == 0) continue;
         headline.push_back(

@@ -24,10 +24,10 @@ class PartitionSolve {
 
   /// With a status, nothing has been written.
   Outcome run() const {
-    Outcome outcome = for_each_strip([this](auto& sweep, Index block) { save_ends(sweep, block); });
+    Outcome outcome = for_each_strip([this](auto& sweep, Index block) { this->save_ends(sweep, block); });
     if (outcome.status != TACIT_GTSV_OK) return outcome;
     if (!solve_joints()) return unfit();
-    for_each_strip([this](auto& sweep, Index block) { fill_in(sweep, block); });
+    for_each_strip([this](auto& sweep, Index block) { this->fill_in(sweep, block); });
     for (Index j = 0; j < joints_; ++j) system_.rhs[row_of(j) * system_.row_stride] = joint_array(3)[j];
     return outcome;
   }
@@ -58,7 +58,7 @@ class PartitionSolve {
     blocks.system_stride = pitch_ * system_.row_stride;
     const Scratch kept(BlockSweep::kept_for(blocks.n) * sizeof(typename BlockSweep::Kept));
     BlockSweep sweep(blocks, kept.as<typename BlockSweep::Kept>());
-    if (!sweep.all_down(options_.forced()) || !(sweep.resolve_spikes() || options_.forced())) return false;
+    if (!sweep.down(options_.forced()) || !(sweep.resolve_spikes() || options_.forced())) return false;
     use(sweep, block);
     return true;
   }
@@ -100,7 +100,7 @@ class PartitionSolve {
     }
     const Systems<T> joints{joints_, 1, joint_array(0),  joint_array(1), joint_array(2), joint_array(3),
                             1,       0, system_.periodic};
-    return attempt_thomas(joints, options_.forced()) == Attempt::solved;
+    return attempt_strip<RealOf<T>>(joints, options_.forced()) == Attempt::solved;
   }
 
   template <class V>

@@ -1,6 +1,8 @@
 // What MPI promises its callers, in the places where a layer beneath them is apt to break it. At least two ranks.
 #include <chrono>
+#include <csignal>
 #include <ctime>
+#include <iostream>
 #include <memory>
 #include <numeric>
 #include <thread>
@@ -41,13 +43,13 @@ TEST_F(Rule, RanksWithDifferentTypesTakeTheSamePath) {
   const Ints backwards{3, 2, 1, 0};
   MPI_Aint address = 0;
   MPI_Get_address(data.data(), &address);
-  const struct {
+  struct Form {
     void* buffer;
     int count;
     MPI_Datatype type;
     Ints holding_1234;
-  } forms[] = {
-      // NOLINT(modernize-avoid-c-arrays)
+  };
+  const std::vector<Form> forms{
       {data.data(), 4, MPI_INT, {1, 2, 3, 4, 0, 0, 0, 0}},
       {data.data(), 1, make_type(MPI_Type_vector, 4, 1, 2, MPI_INT), {1, 0, 2, 0, 3, 0, 4, 0}},
       {data.data(), 2, make_type(MPI_Type_contiguous, 2, MPI_INT), {1, 2, 3, 4, 0, 0, 0, 0}},
@@ -56,9 +58,9 @@ TEST_F(Rule, RanksWithDifferentTypesTakeTheSamePath) {
        make_type(MPI_Type_create_indexed_block, 4, 1, backwards.data(), MPI_INT),
        {4, 3, 2, 1, 0, 0, 0, 0}},
       {MPI_BOTTOM, 1, make_type(MPI_Type_create_hindexed_block, 1, 4, &address, MPI_INT), {1, 2, 3, 4, 0, 0, 0, 0}}};
-  for (const auto& at_root : forms) {
-    for (const auto& elsewhere : forms) {
-      const auto& form = rank == 0 ? at_root : elsewhere;
+  for (const Form& at_root : forms) {
+    for (const Form& elsewhere : forms) {
+      const Form& form = rank == 0 ? at_root : elsewhere;
       for (std::size_t n = 0; n < data.size(); ++n) data[n] = rank == 0 ? form.holding_1234[n] : 0;
       MPI_Bcast(form.buffer, form.count, form.type, 0, world);
       EXPECT_EQ(data, form.holding_1234);
@@ -247,9 +249,9 @@ TEST_F(Rule, OwnMessagesNeverMeetThePrograms) {
 
 TEST_F(Rule, ThreadsHaveCollectivesAtOnce) {
   const std::array<Split, 3> communicators;
-  std::vector<std::jthread> threads;
-  for (const Split& all : communicators)
-    threads.emplace_back(compare_with_host, all.handle(), Dice(7 + threads.size()), 10);
+  std::array<std::jthread, 3> threads;
+  for (unsigned n = 0; n < threads.size(); ++n)
+    threads[n] = std::jthread(compare_with_host, communicators[n].handle(), Dice(7 + n), 10);
 }
 
 TEST_F(Rule, MessagesMoveWhileARankWaits) {
@@ -285,14 +287,44 @@ TEST_F(Rule, SharedMemoryIsCappedAndAllFallBackTogether) {
   EXPECT_EQ(host_calls.count, 1);
 }
 
+TEST_F(Rule, SegmentsHaveNoNameAndAreTheUsersOwn) {
+  const Split all;
+  MPI_Barrier(all.handle());
+  EXPECT_EQ(mapped_segments().size(), 2);
+  EXPECT_EQ(last_reserved_file().st_nlink, 0);
+  EXPECT_EQ(last_reserved_file().st_mode & 0777U, 0600);
+}
+
 TEST(Defaults, ANewCommunicatorIsSetUpOnlyOnceItIsBusy) {
   const Split all;
-  for (const std::size_t segments : {1, 2, 2}) {
+  const auto left_to_host = [&](int calls) {
     const HostCalls host_calls(all.handle());
-    for (int call = 0; call < 64; ++call) MPI_Barrier(all.handle());
-    EXPECT_EQ(mapped_segments().size(), segments);
-    EXPECT_EQ(host_calls.count, segments == 1 ? 64 : 0);
-  }
+    for (int call = 0; call < calls; ++call) MPI_Barrier(all.handle());
+    return host_calls.count;
+  };
+  EXPECT_EQ(left_to_host(64), 64);
+  EXPECT_EQ(mapped_segments().size(), 1);
+  MPI_Barrier(all.handle());
+  EXPECT_EQ(mapped_segments().size(), 2);
+  EXPECT_EQ(left_to_host(64), 0);
+}
+
+/// For the tests of settings and faults, which read in the report who served these calls.
+TEST(Smoke, SumAndBroadcast) {
+  Ints data(10'000, world_rank());
+  MPI_Allreduce(MPI_IN_PLACE, data.data(), 10'000, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  EXPECT_EQ(data.back(), world_size() * (world_size() - 1) / 2);
+  data.assign(data.size(), world_rank());
+  MPI_Bcast(data.data(), 10'000, MPI_INT, 1, MPI_COMM_WORLD);
+  EXPECT_EQ(data.back(), 1);
+}
+
+/// The other ranks stay in a collective until the launcher ends them.
+TEST(Killed, ARankDiesWithItsSegmentInUse) {
+  std::cout << "mapped " << mapped_segments().size() << std::endl;
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (world_rank() == 0) raise(SIGKILL);
+  MPI_Barrier(MPI_COMM_WORLD);
 }
 
 /// For ranks that share one core. Processor time does not depend on what else the machine does.

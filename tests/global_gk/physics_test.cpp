@@ -89,13 +89,13 @@ double bicubic_error(Index n, double spread) {
   }
 
   InterpolatedPlanes<SplineRows, 1> spline{values, 0, stride, n};
-  const V apart = lane_by_lane<V>([&](int lane) { return spread * lane / lane_count<V>(); });
+  const V apart = lane_by_lane<V>([&](int lane) { return spread * lane / lanes_of<V, double>; });
   double error = 0;
   for (Index j = 0; j < n; ++j) {
     const V row = V(static_cast<double>(n) / 2 - 0.5) - apart;
     const V shift = apart - V(2.5 + static_cast<double>(n));
     const V found = spline.at(row, j, shift)[0];
-    for (int lane = 0; lane < lane_count<V>(); ++lane)
+    for (int lane = 0; lane < lanes_of<V, double>; ++lane)
       error = std::max(error, std::abs(found.get(lane) - wave(row.get(lane), static_cast<double>(j + lane) + shift.get(lane))));
   }
   return error;
