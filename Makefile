@@ -56,7 +56,7 @@ validate: build .venv/ready
 bench: build .venv/ready
 	@scripts/install-packages bench
 	.venv/bin/pip install --quiet -r benchmarks/requirements.txt
-	$(call compile,release,bandwidth lane_fft tridiagonal_bench)
+	$(call compile,release,bandwidth global_overlap lane_fft tridiagonal_bench)
 	.venv/bin/python -m benchmarks $(WHAT)
 
 clean:

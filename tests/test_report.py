@@ -15,6 +15,8 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver import Keys
 
+from validation.program import EXAMPLES
+
 HOSTILE = """</title></pre><script>throw 1</script><img src=x> &amp; "a", 'b' {} Schäfer 渦"""
 BODY_ON_DIVERGING_MAP = [45, 49, 56]
 NOT_FINITE = [255, 0, 255]
@@ -211,6 +213,21 @@ def test_pictures_show_the_values_the_right_way_up(report, folder, dtype):
     assert page.ticks(".picture:nth-child(2) .colour-bar") == [-4, -2, 0, 2, 4]
     assert pressure[-1, 0, 2] > pressure[-1, -1, 2]
     assert speed[-1, -1].sum() > speed[-1, 0].sum()
+
+
+def test_a_global_run_shows_its_cross_section_and_its_maps(report, run):
+    wave = "1e-6*sin(pi*(r - 0.1)/14.4)*(sin(theta) + 0.01)"
+    settings = {"initial.perturbation": wave, "grid.r_points": 16, "grid.phi_points": 4, "time.steps": 5}
+    page = report(run(EXAMPLES / "screw-pinch.toml", settings).folder)
+    assert page.texts(".warning") == []
+    ring, flow, flux = page.pictures()
+    assert ring[225, 150, 0] > ring[225, 150, 2]  # red above the axis
+    assert ring[75, 150, 0] < ring[75, 150, 2]
+    assert (ring[0, 0] == BODY_ON_DIVERGING_MAP).all()
+    assert flow.shape == flux.shape == (16, 6, 3)
+    assert flow[3, 0, 0] > flow[3, 0, 2]  # the zonal potential rises inside, and falls outside
+    assert flow[-3, 0, 0] < flow[-3, 0, 2]
+    assert page.texts("#maps figcaption") == ["Zonal flow", "Heat flux"]
 
 
 def test_three_mid_planes(report, folder):

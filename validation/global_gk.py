@@ -53,7 +53,9 @@ def within_band(case: str, quantity: str, result: float) -> Comparison:
     """The bands are not centred on the reference, so the bound is that of the result's side."""
     row = next(row for row in reference_rows("toroidal.csv") if (row["case"], row["quantity"]) == (case, quantity))
     value = float(row["value"])
-    return Comparison(quantity, value, result, abs(float(row["pass_max" if result > value else "pass_min"]) / value - 1))
+    return Comparison(
+        quantity, value, result, abs(float(row["pass_max" if result > value else "pass_min"]) / value - 1)
+    )
 
 
 def fit_damped_wave(times: Array, values: Array) -> tuple[float, float, float]:
@@ -75,7 +77,9 @@ def fit_damped_wave(times: Array, values: Array) -> tuple[float, float, float]:
 
 def acoustic_mode(settings: Settings, folder: Path) -> Iterator[Comparison]:
     wavenumber, centre, major_radius = 0.05, 1000, 10000
-    times, radii, potential = radial_history(run_case(EXAMPLES / "global-gam.toml", folder, settings), "zonal_potential")
+    times, radii, potential = radial_history(
+        run_case(EXAMPLES / "global-gam.toml", folder, settings), "zonal_potential"
+    )
     # A straight line takes up what the walls do.
     inner = np.abs(radii - centre) <= 0.6 * np.pi / wavenumber
     x = radii[inner] - centre
@@ -96,8 +100,20 @@ def cyclone(folder: Path) -> Iterator[Comparison]:
 
 # Three times the largest errors of an independent implementation of the method on 48 × 64 × 8 × 32 points.
 CONSERVATION_BOUNDS = {
-    1600: {"mass_drift": 6e-5, "energy_drift": 3.9e-5, "l2_drift": 1.8e-4, "energy_drift_over_field": 0.9, "minimum_f": 6e-7},
-    3200: {"mass_drift": 1.2e-3, "energy_drift": 1.5e-3, "l2_drift": 1.8e-3, "energy_drift_over_field": 9, "minimum_f": 3.9e-4},
+    1600: {
+        "mass_drift": 6e-5,
+        "energy_drift": 3.9e-5,
+        "l2_drift": 1.8e-4,
+        "energy_drift_over_field": 0.9,
+        "minimum_f": 6e-7,
+    },
+    3200: {
+        "mass_drift": 1.2e-3,
+        "energy_drift": 1.5e-3,
+        "l2_drift": 1.8e-3,
+        "energy_drift_over_field": 9,
+        "minimum_f": 3.9e-4,
+    },
 }
 
 

@@ -23,21 +23,23 @@ def test_an_unperturbed_equilibrium_stays_exactly_so(run, case, settings):
     assert not result.field("potential").any()
 
 
-def streaming_error(run, points, step):
-    """Of a wave that streams along a twisted field, whose pitch changes with the radius."""
-    settings = NO_FIELD | grid(8, points, points, 12) | {"geometry.safety_factor": "r/20", "time.step": step}
-    g = state(run(CYLINDER, settings | {"initial.perturbation": "cos(theta + phi)"}), nphi=points)[0]
+def streaming_error(run, points):
+    """Of a wave that streams along a twisted field. The error depends on the fraction of a cell by which it moves.
+    Here the slowest ions move by 10/3 cells of the coarsest grid, so the fraction is a third on every grid."""
+    length = 1e7
+    step = 2 * length * (10 / 3) * (2 * np.pi / 8) / (5 / 11)
+    settings = NO_FIELD | grid(8, points, points, 12) | {"geometry.safety_factor": 2, "geometry.major_radius": length}
+    settings |= {"initial.perturbation": "1e-9*cos(theta + phi)", "time.step": step, "time.steps": 1}
+    g = state(run(CYLINDER, settings), nphi=points)[0]
     angles = np.arange(points) * 2 * np.pi / points
-    v, phi, r, theta = np.meshgrid(np.linspace(-5, 5, 12), angles, np.linspace(10, 30, 8), angles, indexing="ij")
-    turned = 4 * step * v / 100 / np.hypot(1, 0.2) * (1 + 20 / r)
-    exact = np.exp(-(v**2) / 2) / np.sqrt(2 * np.pi) * np.cos(theta + phi - turned)
+    v, phi, _, theta = np.meshgrid(np.linspace(-5, 5, 12), angles, np.zeros(8), angles, indexing="ij")
+    exact = 1e-9 * np.exp(-(v**2) / 2) / np.sqrt(2 * np.pi) * np.cos(theta + phi - step * v / length * (1 + 1 / 2))
     return distance(g[1:-1, :, 1:-1], exact[1:-1, :, 1:-1])
 
 
 def test_the_splines_are_of_fourth_order_for_shifts_of_many_cells_either_way(run):
-    errors = [streaming_error(run, points, step=377) for points in (8, 16, 32, 64)]
-    assert np.polyfit(np.log([8, 16, 32, 64]), np.log(errors), 1)[0] == pytest.approx(-4, abs=0.3)
-    assert errors[-1] < 5e-6
+    errors = np.array([streaming_error(run, points) for points in (16, 32, 64)])
+    assert np.log2(errors[:-1] / errors[1:]) == pytest.approx(4, abs=0.1)
 
 
 def test_free_streaming_recurs_when_the_velocity_grid_says(run):
@@ -61,7 +63,9 @@ def test_free_streaming_recurs_when_the_velocity_grid_says(run):
 def test_the_step_is_of_second_order(run, case, settings, span):
     """A potential frozen at the start of the step would give the first."""
     ends = [
-        run(case, settings | {"time.step": span / steps, "time.steps": steps, "output.history_every": 0}).field("potential")
+        run(case, settings | {"time.step": span / steps, "time.steps": steps, "output.history_every": 0}).field(
+            "potential"
+        )
         for steps in (4, 8, 16)
     ]
     assert np.log2(distance(ends[0], ends[1]) / distance(ends[1], ends[2])) == pytest.approx(2, abs=0.2)

@@ -6,7 +6,9 @@ import pytest
 from tests.global_gk.cases import AWKWARD, CYLINDER, SMOOTH, TORUS, distance
 from validation.program import set_options
 
-FROM_TABLE = re.sub(r"\[profiles\].*?\n\n", '[profiles]\nfile = "p.csv"\n\n', TORUS, flags=re.S).replace('safety_factor = "1 + (r/25)^2"', "")
+FROM_TABLE = re.sub(r"\[profiles\].*?\n\n", '[profiles]\nfile = "p.csv"\n\n', TORUS, flags=re.S).replace(
+    'safety_factor = "1 + (r/25)^2"', ""
+)
 HEADER = "r,density,ion_temperature,electron_temperature,safety_factor\n"
 
 
@@ -67,8 +69,14 @@ def test_a_bad_table_is_refused_at_its_line(tacit, tmp_path, table, message):
 
 def test_a_spreadsheets_table_beside_the_case_serves_as_the_formulas_do_also_on_a_resume(run, tacit, tmp_path):
     r = 8 + 24 * np.linspace(0, 1, 80) ** 1.3
-    rows = np.stack([r, np.exp(-(r - 20) / 60), np.exp(-0.3 * np.tanh((r - 20) / 8)), 1.2 - r / 100, 1 + (r / 25) ** 2], 1)
-    lines = ["\ufeffProfiles against r for shot 7", "", 'R (rho);Density;"Ion temperature";Electron_Temperature;Safety factor']
+    rows = np.stack(
+        [r, np.exp(-(r - 20) / 60), np.exp(-0.3 * np.tanh((r - 20) / 8)), 1.2 - r / 100, 1 + (r / 25) ** 2], 1
+    )
+    lines = [
+        "\ufeffProfiles against r for shot 7",
+        "",
+        'R (rho);Density;"Ion temperature";Electron_Temperature;Safety factor',
+    ]
     lines += [";".join(map(str, row)).replace(".", ",") for row in rows] + [";;;;"]
     (tmp_path / "cases").mkdir()
     (tmp_path / "cases/p.csv").write_text("\r\n".join(lines))

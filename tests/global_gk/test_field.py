@@ -17,7 +17,9 @@ def laplacian(weight):
     difference = np.diff(np.eye(NR), axis=0)
     volume = conductance * np.r_[0.5, np.ones(NR - 1)]
     radial = -difference.T @ (faces[:, None] * difference) / volume[:, None] / dr**2
-    poloidal = np.fft.ifft(-(np.fft.fftfreq(NTHETA, 1 / NTHETA)[:, None] ** 2) * np.fft.fft(np.eye(NTHETA), axis=0), axis=0).real
+    poloidal = np.fft.ifft(
+        -(np.fft.fftfreq(NTHETA, 1 / NTHETA)[:, None] ** 2) * np.fft.fft(np.eye(NTHETA), axis=0), axis=0
+    ).real
     free = np.kron(np.diag(np.r_[0, np.ones(NR - 2), 0]), np.eye(NTHETA))
     free[:NTHETA, :NTHETA] = 1 / NTHETA
     return np.kron(radial, np.eye(NTHETA)) + np.kron(np.diag(RADII**-2), poloidal), free
@@ -48,7 +50,9 @@ def dense_potential(g, zonal_flows):
     )
     density, electrons = np.exp(-(r - 20) / 60), 1.2 - r / 100
     source = charge / (density * major).ravel()
-    average = np.kron(np.ones((NPHI, NPHI)), np.kron(np.eye(NR), np.ones((NTHETA, NTHETA))) * major.ravel()) / (R0 * NTHETA * NPHI)
+    average = np.kron(np.ones((NPHI, NPHI)), np.kron(np.eye(NR), np.ones((NTHETA, NTHETA))) * major.ravel()) / (
+        R0 * NTHETA * NPHI
+    )
     shielding = (np.eye(len(average)) - zonal_flows * average) / np.tile(electrons.ravel(), NPHI)[:, None]
     matrix = shielding - np.kron(np.eye(NPHI), laplacian(density[:, 0])[0])
     return solve(matrix, np.kron(np.eye(NPHI), free), source.ravel()).reshape(NPHI, NR, NTHETA).transpose(0, 2, 1)
@@ -66,7 +70,9 @@ SLAB = {"geometry.r_min": 1e4, "geometry.r_max": 1e4 + 80, "geometry.major_radiu
 
 def test_the_zonal_mode_answers_to_charge_with_the_gain_1_over_k_squared(run):
     settings = SLAB | {"initial.perturbation": "1e-6*sin(pi*(r - 1e4)/80)", "grid.r_points": 65, "time.steps": 0}
-    assert radial_history(run(CYLINDER, settings), "zonal_potential")[2].max() == pytest.approx(1e-6 * (80 / np.pi) ** 2, rel=1e-3)
+    assert radial_history(run(CYLINDER, settings), "zonal_potential")[2].max() == pytest.approx(
+        1e-6 * (80 / np.pi) ** 2, rel=1e-3
+    )
 
 
 @pytest.mark.parametrize(("gyroaverage", "expected"), [("ring", np.exp(-0.5)), ("pade", None)])

@@ -24,10 +24,12 @@ def test_the_source_adds_the_power_asked_for_and_no_particles(run, case):
     if case is CYLINDER:  # in five dimensions, the gyroradii differ between what is added and what is taken
         assert np.abs(result.field("potential")).max() < 1e-13
     temperature = radial_history(result, "temperature")[2]
-    assert np.argmax((temperature[-1] - temperature[0])) == 4  # r = 17.3
+    assert np.argmax(temperature[-1] - temperature[0]) == 4  # r = 17.3
 
 
-@pytest.mark.parametrize(("key", "column"), [("buffer.damping", "buffer_power"), ("source.relaxation", "relaxation_power")])
+@pytest.mark.parametrize(
+    ("key", "column"), [("buffer.damping", "buffer_power"), ("source.relaxation", "relaxation_power")]
+)
 def test_a_sink_takes_heat_and_leaves_each_surface_its_particles(run, key, column):
     sink = {key: 1 / INSTANT, "buffer.width": 0.4, "model.equilibrium": "canonical"}
     source = {"source.power": 1e3 / INSTANT, "source.profile": 1}
@@ -56,7 +58,13 @@ def test_diffusion_smooths_the_buffers_alone_and_keeps_the_particles(run):
 
 def test_diffusion_has_the_coefficient_asked_for(run):
     """With buffers of half the width, the mask is 1/2 a quarter of the way in."""
-    slab = {"geometry.r_min": 1000, "geometry.r_max": 2000, "grid.r_points": 41, "grid.theta_points": 64, "buffer.width": 0.5}
+    slab = {
+        "geometry.r_min": 1000,
+        "geometry.r_max": 2000,
+        "grid.r_points": 41,
+        "grid.theta_points": 64,
+        "buffer.width": 0.5,
+    }
     settings = STILL | slab | {"initial.perturbation": "1e-6*cos(8*theta)", "grid.phi_points": 1}
     start, end = (state(run(CYLINDER, settings | {"buffer.diffusion": rate}), nphi=1) for rate in (0, 100 / INSTANT))
     wavenumber = 2 * np.sin(np.pi / 8) / (1250 * 2 * np.pi / 64)
@@ -66,7 +74,9 @@ def test_diffusion_has_the_coefficient_asked_for(run):
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_collisions_conserve_density_momentum_and_energy(run, ranks):
     """The canonical equilibrium is no Maxwellian, so collisions have work to do."""
-    result = run(TORUS, STILL | BLOB | {"model.equilibrium": "canonical", "collisions.frequency": 0.5 / INSTANT}, ranks=ranks)
+    result = run(
+        TORUS, STILL | BLOB | {"model.equilibrium": "canonical", "collisions.frequency": 0.5 / INSTANT}, ranks=ranks
+    )
     for column in ("density", "parallel_flow", "temperature"):
         profiles = radial_history(result, column)[2]
         assert profiles[-1] == pytest.approx(profiles[0], abs=1e-12)

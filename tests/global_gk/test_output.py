@@ -26,18 +26,30 @@ def test_vtk_finds_a_whole_torus_with_each_value_at_its_point(run, nphi, ranks):
 
     x, y, z = vtk_to_numpy(mesh.GetPoints().GetData()).T
     outward = np.hypot(x, y) - 100
-    place = {"r": np.hypot(outward, z), "theta": (np.arctan2(z, outward) + 1e-3) % (2 * np.pi), "phi": (1e-3 - np.arctan2(y, x)) % (np.pi / 2)}
+    place = {
+        "r": np.hypot(outward, z),
+        "theta": (np.arctan2(z, outward) + 1e-3) % (2 * np.pi),
+        "phi": (1e-3 - np.arctan2(y, x)) % (np.pi / 2),
+    }
     with xarray.open_dataset(snapshot) as file:
         assert file["potential"].dims == ("phi", "theta", "r")
-        expected = file["potential"].sel({name: xarray.DataArray(at) for name, at in place.items()}, method="nearest").values
+        expected = (
+            file["potential"].sel({name: xarray.DataArray(at) for name, at in place.items()}, method="nearest").values
+        )
     assert expected.any()
     assert np.array_equal(vtk_to_numpy(mesh.GetPointData().GetArray("potential")), expected)
 
 
 def test_the_heat_flux_is_what_changes_the_energy_of_the_surfaces(run):
-    settings = grid(48, 16, 1, 24) | {"profiles.ion_temperature": "exp(-(r - 20)/20)", "grid.v_max": 6.5, "time.steps": 8}
+    settings = grid(48, 16, 1, 24) | {
+        "profiles.ion_temperature": "exp(-(r - 20)/20)",
+        "grid.v_max": 6.5,
+        "time.steps": 8,
+    }
     result = run(CYLINDER, settings | {"initial.perturbation": f"0.02*{SMOOTH}*cos(2*theta)", "time.step": 5})
-    (times, r, density), (*_, temperature), (*_, flux) = (radial_history(result, name) for name in ("density", "temperature", "heat_flux"))
+    (times, r, density), (*_, temperature), (*_, flux) = (
+        radial_history(result, name) for name in ("density", "temperature", "heat_flux")
+    )
     # Without a parallel field to do work, the flux alone moves the first moment in r.
     energy = (density * temperature / 2 * r * (r - 20)).sum(axis=1)
     assert energy[-1] - energy[0] == pytest.approx(np.trapezoid((flux * r).sum(axis=1), times), rel=0.05)
@@ -45,9 +57,20 @@ def test_the_heat_flux_is_what_changes_the_energy_of_the_surfaces(run):
 
 def test_a_scan_gathers_the_growth_rates(tacit, tmp_path):
     (tmp_path / "case.toml").write_text(CYLINDER + "\n[output]\nmodes = [{ m = 1, n = 1 }]\naverage_from = 0\n")
-    tacit("scan", "case.toml", "--vary", "geometry.major_radius=100,200", "--set", "initial.amplitude=1e-6", "--set", "time.steps=8")
+    tacit(
+        "scan",
+        "case.toml",
+        "--vary",
+        "geometry.major_radius=100,200",
+        "--set",
+        "initial.amplitude=1e-6",
+        "--set",
+        "time.steps=8",
+    )
     with next(tmp_path.glob("*/scan.csv")).open() as file:
-        rates = [float(value) for row in csv.DictReader(file) for name, value in row.items() if name.endswith("growth_rate")]
+        rates = [
+            float(value) for row in csv.DictReader(file) for name, value in row.items() if name.endswith("growth_rate")
+        ]
     assert rates[0] < rates[1] < 0  # Landau damping goes with the parallel wavenumber
 
 
