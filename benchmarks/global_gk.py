@@ -59,12 +59,8 @@ def whole_step(folder: Path, rounds: int) -> None:
 
 
 def torus_parts(rate: str, gyroaverage: str, rounds: int) -> None:
-    settings = [
-        "execution.split.r=2",
-        "execution.pipeline_depth=16",
-        "grid.mu_points=8",
-        f"model.gyroaverage={gyroaverage}",
-    ]
+    chosen = grid(64, 128, 16, 14, 6) | {"execution.split.r": 2, "execution.pipeline_depth": 24}
+    settings = [f"{key}={value}" for key, value in (chosen | {"model.gyroaverage": gyroaverage}).items()]
     command = [*cluster(2, rate), str(PROGRAM.with_name("global_overlap")), str(CYCLONE), str(rounds), *settings]
     rows = [json.loads(line) for line in subprocess.check_output(command, env=environment()).splitlines()]
     for part in ("advection", "derivatives"):

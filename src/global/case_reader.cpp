@@ -59,8 +59,7 @@ void read_model(const Setting& model, GlobalCase& plasma) {
 }
 
 void read_velocities(const Setting& grid, GlobalCase& plasma) {
-  double hottest = 0;
-  for (const Surface& surface : plasma.surfaces) hottest = std::max(hottest, surface.temperature);
+  const double hottest = plasma.highest_temperature();
   const double v_max = grid["v_max"].positive(5 * std::sqrt(hottest));
   plasma.vpar = trapezoid(static_cast<int>(grid["vpar_points"].integer(5, most_nodes)), -v_max, v_max);
   if (plasma.gyroaverage == Gyroaverage::none) {

@@ -30,7 +30,7 @@ struct ThreadColumn {
 };
 
 template <class AnyJob, class Stage>
-__global__ void __launch_bounds__(gpu::block_threads)
+__global__ void __launch_bounds__(gpu::block_threads, 1)
     run_stage(const AnyJob job, const Stage stage, const ItemBatch batch, Index rows, Index columns) {
   const Index thread = gpu::thread_number();
   const Index row = thread / columns;

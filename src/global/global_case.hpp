@@ -74,6 +74,12 @@ struct GlobalCase {
   double dv() const { return vpar.weights[1]; }
   double theta(Index j) const { return static_cast<double>(j) * dtheta(); }
 
+  double highest_temperature() const {
+    double highest = 0;
+    for (const Surface& surface : surfaces) highest = std::max(highest, surface.temperature);
+    return highest;
+  }
+
   /// dr dθ dφ around a node, counted for all wedges.
   double cell(Index r) const {
     return (r == 0 || r == nr() - 1 ? 0.5 : 1) * dr() * dtheta() * dphi() * static_cast<double>(wedge);

@@ -52,21 +52,22 @@ def test_free_streaming_recurs_when_the_velocity_grid_says(run):
 
 
 @pytest.mark.parametrize(
-    ("case", "settings", "span"),
+    ("case", "settings", "span", "fewest"),
     [
-        (PINCH, grid(24, 24, 12, 32) | {"initial.perturbation": "0.05*exp(-(r-rp)^2/8)*cos(2*theta + phi)"}, 160),
-        (TORUS, grid(16, 16, 12, 20, 5) | {"initial.perturbation": f"0.1*{SMOOTH}*(0.05 + cos(theta - phi))"}, 24),
-        (AWKWARD, grid(16, 16, 8, 20, 5) | {"initial.amplitude": 0}, 48),
+        (PINCH, grid(24, 24, 12, 32) | {"initial.perturbation": "0.05*exp(-(r-rp)^2/8)*cos(2*theta + phi)"}, 160, 4),
+        (TORUS, grid(32, 16, 12, 16, 4) | {"initial.perturbation": f"0.1*{SMOOTH}*(0.05 + cos(theta - phi))"}, 24, 2),
+        (AWKWARD, grid(16, 16, 8, 20, 5) | {"initial.amplitude": 0}, 48, 4),
     ],
     ids=["cylinder", "torus", "forced torus"],
 )
-def test_the_step_is_of_second_order(run, case, settings, span):
-    """A potential frozen at the start of the step would give the first."""
+def test_the_step_is_of_second_order(run, case, settings, span, fewest):
+    """A potential frozen at the start of the step would give the first. So do orbits that cross a wall,
+    where g is cut to 0, if the radial grid is coarse."""
     ends = [
         run(case, settings | {"time.step": span / steps, "time.steps": steps, "output.history_every": 0}).field(
             "potential"
         )
-        for steps in (4, 8, 16)
+        for steps in (fewest, 2 * fewest, 4 * fewest)
     ]
     assert np.log2(distance(ends[0], ends[1]) / distance(ends[1], ends[2])) == pytest.approx(2, abs=0.2)
 

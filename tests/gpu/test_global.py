@@ -34,7 +34,7 @@ class GlobalTest(unittest.TestCase):
             (EXAMPLES / "screw-pinch.toml", PINCH, 1),
         ):
             with self.subTest(**settings):
-                found, expected = self.outcome(case, settings, ranks=ranks)[1], self.outcome(case, settings, "cpu")[1]
+                found, expected = (self.outcome(case, settings, device, ranks)[1] for device in ("gpu", "cpu"))
                 assert all(abs(value - expected[n]) <= 1e-10 * abs(expected[n]) for n, value in enumerate(found))
 
     def test_graphs_overlap_and_depth_change_no_bit(self):
