@@ -61,9 +61,9 @@ double check_velocity_grid(const GlobalCase& plasma, const CaseFile& file) {
   const Setting grid = file["grid"];
   const double thermal = std::sqrt(surface.temperature);
   if (std::abs(worst.perpendicular - 1) > std::abs(worst.parallel - 1)) {
-    grid["mu_points"].refuse(
-        fmt::format(R"({}; raise it, and with grid.mu_rule = "legendre" keep grid.mu_max near 12 times the highest Ti, {:.3g})", problem,
-                    12 * plasma.highest_temperature()));
+    grid["mu_points"].refuse(fmt::format(
+        R"({}; raise it, and with grid.mu_rule = "legendre" keep grid.mu_max near 12 times the highest Ti, {:.3g})",
+        problem, 12 * plasma.highest_temperature()));
   }
   if (plasma.vpar.nodes.back() < 3.5 * thermal)
     grid["v_max"].refuse(fmt::format("{}; raise it to {:.3g}", problem, 5 * thermal));

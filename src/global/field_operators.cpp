@@ -80,21 +80,22 @@ Index ring_band(const GlobalCase& plasma, Range mu) {
 // The ring is symmetric about the radius, so half of it is summed, and the shift in θ is the factor cos(m angle).
 std::vector<double> ring_weights(const GlobalCase& plasma, Range mu) {
   constexpr int half_ring_points = 16;
+  const Index width = plasma.ntheta / 2 + 1;
   const Smoothing layout{.band = ring_band(plasma, mu)};
-  std::vector<double> weights(mu.size() * plasma.nr() * layout.band * plasma.ntheta);
-  std::vector<double> shifts(plasma.ntheta);
+  std::vector<double> weights(mu.size() * plasma.nr() * layout.band * width);
+  std::vector<double> shifts(width);
   for (Index row = 0; row < mu.size() * plasma.nr(); ++row) {
     const Index r = row % plasma.nr();
     const double radius = std::sqrt(2 * plasma.mu.nodes[mu.begin + row / plasma.nr()]);
     for (int point = 0; point < half_ring_points; ++point) {
       const std::complex<double> place =
           plasma.surfaces[r].r + std::polar(radius, std::numbers::pi * (point + 0.5) / half_ring_points);
-      for (Index m = 0; m < plasma.ntheta; ++m)
-        shifts[m] = std::cos(poloidal_number(plasma, m) * std::arg(place)) / half_ring_points;
+      for (Index m = 0; m < width; ++m)
+        shifts[m] = std::cos(static_cast<double>(m) * std::arg(place)) / half_ring_points;
       const double position = clamped((std::abs(place) - plasma.surfaces[0].r) / plasma.dr(), plasma.nr());
       spread_over_coefficients(position, plasma.nr(), [&](Index i, double weight) {
-        double* own = &weights[(row * layout.band + i - layout.first_of_band(r, plasma.nr())) * plasma.ntheta];
-        for (Index m = 0; m < plasma.ntheta; ++m) own[m] += weight * shifts[m];
+        double* own = &weights[(row * layout.band + i - layout.first_of_band(r, plasma.nr())) * width];
+        for (Index m = 0; m < width; ++m) own[m] += weight * shifts[m];
       });
     }
   }

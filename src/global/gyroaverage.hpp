@@ -28,7 +28,7 @@ struct Smoothing {
   Gyroaverage kind;
   /// Padé: a matrix for each mu and m. Ring: the radial splines.
   const tacit_gtsv_plan* plan;
-  /// Ring: [mu][r][band][m], the weights of the spline's coefficients from first_of_band(r) on.
+  /// Ring: [mu][r][band][|m|], the weights of the spline's coefficients from first_of_band(r) on.
   const double* weights;
   Index band;
 
@@ -61,11 +61,12 @@ struct Smoothing {
     const Mesh& mesh = stage.mesh;
     const SpectralArrays work(mesh, slot);
     columns.each_scalar([&](Index m) {
-      const double* weight = weights + (stage.imu * mesh.nr + r) * band * mesh.ntheta + m;
+      const Index width = mesh.ntheta / 2 + 1;
+      const double* weight = weights + (stage.imu * mesh.nr + r) * band * width + (m < width ? m : mesh.ntheta - m);
       const double* coefficient = work.row(1, first_of_band(r, mesh.nr)) + 2 * m;
       double real = 0;
       double imaginary = 0;
-      for (Index k = 0; k < band; ++k, weight += mesh.ntheta, coefficient += work.columns) {
+      for (Index k = 0; k < band; ++k, weight += width, coefficient += work.columns) {
         real += *weight * coefficient[0];
         imaginary += *weight * coefficient[1];
       }

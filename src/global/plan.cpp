@@ -25,7 +25,7 @@ MemoryNeed memory_needed(const GlobalCase& plasma, const Partition& partition, i
       distribution * Transpose::buffer_share(partition.grid().count(Partition::radial),
                                              plasma.execution.engine.pipeline_depth.value_or(DepthTuner::least_depth));
   const double field = bytes(mesh.nphi, mesh.plane_points());
-  const Index smoothing = plasma.gyroaverage == Gyroaverage::ring ? ring_band(plasma, partition.mu(rank)) : 4;
+  const Index smoothing = plasma.gyroaverage == Gyroaverage::ring ? ring_band(plasma, partition.mu(rank)) / 2 + 1 : 4;
   const double survey = bytes(mesh.nmu * mesh.nv * mesh.radii.size(), Survey::sum_count);
   const double collisions = plasma.collision_frequency.empty() ? 0 : bytes(mesh.nphi, 8 * mesh.plane_stride);
   const double arrays = 2 * distribution + in_transit + static_cast<double>(4 * mesh.nmu + 5) * field +

@@ -26,6 +26,7 @@ HEADER = "r,density,ion_temperature,electron_temperature,safety_factor\n"
         ({"output.modes": [{"n": 3}]}, "multiple of geometry.wedge = 2"),
         ({"output.modes": [{"m": 5, "n": 2}]}, "raise grid.theta_points to 11"),
         ({"source.profile": "r - 20"}, "source.profile .* make it 0 or more"),
+        ({"source.temperature": 0.01}, "too cold for the velocity grid; give 0.35"),
         ({"execution.precision": "f32"}, 'use "f64"'),
     ],
 )
