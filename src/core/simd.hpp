@@ -20,6 +20,12 @@ TACIT_INLINE Batch<Real> multiply_subtract(Batch<Real> a, Batch<Real> b, Batch<R
   return xsimd::fnma(a, b, c);
 }
 
+/// Without it, a call of store() would find xsimd's own, which demands alignment.
+template <class Real>
+TACIT_INLINE void store(Real* to, const Batch<Real>& value) {
+  value.store_unaligned(to);
+}
+
 /// xsimd has renamed its own between the versions that we build with.
 template <class Real>
 TACIT_INLINE Real add_lanes(Batch<Real> value) {

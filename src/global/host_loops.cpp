@@ -1,10 +1,4 @@
 #include "core/simd.hpp"
-namespace tacit {
-template <class Real>
-TACIT_INLINE void store(Real* to, const Batch<Real>& value) {
-  value.store_unaligned(to);
-}
-}  // namespace tacit
 // The physics is instantiated on the batches above.
 #include "global/loops.hpp"
 
