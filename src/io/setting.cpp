@@ -10,8 +10,9 @@
 #include "core/text.hpp"
 
 namespace tacit {
-
+namespace {
 using Kind = CaseNode::Kind;
+}
 
 Setting::Setting(std::shared_ptr<const CaseContents> contents)
     : contents_(std::move(contents)), node_(&contents_->tree.root) {}

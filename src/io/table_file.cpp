@@ -59,12 +59,20 @@ std::vector<std::string> table_lines(const Setting& path) {
   return lines;
 }
 
+/// A spreadsheet's errors begin with # too, and a row that has one must not pass for a comment.
+bool starts_comment(std::string_view rest) {
+  for (const char* error : {"#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NUM!", "#NAME?", "#NULL!"}) {
+    if (rest.starts_with(error)) return false;
+  }
+  return rest.starts_with('#');
+}
+
 /// Up to a comment, and without the empty cells at the end. A blank as the separator stands for any run of them.
 std::vector<std::string> table_cells(std::string_view line, char separator) {
   std::vector<std::string> cells(1);
   bool quoted = false;
-  for (const char letter : line) {
-    if (letter == '#' && !quoted) break;
+  for (; !line.empty() && (quoted || !starts_comment(line)); line.remove_prefix(1)) {
+    const char letter = line.front();
     if (letter == '"') {
       quoted = !quoted;
     } else if (quoted || (letter != separator && (separator != ' ' || letter != '\t'))) {
@@ -163,9 +171,8 @@ std::vector<double> TableFile::column(std::string_view name) const {
   const std::vector<std::string>& names = header_.cells;
   const auto found = std::find(names.begin(), names.end(), lower_case(name));
   if (found == names.end()) {
-    const std::optional<std::string> nearest = nearest_word(name, names);
-    refuse_line(header_.line, fmt::format("there is no column {}; {}", name,
-                                          nearest ? "is " + printable(*nearest) + " a misspelling of it?" : "add it"));
+    refuse_line(header_.line, fmt::format("there is no column {} among {}; add it, or correct its name", name,
+                                          printable(fmt::format("{}", fmt::join(names, ", ")), 300)));
   }
   if (std::count(found, names.end(), *found) > 1)
     refuse_line(header_.line, fmt::format("there are two columns {}; remove one", name));

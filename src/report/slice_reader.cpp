@@ -100,16 +100,16 @@ void SliceReader::read_scale(int axis) {
   const Handle scale = open_array(*file_, grid_.names[axis]);
   const Extent extent = extent_of(*scale);
   require(extent.size() == 1 && extent[0] > 0 && extent[0] < hsize_t{1} << 31U);
-  const hsize_t intervals = extent[0] - 1;
+  const hsize_t gaps = extent[0] - 1;
   Hyperslab ends;
-  ends.add_axis(0, intervals > 0 ? intervals : 1, intervals > 0 ? 2 : 1);
+  ends.add_axis(0, gaps > 0 ? gaps : 1, gaps > 0 ? 2 : 1);
   std::array<double, 2> centres{};
   ends.read(*scale, H5T_NATIVE_DOUBLE, centres.data());
   grid_.cells[axis] = static_cast<Index>(extent[0]);
   grid_.first_centre[axis] = centres[0];
   require(std::isfinite(centres[0]));
-  if (intervals == 0) return;
-  grid_.spacing[axis] = (centres[1] - centres[0]) / static_cast<double>(intervals);
+  if (gaps == 0) return;
+  grid_.spacing[axis] = (centres[1] - centres[0]) / static_cast<double>(gaps);
   require(std::isnormal(grid_.spacing[axis]) && grid_.spacing[axis] > 0);
 }
 

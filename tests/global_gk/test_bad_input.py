@@ -56,6 +56,7 @@ def test_few_mu_nodes_in_a_torus_are_warned_of(tacit):
         (HEADER + "10,1,1,1,2\n20,1,-1,1,2\n30,1,1,1,2\n", "p.csv:3: ion_temperature is -1 at r = 20"),
         (HEADER + "10,1,1,1,2\n30,1,1,1,-2\n", "p.csv:3: safety_factor is -2 .* through zero"),
         (HEADER + "10,1,1,1,2\n30,1,n/a,1,2\n", 'p.csv:3: ion_temperature = "n/a" is not a number'),
+        (HEADER + "10,1,1,1,2\n#REF!,1,1,1,2\n30,1,1,1,2\n", 'p.csv:3: r = "#REF!" is not a number'),
         (HEADER + "10,1,1,1,2\n30,1,5,1,1,2\n", "p.csv:3: the row has 6 cells"),
         ("r,density,safety_factor\n10,1,2\n30,1,2\n", "p.csv:1: there is no column ion_temperature"),
         (None, 'profiles.file = "p.csv" cannot be read'),
