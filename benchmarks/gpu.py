@@ -19,6 +19,7 @@ WORK = {
     "D3Q27 256³ f32": ("speed-lbm", cube(256, 960, "f32", "D3Q27")),
     "D3Q19 32³ f32": ("speed-lbm", cube(32, 48000, "f32")),
     "cavity.toml": ("cavity", {}),
+    "global-cyclone.toml": ("global-cyclone", {"time.steps": 40, "output.history_every": 0}),
     "cyclone-linear.toml": ("cyclone-linear", {}),
     "cyclone-turbulence.toml": ("cyclone-turbulence", {"time.steps": 400, "output.history_every": 0}),
 }

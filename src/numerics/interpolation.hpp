@@ -1,0 +1,231 @@
+// Cubic interpolation on uniform grids, for scalars and SIMD batches. Positions count nodes, and lane k of a batch
+// reads k places further along the row.
+//
+// A cubic has four terms, but which four depends on the side of the node that a position is on. So five are summed,
+// one with weight 0: lanes within a cell of the same node then share their loads, and nothing is gathered.
+#pragma once
+
+#include <array>
+
+#include "core/lanes.hpp"
+#include "core/vec3.hpp"
+
+namespace tacit {
+
+template <class V>
+TACIT_INLINE double lane_of(const V& value, [[maybe_unused]] int lane) {
+  if constexpr (std::floating_point<V>) {
+    return value;
+  } else {
+    return value.get(lane);
+  }
+}
+
+/// The V whose lane k is value_of(k).
+template <class V, class ValueOf>
+TACIT_INLINE V lane_by_lane(ValueOf value_of) {
+  std::array<double, lanes_of<V, double>> values;
+  for (int lane = 0; lane < lanes_of<V, double>; ++lane) values[lane] = value_of(lane);
+  return load<V>(values.data());
+}
+
+template <class Mask>
+TACIT_INLINE bool any_lane(const Mask& mask) {
+  if constexpr (std::is_same_v<Mask, bool>) {
+    return mask;
+  } else {
+    return any(mask);
+  }
+}
+
+/// How far beyond the first and the last node values are read, besides a batch's further lanes.
+inline constexpr Index interpolation_reach = 2;
+
+/// The weights of the nodes −2 to 2, at an offset from −1 to 1.
+template <class V>
+using Window = std::array<V, 5>;
+
+/// Six times the B-splines, to go with TridiagonalPlan::for_splines.
+struct BSplines {
+  template <class V>
+  TACIT_INLINE static Window<V> at(V offset) {
+    const V square = offset * offset;
+    const V cube = square * offset;
+    const V size = fabs(cube);
+    const V ahead = V(0.5) * (size + cube);
+    const V even = multiply_add(V(3), square, multiply_add(V(-2), size, V(1)));
+    const V odd = multiply_add(V(3), offset, -cube);
+    return {size - ahead, even - odd, multiply_add(V(-6), square, multiply_add(V(3), size, V(4))), even + odd, ahead};
+  }
+};
+
+/// The cubic through the four nearest values.
+struct Lagrange {
+  template <class V>
+  TACIT_INLINE static Window<V> at(V offset) {
+    const V square = offset * offset;
+    const V bow = multiply_add(square, V(1.0 / 12), V(-1.0 / 12));
+    const V both = bow * fabs(offset);
+    const V tilt = bow * offset;
+    const V even = multiply_add(V(0.5), square, V(-4) * both);
+    const V odd = multiply_add(V(0.5), offset, V(-2) * tilt);
+    return {both - tilt, even - odd, multiply_add(V(6), both, V(1) - square), even + odd, both + tilt};
+  }
+};
+
+/// Also for a position that is not finite, so that a run that has blown up reads nothing out of bounds.
+TACIT_INLINE Index nearest_node(double position) {
+  return fabs(position) < 1e9 ? static_cast<Index>(rint(position)) : 0;
+}
+
+TACIT_INLINE Index wrapped(Index node, Index period) {
+  if (node >= 0 && node < period) return node;
+  const Index near = node < 0 ? node + period : node - period;
+  return near >= 0 && near < period ? near : node - floor_div(node, period) * period;
+}
+
+/// On an axis that ends, a position beyond it is moved onto the end.
+template <class V>
+TACIT_INLINE V clamped(V position, Index nodes) {
+  return fmin(fmax(position, V(0)), V(static_cast<double>(nodes - 1)));
+}
+
+template <class V>
+TACIT_INLINE V weighted_sum(const Window<V>& weights, const double* centre, Index stride) {
+  V sum = weights[0] * load<V>(centre - 2 * stride);
+  unroll<4>([&](int k)
+                TACIT_INLINE_LAMBDA { sum = multiply_add(weights[k + 1], load<V>(centre + (k - 1) * stride), sum); });
+  return sum;
+}
+
+/// The node on which a window is centred. It stays put for as long as it serves, which along a row of a smooth flow is
+/// long, so that a processor need not wait for a position to know what to load.
+struct Centre {
+  Index node = 0;
+  double place = 0;
+
+  template <class V>
+  TACIT_INLINE V offset_of(V position) const {
+    return position - V(place);
+  }
+
+  /// Returns whether all lanes are within reach.
+  template <class V>
+  TACIT_INLINE bool follow(V position) {
+    if (!any_lane(fabs(offset_of(position)) > V(1))) [[likely]]
+      return true;
+    node = nearest_node(lane_of(position, 0));
+    place = static_cast<double>(node);
+    return std::floating_point<V> || !any_lane(fabs(offset_of(position)) > V(1));
+  }
+};
+
+/// Lines of `nodes` coefficients that are `stride` apart. Unless they are periodic, positions lie within them.
+struct SplineLines {
+  const double* coefficients;
+  Index stride;
+  Index nodes;
+  Centre centre;
+
+  template <class V>
+  TACIT_INLINE V at(Index column, V position) {
+    [[maybe_unused]] const bool together = centre.follow(position);
+    if constexpr (!std::floating_point<V>) {
+      if (!together) [[unlikely]]
+        return lane_by_lane<V>([&](int lane) { return at_one(*this, column + lane, lane_of(position, lane)); });
+    }
+    return weighted_sum(BSplines::at(centre.offset_of(position)),
+                        coefficients + wrapped(centre.node, nodes) * stride + column, stride);
+  }
+
+  [[gnu::noinline]] static double at_one(SplineLines lines, Index column, double position) {
+    return lines.at(column, position);
+  }
+};
+
+/// The rows of a bicubic spline.
+struct SplineRows : Centre {
+  using Along = BSplines;
+  static constexpr int count = 5;
+
+  template <class V>
+  TACIT_INLINE Window<V> weights(V position) const {
+    return BSplines::at(offset_of(position));
+  }
+};
+
+/// For values at nodes, near a home row: a parabola across the rows, and a cubic along them. The parabola is centred
+/// on the last row passed on the way from home, so the result is continuous, and smooth within a cell of home.
+struct NearbyRows {
+  using Along = Lagrange;
+  static constexpr int count = 3;
+
+  Index node;
+  double home;
+  double place;
+
+  TACIT_INLINE explicit NearbyRows(Index row) : node(row), home(static_cast<double>(row)), place(home) {}
+
+  template <class V>
+  TACIT_INLINE bool follow(V position) {
+    const V wanted = V(home) + trunc(position - V(home));
+    if (!any_lane(wanted != V(place))) [[likely]]
+      return true;
+    node = nearest_node(lane_of(wanted, 0));
+    place = static_cast<double>(node);
+    return std::floating_point<V> || !any_lane(wanted != V(place));
+  }
+
+  template <class V>
+  TACIT_INLINE std::array<V, count> weights(V position) const {
+    const V offset = position - V(place);
+    const V half = V(0.5) * offset;
+    return {multiply_add(half, offset, -half), V(1) - offset * offset, multiply_add(half, offset, half)};
+  }
+};
+
+/// `Count` planes that lie `spacing` apart, with rows that are periodic.
+template <class Rows, int Count>
+struct InterpolatedPlanes {
+  const double* values;
+  Index spacing;
+  Index stride;
+  Index columns;
+  Rows rows;
+  Centre shift_centre;
+
+  /// At a position `row` within the plane, and `shift` beyond each lane's column.
+  template <class V>
+  TACIT_INLINE std::array<V, Count> at(V row, Index column, V shift) {
+    std::array<V, Count> results;
+    [[maybe_unused]] const bool together = rows.follow(row) && shift_centre.follow(shift);
+    if constexpr (!std::floating_point<V>) {
+      if (!together) [[unlikely]] {
+        std::array<double, Count * lanes_of<V, double>> apart;
+        for (int lane = 0; lane < lanes_of<V, double>; ++lane)
+          at_one(*this, lane_of(row, lane), column + lane, lane_of(shift, lane), &apart[lane], lanes_of<V, double>);
+        unroll<Count>([&](int n) TACIT_INLINE_LAMBDA { results[n] = load<V>(&apart[n * lanes_of<V, double>]); });
+        return results;
+      }
+    }
+    const std::array<V, Rows::count> across = rows.weights(row);
+    const Window<V> along = Rows::Along::at(shift_centre.offset_of(shift));
+    const double* first =
+        values + (rows.node - Rows::count / 2) * stride + wrapped(column + shift_centre.node, columns);
+    unroll<Rows::count>([&](int k) TACIT_INLINE_LAMBDA {
+      unroll<Count>([&](int n) TACIT_INLINE_LAMBDA {
+        const V in_row = weighted_sum(along, first + n * spacing + k * stride, 1);
+        results[n] = k == 0 ? across[0] * in_row : multiply_add(across[k], in_row, results[n]);
+      });
+    });
+    return results;
+  }
+
+  [[gnu::noinline]] static void at_one(InterpolatedPlanes planes, double row, Index column, double shift,
+                                       double* results, int result_stride) {
+    const std::array<double, Count> found = planes.at(row, column, shift);
+    for (int n = 0; n < Count; ++n) results[n * result_stride] = found[n];
+  }
+};
+
+}  // namespace tacit
