@@ -1,6 +1,7 @@
 """The flux-tube solver against other codes. reference/README.md names the sources."""
 
 import csv
+import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -8,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from validation.program import EXAMPLES
-from validation.runner import read_columns, run_case
+from validation.program import EXAMPLES, PROGRAM, set_options
+from validation.runner import Run, read_columns, run_case
 from validation.study import REFERENCE, Comparison, Study
 
 TABLES = REFERENCE / "flux-tube"
@@ -158,8 +159,13 @@ def turbulence(folder: Path) -> Iterator[Comparison]:
     case = EXAMPLES / "cyclone-turbulence-small.toml"
     results = run_case(case, folder).results
     yield Comparison("heat flux at R/LT 6.9", 37, results["species"]["ion"]["heat_flux"], 10 / 37)
-    results = run_case(case, folder, {"species.ion.temperature_gradient": 4.5}).results
-    yield Comparison("heat flux at R/LT 4.5", 0, results["species"]["ion"]["heat_flux"], 2)
+    lowered = {"species.ion.temperature_gradient": 4.5, "time.end": 300, "output.average_from": 250}
+    subprocess.run(
+        [PROGRAM, "run", case, "--resume", "--quiet", "--output", folder, *set_options(lowered)],
+        check=True,
+        stdout=subprocess.DEVNULL,
+    )
+    yield Comparison("heat flux once R/LT is lowered to 4.5", 0, Run(folder).results["species"]["ion"]["heat_flux"], 2)
 
 
 QUICK: dict[str, Study] = {

@@ -67,8 +67,9 @@ double find_twist(const std::vector<LinePoint>& points, const Period& period, co
                        (slant(2) - slant(1) + slant(last - 1) - slant(last - 2))) /
                       6;
   const double twist = (closed ? slant(period.rows) - slant(0) : slant(last) - slant(0) + seam) / period.length;
-  const double given = shear.number(twist);
-  if (std::abs(given - twist) <= 0.01 * std::abs(twist) + 1e-6) return given;
+  constexpr double noise = 1e-3;  // a smaller S is none, unless the case says so
+  const double given = shear.number(std::abs(twist) < noise ? 0 : twist);
+  if (std::abs(given - twist) <= 0.01 * std::abs(twist) + noise) return given;
   warnings.push_back(shear.remark(
       fmt::format("is not the growth of gxy/gxx along z in the table, {:.6g}, which is used instead", twist)));
   return twist;

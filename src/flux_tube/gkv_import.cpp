@@ -182,6 +182,8 @@ class Importer {
       in_.refuse("calct.calc_type",
                  "is linear, where each ky is one chain; leave out --kx-modes, and raise n_tht for a longer one");
     if (in_.number("confp.s_hat") == 0) require("nperi.del_c", 0, "a phase at the ends of a linear mode");
+    if (in_.number("confp.s_hat") != 0 && in_.number("nperi.m_j", 1) == 0)
+      in_.refuse("nperi.m_j", "makes a sheared field line periodic, which is not supported; set it to 1");
     std::vector<double> ky;
     for (Index j = 1; j < grid_.ky_modes; ++j) ky.push_back(static_cast<double>(j) * positive("nperi.kymin"));
     table("[linear]");

@@ -50,7 +50,8 @@ class LinearStudy final : public Study {
     });
     g_->solve_fields();
     const WholePotentials potentials = all_potentials();
-    for (Index j = 0; j < space_.nky; ++j) modes_[j].first_mean = surface_mean(potentials, j).real();
+    for (Index j = 0; j < space_.nky; ++j)
+      modes_[j].zonal_scale = space_.ky(j) == 0 ? 1 / surface_mean(potentials, j).real() : 0;
   }
 
   void resume(Index /*step*/, const Json& notes, bool same_physics) override {
@@ -58,7 +59,7 @@ class LinearStudy final : public Study {
     for (Index j = 0; j < space_.nky; ++j) {
       const Json& stored = notes.at("modes").at(j);
       Mode& mode = modes_[j];
-      mode = {{}, stored.at("steps"), stored.at("first_mean"), RunningMeans::from_json(stored.at("zonal_potential"))};
+      mode = {{}, stored.at("steps"), stored.at("zonal_scale"), RunningMeans::from_json(stored.at("zonal_potential"))};
       mode.zonal_potential.start_at(average_from());
       if (same_physics) mode.watch = EigenvalueWatch::from_json(stored.at("watch"));
       if (notes.at("average_from") != average_from()) mode.watch.restart_average();
@@ -73,7 +74,7 @@ class LinearStudy final : public Study {
     for (const Mode& mode : modes_) {
       modes.push_back({{"watch", mode.watch.to_json()},
                        {"steps", mode.steps},
-                       {"first_mean", mode.first_mean},
+                       {"zonal_scale", mode.zonal_scale},
                        {"zonal_potential", mode.zonal_potential.to_json()}});
     }
     return {{"last_look", last_look_}, {"average_from", average_from()}, {"modes", modes}};
@@ -161,8 +162,8 @@ class LinearStudy final : public Study {
  private:
   struct Mode {
     EigenvalueWatch watch;
-    Index steps = 0;        ///< Its own, up to the last look.
-    double first_mean = 0;  ///< ⟨φ⟩ at the start, rescaled with the mode.
+    Index steps = 0;         ///< Its own, up to the last look.
+    double zonal_scale = 0;  ///< 1/⟨φ⟩ at the start, rescaled with the mode.
     RunningMeans zonal_potential;
   };
 
@@ -181,7 +182,7 @@ class LinearStudy final : public Study {
   }
 
   double zonal_potential(const WholePotentials& potentials, Index j) const {
-    return surface_mean(potentials, j).real() / modes_[j].first_mean;
+    return surface_mean(potentials, j).real() * modes_[j].zonal_scale;
   }
 
   void look(Index step) {
@@ -197,7 +198,8 @@ class LinearStudy final : public Study {
       const double step_size = pacing_.step * pacing_.paces[j].stretch();
       mode.steps += steps;
       mode.watch.look(shape, step_size * static_cast<double>(steps),
-                      last_look_ >= pacing_.timetable.first_averaged_step, tube_.linear.tolerance);
+                      last_look_ >= pacing_.timetable.first_averaged_step,
+                      space_.ky(j) > 0 ? tube_.linear.tolerance : 0);
       if (space_.ky(j) == 0 && step >= pacing_.timetable.first_averaged_step)
         mode.zonal_potential.add(pacing_.timetable.time_at(step), {zonal_potential(potentials, j)});
       factors[j] = factor_to_stay_in_range(std::abs(peak_of(potentials, j)));
@@ -220,7 +222,7 @@ class LinearStudy final : public Study {
     g_->solve_fields();
     for (Index j = 0; j < space_.nky; ++j) {
       modes_[j].watch.rescale(factors[j]);
-      modes_[j].first_mean *= factors[j];
+      modes_[j].zonal_scale /= factors[j];
     }
   }
 

@@ -45,7 +45,8 @@ Rates larger(Rates a, Rates b) { return {std::max(a.oscillation, b.oscillation),
 
 Rates rates_of_ky(const PhaseSpace& space, Index j) {
   Rates rates{};
-  for (Index iz = 0; iz < space.nz; ++iz) {
+  const Index stride = 1 + space.nz * space.nky / 200'000;  // the rates are smooth along z
+  for (Index iz = 0; iz < space.nz; iz += stride) {
     // Drifts and damping are fastest at the ends of a row of kx, and the wave where k⊥ is least.
     const LinePoint& at = space.line[iz];
     const Index middle = space.nkx / 2;

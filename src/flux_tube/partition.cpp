@@ -60,6 +60,9 @@ MemoryNeed memory_needed(const PhaseSpace& space, const plasma::RankGrid& ranks,
                            (number(layout.modes()) * 400 + number(ZStencil::kinds * ZStencil::width) * 1.5 * row);
   double messages = ghost_rows * row;
   double bytes = rows * (3 * row + per_row) + 2 * ghost_rows * row + per_layer;
+  if (tube.collides() && tube.conserving_collisions)  // two tables, and as much again while they are made
+    bytes += number(layout.z.size() * layout.mu.size() * layout.v_stride) * 2 * restoring_terms *
+             number(8 + value_bytes(tube));
   if (tube.box) {
     const int depth = tube.execution.engine.pipeline_depth.value_or(DepthTuner::least_depth);
     const double slots = rows * row * Transpose::buffer_share(ranks.count(along_ky), depth);

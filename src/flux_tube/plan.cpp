@@ -115,6 +115,8 @@ void warn_of_resolution(const PhaseSpace& space, const CaseFile& file, std::vect
 SolverPlan plan(const CaseFile& file, const RunSettings& settings, int rank_count) {
   std::vector<std::string> warnings;
   const auto space = std::make_shared<const PhaseSpace>(read_tube_case(file, settings, warnings));
+  if (static_cast<double>(space->nky * space->nkx) * static_cast<double>(space->nz * space->nv * space->nmu) > 1e15)
+    file["grid"].refuse("and the modes make more than 1e15 points; check their numbers");
   const Pacing pacing = plan_steps(*space, file);
   const plasma::RankGrid ranks = deal_ranks(*space, file["execution"]["split"], rank_count);
   warn_of_resolution(*space, file, warnings);

@@ -39,7 +39,8 @@ class TurbulenceStudy final : public Study {
   void resume(Index /*step*/, const Json& notes, bool /*same_physics*/) override {
     last_sample_ = notes.at("last_sample");
     means_ = RunningMeans::from_json(notes.at("means"));
-    means_.start_at(average_from());
+    halfway_ = notes.at("halfway");
+    if (pacing_.timetable.average_setting) means_.start_at(average_from());
     if (pacing_.timetable.adaptive)
       g_->set_clock(
           {notes.at("time"), notes.at("previous_time"), std::min(notes.at("step_size").get<double>(), pacing_.step)});
@@ -49,11 +50,9 @@ class TurbulenceStudy final : public Study {
   Json notes(Index step) override {
     require_finite(step);
     const Clock now = g_->clock();
-    return {{"time", now.time},
-            {"previous_time", now.previous_time},
-            {"step_size", now.step},
-            {"last_sample", last_sample_},
-            {"means", means_.to_json()}};
+    return {{"time", now.time},      {"previous_time", now.previous_time},
+            {"step_size", now.step}, {"last_sample", last_sample_},
+            {"halfway", halfway_},   {"means", means_.to_json()}};
   }
 
   std::optional<Instant> clock(Index step) override {
@@ -74,7 +73,8 @@ class TurbulenceStudy final : public Study {
     if (step % steps_between_samples != 0 || step <= last_sample_) return false;
     last_sample_ = step;
     require_finite(step);
-    if (time >= average_from()) means_.add(time, census_at(step).values());
+    if (time >= average_from() || (step >= halfway_ && !pacing_.timetable.average_setting))
+      means_.add(time, census_at(step).values());
     return false;
   }
 
@@ -234,6 +234,7 @@ class TurbulenceStudy final : public Study {
   Communicator same_layers_ = ranks_.along({along_v, along_ky, along_mu, along_species}, world_);
   RunningMeans means_;
   Index last_sample_ = -1;
+  Index halfway_ = pacing_.timetable.most_steps / 2;  ///< Of a run that a count of adapting steps ends.
   std::optional<std::pair<Index, Census>> census_;
 };
 

@@ -111,6 +111,12 @@ CaseFile::CaseFile(const std::string& text, const std::string& file_name, const 
   work_out_constants();
 }
 
+void CaseFile::forget(std::string_view table, std::string_view key) {
+  for (CaseNode& node : contents_->tree.root.children) {
+    if (node.key == table) std::erase_if(node.children, [&](const CaseNode& child) { return child.key == key; });
+  }
+}
+
 // Constants may use each other in any order, so each waits on a stack for the one that it lacks.
 void CaseFile::work_out_constants() {
   constexpr std::size_t most_constants = 200;

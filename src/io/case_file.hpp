@@ -21,6 +21,9 @@ class CaseFile {
   /// For a stored copy of a case, whose paths start from where the original lies.
   void set_folder(const std::filesystem::path& folder) { contents_->folder = folder; }
 
+  /// As if this key of this table had not been given. Call it before any is read.
+  void forget(std::string_view table, std::string_view key);
+
   Setting root() const { return Setting(contents_); }
   Setting operator[](std::string_view key) const { return root()[key]; }
 

@@ -125,6 +125,7 @@ void CasePlan::require_same_state_as(const std::string& earlier_text, const std:
   constexpr const char* remedy = "change it back, or start afresh with --force or another --output";
   CaseFile earlier(earlier_text, earlier_name);
   earlier.set_folder(folder);
+  earlier.forget("execution", "split");  // it is planned for one rank
   if (lower_case(earlier["solver"].text()) != kind.name)
     throw InputError(fmt::format("{}: the run had another solver; {}", earlier_name, remedy));
   const std::vector<StateKey> theirs = kind.plan(earlier, read_run_settings(earlier), 1).state_keys;

@@ -135,6 +135,8 @@ Timetable read_adaptive_timetable(const CaseFile& file, double longest_step) {
   table.time_step = nominal_step;
   table.last_step = end ? step_reaching(end.number() / nominal_step) : never;
   table.most_steps = file["time"]["steps"].integer(0, step_limit, never);
+  if (table.last_step == never && table.most_steps == never)
+    end.refuse("is beyond 9e5, the limit where steps adapt; check its unit");
   table.first_averaged_step = step_reaching(average_from / nominal_step);
   table.history.steps *= longest_step / nominal_step;
   table.fields.steps *= longest_step / nominal_step;

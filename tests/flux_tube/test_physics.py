@@ -172,6 +172,19 @@ def test_a_table_of_one_turn_is_continued_along_the_field_line(run, tmp_path):
             assert column == pytest.approx(expected[name], abs=1e-3 * np.abs(column).max())
 
 
+def test_a_table_without_shear_is_periodic(run):
+    settings = ONE_MODE | {"time.end": 5, "time.step": 0.05}
+    analytic = run(CYCLONE, settings | {"geometry.shear": 0, "geometry.alpha": 0.3})
+    table = {"geometry.model": "table", "geometry.file": str(analytic.folder / "tables/geometry.csv")}
+    tabulated = run(CYCLONE.read_text().replace("shear = 0.8", ""), settings | table)
+    assert eigenvalue(tabulated) == pytest.approx(eigenvalue(analytic), rel=1e-3)
+
+
+def test_a_count_of_short_steps_is_averaged_over_its_second_half(run):
+    done = run(AWKWARD.replace("average_from = 0", ""), {"initial.amplitude": 30, "time.steps": 40})
+    assert done.results["species"]["helium"]["heat_flux"] is not None
+
+
 BALANCE = {"time.steps": 10**6, "time.end": 1, "time.step": 0.004, "output.history_every": 0, "grid.v_max": 5}
 BALANCE |= {"nonlinear.ky_modes": 2, "nonlinear.kx_modes": 3, "species.electron.mass": 0.5}
 

@@ -103,6 +103,14 @@ def test_a_stored_run_goes_on_with_other_ranks(run, tacit, tmp_path, stored):
     assert "damaged" not in (folder / "report.html").read_text()
 
 
+def test_a_run_with_a_given_split_can_be_resumed(run, tacit):
+    unbroken, broken = (
+        run(AWKWARD, split(z=2) | {"time.steps": steps, "output.history_every": 0}, ranks=2) for steps in (5, 2)
+    )
+    tacit("run", unbroken.folder / "case.toml", "--resume", "--output", broken.folder, ranks=2)
+    assert outcome(broken) == outcome(unbroken)
+
+
 def test_a_resume_on_another_grid_is_refused_by_name(run, tacit):
     done = run(AWKWARD)
     arguments = ["run", "run0.toml", "--resume", "--output", done.folder, "--set=time.steps=20"]
