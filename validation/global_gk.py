@@ -147,6 +147,6 @@ LONG: dict[str, Study] = {
     "screw pinch, m = 15": partial(screw_pinch, "m15", 0.02, 16, 4500, grid(64, 128, 8, 48)),
     "screw pinch, m = 15, twisted": partial(screw_pinch, "m15_twisted", 0.02, 12, 4500, grid(32, 256, 16, 32)),
     "GAM": partial(acoustic_mode, {"output.history_every": 2400}),
-    "saturation, 72 × 96 × 12 × 32": partial(conservation, grid(72, 96, 12, 32)),
+    "saturation, 72 × 96 × 12 × 32": partial(conservation, grid(72, 96, 12, 32) | {"time.step": 32 / 3}),
     "small Cyclone torus": cyclone,
 }

@@ -71,6 +71,13 @@ double check_velocity_grid(const GlobalCase& plasma, const CaseFile& file) {
                                          std::ceil(2 * plasma.vpar.nodes.back() / thermal) + 1));
 }
 
+void check_source(const GlobalCase& plasma, const CaseFile& file) {
+  const double coldest = plasma.dv() * plasma.dv() / 2;
+  if (plasma.source.power == 0 || plasma.source.temperature >= coldest) return;
+  file["source"]["temperature"].refuse(
+      fmt::format("is too cold for the velocity grid; give {:.3g} or more, or raise grid.vpar_points", 1.01 * coldest));
+}
+
 std::vector<std::string> list_warnings(const GlobalCase& plasma, const CaseFile& file) {
   std::vector<std::string> warnings;
   if (!file["initial"] && plasma.source.power == 0)

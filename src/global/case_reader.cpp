@@ -100,14 +100,11 @@ Buffers read_buffers(const Setting& buffer, const std::vector<double>& radii) {
           masked(buffer["diffusion"].not_negative(0), true, true)};
 }
 
-Source read_source(const Setting& given, double dv, const std::vector<double>& radii) {
+Source read_source(const Setting& given, const std::vector<double>& radii) {
   Source source{.power = given["power"].not_negative(given["profile"] ? std::nullopt : std::optional(0.0)),
                 .temperature = given["temperature"].positive(1),
                 .relaxation = given["relaxation"].not_negative(0)};
   if (source.power == 0 && !given["profile"]) return source;
-  if (const double coldest = dv * dv / 2; source.temperature < coldest)
-    given["temperature"].refuse(fmt::format(
-        "is too cold for the velocity grid; give {:.3g} or more, or raise grid.vpar_points", 1.01 * coldest));
   source.shape = read_radial_values(given["profile"], radii);
   source.shape.front() = source.shape.back() = 0;
   if (*std::max_element(source.shape.begin(), source.shape.end()) == 0)
@@ -190,7 +187,7 @@ GlobalCase read_global_case(const CaseFile& file, const RunSettings& settings) {
   plasma.seed = file["initial"]["seed"].integer(0, Index{1} << 53, 1);
 
   plasma.buffers = read_buffers(file["buffer"], radii);
-  plasma.source = read_source(file["source"], plasma.dv(), radii);
+  plasma.source = read_source(file["source"], radii);
   plasma.collision_frequency = read_collisions(file["collisions"], plasma, profiles, radii);
   plasma.modes = read_modes(file["output"]["modes"], plasma);
   plasma.step_setting = file["time"]["step"];

@@ -89,6 +89,7 @@ std::vector<std::pair<std::string, std::string>> describe(const GlobalCase& plas
 SolverPlan plan(const CaseFile& file, const RunSettings& settings, int ranks) {
   const auto plasma = std::make_shared<const GlobalCase>(read_global_case(file, settings));
   const double density_error = check_velocity_grid(*plasma, file);
+  check_source(*plasma, file);
   const Partition partition(*plasma, file["execution"]["split"], ranks);
   return {.timetable = plasma->timetable,
           .facts = describe(*plasma, partition, density_error),
