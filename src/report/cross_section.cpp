@@ -9,8 +9,7 @@ Grid cross_section_grid(const Grid& polar) {
   constexpr Index side = 300;
   const double radius = polar.first_centre.x + static_cast<double>(polar.cells.x - 1) * polar.spacing.x;
   const double pixel = 2 * radius / side;
-  return {
-      2, {side, side, 1}, {pixel / 2 - radius, pixel / 2 - radius, 0}, {pixel, pixel, pixel}, {"r cos θ", "r sin θ"}};
+  return {2, {side, side, 1}, {pixel / 2 - radius, pixel / 2 - radius, 0}, {pixel, pixel, pixel}, {"x", "y"}};
 }
 
 SliceImage cross_section(const SliceImage& image, const Slice& slice, const Grid& polar) {

@@ -197,7 +197,8 @@ class ScanFolder {
     const Json plots = plan.solver.plots();
     for (const Json& entry : plots["headline"]) {
       std::string name;
-      for (const Json& key : entry["result"]) name += (name.empty() ? "" : ".") + (key.is_string() ? key.get<std::string>() : key.dump());
+      for (const Json& key : entry["result"])
+        name += (name.empty() ? "" : ".") + (key.is_string() ? key.get<std::string>() : key.dump());
       for (const std::string suffix : {"", "_x", "_y", "_z"}) {
         if (std::count(columns.begin(), columns.end(), name + suffix) == 0) continue;
         headline.push_back(

@@ -46,7 +46,9 @@ TEST_F(TorusPhysics, FreeMotionKeepsTheEnergyAndTheToroidalMomentum) {
     return (radial + poloidal + parallel) / radial;
   };
   EXPECT_NEAR(imbalance([&](Index i, Index j, double at) { return frame(i, j).energy(at, mu); }), 0, 1e-3);
-  EXPECT_NEAR(imbalance([&](Index i, Index j, double at) { return plasma().surfaces[r + i].psi - at * frame(i, j).b_phi; }), 0, 1e-3);
+  EXPECT_NEAR(
+      imbalance([&](Index i, Index j, double at) { return plasma().surfaces[r + i].psi - at * frame(i, j).b_phi; }), 0,
+      1e-3);
 }
 
 TEST_F(TorusPhysics, TheCanonicalMaxwellianIsStationaryAndBothHaveTheirSlopes) {
@@ -74,7 +76,8 @@ double bicubic_error(Index n, double spread) {
   using V = Batch<double>;
   constexpr Index margin = 16;
   const auto wave = [n](double row, double column) {
-    return std::sin(std::numbers::pi * row / static_cast<double>(n)) * std::cos(2 * std::numbers::pi * column / static_cast<double>(n));
+    return std::sin(std::numbers::pi * row / static_cast<double>(n)) *
+           std::cos(2 * std::numbers::pi * column / static_cast<double>(n));
   };
   const Index stride = n + 2 * margin;
   std::vector<double> storage((n + 5) * stride);
@@ -96,13 +99,15 @@ double bicubic_error(Index n, double spread) {
     const V shift = apart - V(2.5 + static_cast<double>(n));
     const V found = spline.at(row, j, shift)[0];
     for (int lane = 0; lane < lanes_of<V, double>; ++lane)
-      error = std::max(error, std::abs(found.get(lane) - wave(row.get(lane), static_cast<double>(j + lane) + shift.get(lane))));
+      error = std::max(
+          error, std::abs(found.get(lane) - wave(row.get(lane), static_cast<double>(j + lane) + shift.get(lane))));
   }
   return error;
 }
 
 TEST(Interpolation, IsOfFourthOrderWhetherOrNotTheLanesShareTheirWindow) {
-  for (const double spread : {0.3, 4.0}) EXPECT_NEAR(std::log2(bicubic_error(32, spread) / bicubic_error(64, spread)), 4, 0.1);
+  for (const double spread : {0.3, 4.0})
+    EXPECT_NEAR(std::log2(bicubic_error(32, spread) / bicubic_error(64, spread)), 4, 0.1);
 }
 
 TEST(Quadrature, GaussRulesAreExactToTheirDegree) {
