@@ -34,9 +34,11 @@ MILLER_KINETIC = {
     "geometry.model": "miller",
     "species.electron.mass": 2.7e-4,
     "execution.precision": "f32",
-    "linear.tolerance": 1e-2,
-    **grid(3, 96, 48, 16),
+    "linear.tolerance": 3e-3,
 }
+# Trapped electrons need more velocities than ballooning.toml has, and ballooning modes at high ky more turns.
+FINER = {**grid(3, 96, 48, 16), "linear.tolerance": 1e-2}
+LONGER = {**grid(5, 120, 32, 12), "linear.tolerance": 1e-2}
 
 
 def rows_of(table: str, **wanted: float | str) -> list[dict[str, str]]:
@@ -80,23 +82,26 @@ def kinetic_electrons(ky: float, folder: Path) -> Iterator[Comparison]:
     yield from compare(f"ky {ky}, beta {2 * float(row['beta'])}", mode, [row], 0.005)
 
 
+def miller_mode(folder: Path, ky: float, beta: float, settings: Settings) -> Any:
+    return modes_of(KINETIC, folder, [ky], {**MILLER_KINETIC, **settings, "fields.beta": max(beta, 1e-5)})[0]
+
+
 def miller_kinetic(folder: Path) -> Iterator[Comparison]:
-    settings = {**MILLER_KINETIC, "fields.beta": 1e-5}
-    for mode in modes_of(KINETIC, folder, [0.2, 0.4, 0.6], settings):
-        yield from compare(f"ky {mode['ky']}", mode, rows_of("miller_kinetic", ky=mode["ky"]), 0.04)
+    for ky in (0.2, 0.4, 0.6):
+        mode = miller_mode(folder, ky, 0, FINER if ky < 0.4 else {})
+        yield from compare(f"ky {ky}", mode, rows_of("miller_kinetic", ky=ky), 0.04)
 
 
 def beta_scan(folder: Path) -> Iterator[Comparison]:
-    for half in (0, 0.0025, 0.005, 0.0075, 0.01):
-        (mode,) = modes_of(KINETIC, folder, [0.3], {**MILLER_KINETIC, "fields.beta": max(2 * half, 1e-5)})
-        yield from compare(f"beta {2 * half}", mode, rows_of("miller_beta_scan", beta=half), 0.04)
+    for beta in (0, 0.005, 0.01, 0.015, 0.02):
+        mode = miller_mode(folder, 0.3, beta, FINER if beta <= 0.01 else {})
+        yield from compare(f"beta {beta}", mode, rows_of("miller_beta_scan", beta=beta / 2), 0.04)
 
 
 def ballooning_spectrum(folder: Path) -> Iterator[Comparison]:
-    for mode in modes_of(
-        KINETIC, folder, [0.2, 0.3, 0.4], {**MILLER_KINETIC, **grid(5, 120, 32, 12), "fields.beta": 0.015}
-    ):
-        yield from compare(f"ky {mode['ky']}", mode, rows_of("miller_kbm_ky_gx", ky=mode["ky"]), 0.1)
+    for ky in (0.2, 0.3, 0.4):
+        mode = miller_mode(folder, ky, 0.015, LONGER if ky > 0.3 else {})
+        yield from compare(f"ky {ky}", mode, rows_of("miller_kbm_ky_gx", ky=ky), 0.1)
 
 
 def zonal_flow(folder: Path) -> Iterator[Comparison]:
