@@ -40,7 +40,7 @@ class Dougherty : public testing::Test {
     });
   }
 
-  PhaseSpace space_{{.geometry = s_alpha_geometry({1.4, 0.8, 0.18}, 0, false), .resolution = {1, 8, 14, 7, 4.5}}};
+  PhaseSpace space_{{.geometry = s_alpha_geometry({1.4, 0.8, 0.18}, 0, false), .resolution = {1, 8, 28, 13, 4.5}}};
   RestoringTerms terms_{space_, 1};
 };
 
@@ -61,7 +61,7 @@ TEST_F(Dougherty, LeavesPerturbedMaxwelliansAloneAndDampsTheRest) {
   for (int kind = 0; kind < 3; ++kind) EXPECT_LT(std::abs(collide(moment(kind) * maxwellian)).max(), 1e-14);
   // The third Hermite function decays at three times the collision frequency.
   const VelocityFunction skew = moment(1) * (moment(1) * moment(1) - 3.0) * maxwellian;
-  EXPECT_NEAR((collide(skew) * skew).sum() / (skew * skew).sum(), -3, 0.3);
+  EXPECT_NEAR((collide(skew) * skew).sum() / (skew * skew).sum(), -3, 0.1);
 }
 
 }  // namespace
