@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "collectives/settings.hpp"
 #include "collectives/team.hpp"
@@ -10,7 +11,7 @@ namespace tacit {
 
 /// What the reductions of one array need on the host.
 struct Collectives::Reduction {
-  Reduction(const Communicator& group, std::span<double> array, gpu::Device* device) : ranks(group), values(array) {
+  Reduction(Communicator group, std::span<double> array, gpu::Device* device) : ranks(std::move(group)), values(array) {
     if (device != nullptr) {
       staged = device->allocate_pinned<double>(std::ssize(array));
       values = {staged.data(), array.size()};

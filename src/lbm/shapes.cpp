@@ -6,9 +6,9 @@
 namespace tacit::lbm {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr Chord missed{infinity, -infinity};
-constexpr Chord endless{-infinity, infinity};
+constexpr double unbounded = std::numeric_limits<double>::infinity();
+constexpr Chord missed{unbounded, -unbounded};
+constexpr Chord endless{-unbounded, unbounded};
 
 Point across_axis(const Round& round, Point vector) { return vector - dot(vector, round.axis) * round.axis; }
 
@@ -18,7 +18,7 @@ double distance_to(const Round& round, Point point) {
 
 double distance_to(const Cuboid& cuboid, Point point) {
   Point outside;
-  double nearest_face = -infinity;
+  double nearest_face = -unbounded;
   for (int axis = 0; axis < 3; ++axis) {
     const double beyond = std::max(cuboid.min[axis] - point[axis], point[axis] - cuboid.max[axis]);
     outside[axis] = std::max(beyond, 0.0);
@@ -69,7 +69,7 @@ Cuboid bounds(const Shape& shape) {
   if (round == nullptr) return std::get<Cuboid>(shape);
   Point reach{round->radius, round->radius, round->radius};
   for (int axis = 0; axis < 3; ++axis) {
-    if (round->axis[axis] != 0) reach[axis] = infinity;
+    if (round->axis[axis] != 0) reach[axis] = unbounded;
   }
   return {round->center - reach, round->center + reach};
 }
