@@ -71,6 +71,8 @@ struct Body {
   Shape shape;
   bool holds_fluid;  ///< Then everything outside it is solid.
   Setting setting;
+  Point pivot;  ///< Torque is taken about it, and the body spins about it.
+  Point spin;   ///< Its angular velocity, in radians per step of the coarsest level.
 };
 
 struct Probe {

@@ -84,9 +84,11 @@ double Geometry::Solid::entry(Point start, Point step) const {
   return reached < 1 - shortest_chord ? reached : infinity;
 }
 
-Geometry::Geometry(const std::vector<Body>& bodies, const Grid& grid) {
+Geometry::Geometry(const std::vector<Body>& bodies, const Grid& grid, int level) {
   for (int body = 0; body < std::ssize(bodies); ++body) {
-    solids_.push_back({body, bodies[body].holds_fluid, images_of(bodies[body].shape, grid)});
+    std::vector<Shape> images = images_of(bodies[body].shape, grid);
+    for (Shape& image : images) image = scaled(image, std::ldexp(1, level));
+    solids_.push_back({body, bodies[body].holds_fluid, std::move(images)});
   }
 }
 
@@ -119,6 +121,20 @@ std::optional<int> Geometry::body_at(Point point) const {
     if (solid.distance(point) <= on_surface) return solid.body;
   }
   return std::nullopt;
+}
+
+std::vector<RowPart> Geometry::scan_row(Index3 first, Index end) const {
+  std::vector<RowPart> parts;
+  while (first.x < end) {
+    const double clearance = distance(centre_of(first)) - link_reach;
+    const auto length = static_cast<Index>(std::clamp(clearance, 1.0, static_cast<double>(end - first.x)));
+    const std::optional<int> body = body_at(centre_of(first));
+    const bool beside_wall = !body && clearance <= 0;
+    if (parts.empty() || parts.back().body != body || parts.back().beside_wall != beside_wall)
+      parts.push_back({first.x, first.x, body, beside_wall});
+    parts.back().end = first.x += length;
+  }
+  return parts;
 }
 
 std::optional<Hit> Geometry::first_hit(Point start, Point step) const {

@@ -13,10 +13,19 @@ struct Hit {
   double fraction;  ///< Of the way, from 0 to 1.
 };
 
+/// Cells that follow each other in a row, and are alike.
+struct RowPart {
+  Index begin;
+  Index end;
+  std::optional<int> body;  ///< As body_at() gives it for their centres.
+  bool beside_wall;         ///< Of fluid. If false, none of their links is cut.
+};
+
 /// The bodies of a case with their periodic images. Answers depend on global positions alone, so all blocks agree.
 class Geometry {
  public:
-  Geometry(const std::vector<Body>& bodies, const Grid& grid);
+  /// `grid` is the coarsest level's. Positions and distances are in cells of `level`, which are 2^level times smaller.
+  Geometry(const std::vector<Body>& bodies, const Grid& grid, int level = 0);
 
   /// No link of a cell that is further than this from every body is cut.
   static constexpr double link_reach = 2;
@@ -30,6 +39,8 @@ class Geometry {
   double distance(Point point) const;
   /// The first body whose solid holds the point, if only on its surface.
   std::optional<int> body_at(Point point) const;
+  /// The cells of a row, from `first` up to x = end.
+  std::vector<RowPart> scan_row(Index3 first, Index end) const;
   /// Where the way from a point in the fluid to start + step first enters a solid. Grazing one does not count.
   std::optional<Hit> first_hit(Point start, Point step) const;
   /// The same for the link from a fluid cell to a neighbour. It is cut for certain if the neighbour is solid.

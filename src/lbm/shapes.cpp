@@ -79,4 +79,10 @@ Shape shifted(const Shape& shape, Point by) {
   return Cuboid{std::get<Cuboid>(shape).min + by, std::get<Cuboid>(shape).max + by};
 }
 
+Shape scaled(const Shape& shape, double factor) {
+  if (const auto* round = std::get_if<Round>(&shape))
+    return Round{factor * round->center, factor * round->radius, round->axis};
+  return Cuboid{factor * std::get<Cuboid>(shape).min, factor * std::get<Cuboid>(shape).max};
+}
+
 }  // namespace tacit::lbm

@@ -33,5 +33,6 @@ double signed_distance(const Shape& shape, Point point);
 Chord chord(const Shape& shape, Point start, Point step);
 Cuboid bounds(const Shape& shape);
 Shape shifted(const Shape& shape, Point by);
+Shape scaled(const Shape& shape, double factor);
 
 }  // namespace tacit::lbm
