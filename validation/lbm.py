@@ -128,6 +128,46 @@ def sphere_arrays(folder: Path) -> Iterator[Comparison]:
         yield Comparison(f"K at solid fraction {fraction}", published, drag, 0.02)
 
 
+def taylor_green(cells: int, end: float, bounds: list[float], folder: Path) -> Iterator[Comparison]:
+    settings = {"domain.cell_size": f"2*pi/{cells}", "time.end": end, "output.history_every": 0.05}
+    history = run_case(EXAMPLES / "taylor-green.toml", folder, settings | {"output.fields_every": 0}).history
+    table = read_columns(REFERENCE / "taylor_green_re1600.csv")
+    times = table["t"][table["t"] <= end]
+
+    def energy(at: Array) -> Array:
+        return np.asarray(np.interp(at, history["time"], history["kinetic_energy"]))
+
+    yield Comparison("energy", 0, float(np.abs(energy(times) - table["kinetic_energy"][: len(times)]).max()), bounds[0])
+    # From the energy, since a coarse grid's enstrophy misses what the scheme dissipates.
+    middles = np.arange(0.25, end - 0.25, 0.05)
+    dissipation = (energy(middles - 0.25) - energy(middles + 0.25)) / 0.5
+    yield Comparison("peak dissipation", 0.012858, float(dissipation.max()), bounds[1])
+    yield Comparison("its time", 8.97, float(middles[dissipation.argmax()]), bounds[2] / 8.97)
+
+
+def stl_sphere(folder: Path) -> Iterator[Comparison]:
+    """The walls of the box and the coarse grid both add drag, so the band is from −2 % to +8 %."""
+    table = read_columns(REFERENCE / "sphere_drag.csv")
+    published = table["cd_clift_correlation"][table["re"] == 100][0]
+    drag = run_case(EXAMPLES / "stl-sphere.toml", folder).results["bodies"]["sphere"]["mean_drag_coefficient"]
+    yield Comparison("drag, off 1.03 × published", 0, drag / published - 1.03, 0.05)
+
+
+def turbulent_sphere(folder: Path) -> Iterator[Comparison]:
+    """Stable, and with a drag near the 0.42 of Clift et al.; the boundary layer is thinner than a cell."""
+    run = run_case(EXAMPLES / "stl-sphere.toml", folder, {"fluid.viscosity": 1e-4, "time.end": 60})
+    yield Comparison("drag", 0.42, run.results["bodies"]["sphere"]["mean_drag_coefficient"], 0.5)
+
+
+def refined_cylinder(folder: Path) -> Iterator[Comparison]:
+    """Three levels against the uniform grid of the finest."""
+    case = CASES / "cylinder-refined.toml"
+    refined = run_case(case, folder).results["bodies"]["cylinder"]
+    uniform = run_case(case, folder, {"refine": [], "domain.cell_size": "D/40"}).results["bodies"]["cylinder"]
+    for quantity in ("mean_drag_coefficient", "max_drag_coefficient", "strouhal"):
+        yield Comparison(quantity, uniform[quantity], refined[quantity], 0.01)
+
+
 def precisions(folder: Path) -> Iterator[Comparison]:
     """What the shorter formats lose, against the same run in f64."""
 
@@ -156,9 +196,14 @@ QUICK: dict[str, Study] = {
     "cylinder 2D-1, 20 cells": cylinder_2d_1,
     "cylinder 2D-2, 20 cells": partial(cylinder_2d_2, 20, 16, [0.05, 0.04, 0.02, 0.02]),
     "sphere arrays": sphere_arrays,
+    "Taylor-Green, 64³": partial(taylor_green, 64, 20, [0.009, 0.1, 1]),
+    "STL sphere, Re 100": stl_sphere,
 }
 LONG: dict[str, Study] = {
     "cylinder 2D-2, 40 cells": partial(cylinder_2d_2, 40, 11, [0.015, 0.03, 0.01, 0.015]),
     "cylinder 3D-1Z, 10 cells": cylinder_3d_1z,
+    "cylinder 2D-2 on three levels": refined_cylinder,
+    "Taylor-Green, 128³": partial(taylor_green, 128, 10.7, [0.0015, 0.08, 0.5]),
+    "STL sphere, Re 10⁴": turbulent_sphere,
     "precision": precisions,
 }

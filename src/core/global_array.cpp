@@ -4,6 +4,10 @@
 
 namespace tacit {
 
+Patchwork::Patchwork(std::vector<Box> parts) : boxes(std::move(parts)) {
+  for (const Box& box : boxes.boxes()) starts.push_back(starts.back() + box.volume());
+}
+
 std::uint64_t GlobalArray::hash(const Box& slab, std::span<const double> values) const {
   std::uint64_t sum = 0;
   const double* value = values.data();
@@ -18,7 +22,10 @@ std::vector<Box> GlobalArray::owned_slabs() const {
   constexpr Index values_per_slab = 1 << 17;
   std::vector<Box> all;
   for (const Box& box : owned) {
-    for (const Box& slab : slabs(box, values_per_slab / components)) all.push_back(slab);
+    Index most_cells = values_per_slab / components;
+    if (patchwork && patchwork->boxes.boxes()[*patchwork->boxes.holding(box.lo)].size().y > box.size().y)
+      most_cells = std::min(most_cells, box.size().x * box.size().y);
+    for (const Box& slab : slabs(box, most_cells)) all.push_back(slab);
   }
   return all;
 }

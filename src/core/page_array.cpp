@@ -4,6 +4,10 @@
 
 #include <new>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace tacit {
 
 void UnmapPages::operator()(void* pages) const { munmap(pages, bytes); }
@@ -14,6 +18,12 @@ std::unique_ptr<void, UnmapPages> map_pages(std::size_t bytes) {
   if (pages == MAP_FAILED) throw std::bad_alloc();  // NOLINT(performance-no-int-to-ptr)
   madvise(pages, bytes, MADV_HUGEPAGE);
   return {pages, {bytes}};
+}
+
+void release_free_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }
 
 }  // namespace tacit

@@ -13,6 +13,9 @@ struct UnmapPages {
 /// Zeroed memory on huge pages, where the system grants them. A page lands beside the thread that first writes it.
 std::unique_ptr<void, UnmapPages> map_pages(std::size_t bytes);
 
+/// Hands back to the system what set-up has freed, which the allocator would keep.
+void release_free_memory();
+
 /// A large array of numbers that starts as zeros, on a page boundary.
 template <class T>
 class PageArray {

@@ -1,7 +1,13 @@
 // SIMD batches. Include this before the physics templates that are to be instantiated on them.
 #pragma once
 
+// GCC 12 takes the undefined operand of its own AVX-512 intrinsics for a mistake.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <xsimd/xsimd.hpp>
+#pragma GCC diagnostic pop
 
 #include "core/portable.hpp"
 

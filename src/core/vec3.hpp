@@ -28,6 +28,10 @@ using Index = std::int64_t;
 using Index3 = Vec3<Index>;
 using Point = Vec3<double>;
 
+TACIT_HD constexpr Point cross(Point a, Point b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
 inline double norm(Point a) { return std::sqrt(dot(a, a)); }
 
 TACIT_HD constexpr Point to_point(Index3 a) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "forest/forest.hpp"
-
 namespace tacit {
 namespace {
 
@@ -23,6 +21,10 @@ double step_cost(const Grid& grid, Index3 block) {
 }
 
 }  // namespace
+
+Index3 blocks_per_axis(Index3 cells, Index3 block_cells) {
+  return {ceil_div(cells.x, block_cells.x), ceil_div(cells.y, block_cells.y), ceil_div(cells.z, block_cells.z)};
+}
 
 Index3 choose_block_cells(const Grid& grid, int ranks) {
   Index3 best = grid.size;

@@ -23,29 +23,34 @@ void for_each_bin(const Box& cells, Visit visit) {
 
 void AccessLog::enter(int task, const Box& cells, bool writes, std::vector<int>& earlier) {
   for_each_bin(cells, [&](std::uint64_t key, const Box& part) {
-    std::vector<Entry>& entries = bins_[key];
-    for (const Entry& entry : entries) {
-      if ((writes || entry.writes) && entry.task != task && overlap(entry.cells, part)) earlier.push_back(entry.task);
-    }
-    if (writes) {
-      kept_.clear();
+    Bin& bin = bins_[key];
+    const auto wait_for = [&](const std::vector<Entry>& entries) {
       for (const Entry& entry : entries) {
-        for_each_remainder(entry.cells, part, [&](const Box& rest) {
-          kept_.push_back({rest, entry.task, entry.writes});
-        });
+        if (entry.task != task && overlap(entry.cells, part)) earlier.push_back(entry.task);
       }
-      entries = kept_;
-    }
-    entries.push_back({part, task, writes});
+    };
+    wait_for(bin.writes);
+    if (!writes) return bin.reads.push_back({part, task});
+    wait_for(bin.reads);
+    remove(bin.reads, part);
+    remove(bin.writes, part);
+    bin.writes.push_back({part, task});
   });
 }
 
-bool AccessLog::touched(const Box& cells) const {
+void AccessLog::remove(std::vector<Entry>& entries, const Box& cells) {
+  kept_.clear();
+  for (const Entry& entry : entries)
+    for_each_remainder(entry.cells, cells, [&](const Box& rest) { kept_.push_back({rest, entry.task}); });
+  entries = kept_;
+}
+
+bool AccessLog::written(const Box& cells) const {
   bool found = false;
   for_each_bin(cells, [&](std::uint64_t key, const Box& part) {
     const auto bin = bins_.find(key);
     if (bin == bins_.end()) return;
-    for (const Entry& entry : bin->second) found = found || overlap(entry.cells, part);
+    for (const Entry& entry : bin->second.writes) found = found || overlap(entry.cells, part);
   });
   return found;
 }

@@ -14,17 +14,23 @@ class AccessLog {
   /// Enters an access, and appends to `earlier` the tasks that must come before it, some perhaps more than once.
   void enter(int task, const Box& cells, bool writes, std::vector<int>& earlier);
 
-  bool touched(const Box& cells) const;
+  bool written(const Box& cells) const;
 
  private:
   struct Entry {
     Box cells;
     int task;
-    bool writes;
+  };
+  /// Apart, since a field may have thousands of readers, and a reader waits only for writers.
+  struct Bin {
+    std::vector<Entry> writes;
+    std::vector<Entry> reads;
   };
 
+  void remove(std::vector<Entry>& entries, const Box& cells);
+
   // Entries are cut up and filed by place, so that entering one costs the same in a domain of any size.
-  std::unordered_map<std::uint64_t, std::vector<Entry>> bins_;
+  std::unordered_map<std::uint64_t, Bin> bins_;
   std::vector<Entry> kept_;
 };
 

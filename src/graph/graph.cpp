@@ -59,7 +59,7 @@ class Arrivals {
     for (const Access& access : sweep.accesses) {
       if (access.reach.cells == 0) continue;
       program_.for_each_box(reads(access.field, layer), std::nullopt, [&](const Box& box) {
-        found = std::max(found, cells_[access.field.id].touched(box) ? Beyond::message : Beyond::this_rank);
+        found = std::max(found, cells_[access.field.id].written(box) ? Beyond::message : Beyond::this_rank);
       });
     }
     return found;
@@ -83,10 +83,10 @@ std::span<const int> Graph::successors(int task) const {
 
 std::vector<Graph::TileOrder> Graph::make_tasks(const TilingLimits& limits) {
   const Arrivals arrivals(program_);
-  Stage stage{.reach = 0, .index = -1, .count = 0};
+  Stage stage{.reach = 0, .chain = {.number = 0, .index = -1, .length = 0}};
   for (const Operation& operation : program_.operations) {
     stage.reach = std::max(stage.reach, reach_of(operation));
-    stage.count += reach_of(operation) > 0 ? 1 : 0;
+    stage.chain.length += reach_of(operation) > 0 ? 1 : 0;
   }
 
   std::vector<TileOrder> orders;
@@ -99,7 +99,7 @@ std::vector<Graph::TileOrder> Graph::make_tasks(const TilingLimits& limits) {
       orders.push_back(order);
       threads_ = std::max(threads_, thread + 1);
     };
-    if (reach_of(operation) > 0) ++stage.index;
+    if (reach_of(operation) > 0) ++stage.chain.index;
     const std::vector<BlockFaces> faces = arrivals.faces_of(operation);
     if (operation.place) {
       constexpr double places = 1 << 20;
@@ -112,8 +112,9 @@ std::vector<Graph::TileOrder> Graph::make_tasks(const TilingLimits& limits) {
         if (!pieces.empty()) add(pieces, 0, {});
       }
     } else {
-      const Stage own{stage.reach, std::max(stage.index, 0), std::max(stage.count, 1)};
-      for (const Tile& tile : cut_into_tiles(operation.cells, faces, own, limits))
+      const Chain chain =
+          operation.cells.chain.value_or(Chain{0, std::max(stage.chain.index, 0), std::max(stage.chain.length, 1)});
+      for (const Tile& tile : cut_into_tiles(operation.cells, faces, {stage.reach, chain}, limits))
         add({&tile.piece, 1}, tile.thread, tile.order);
     }
     std::fill(step_ends_.begin() + operation.step, step_ends_.end(), static_cast<int>(tasks_.size()));
@@ -169,17 +170,20 @@ Graph record_graph(const RecordStep& record_step, const TilingLimits& limits, in
   Program one = Recorder::record(1, record_step, options);
   Index reach_per_step = 0;
   bool on_device = false;
+  bool own_chains = false;
   for (const Operation& operation : one.operations) {
     reach_per_step += reach_of(operation);
     on_device = on_device || operation.on_device();
+    own_chains = own_chains || operation.cells.chain;
   }
-  int steps = std::min(most_steps, on_device ? max_device_steps : max_host_steps);
+  int steps = std::min(most_steps, on_device ? max_device_steps : own_chains ? 1 : max_host_steps);
   for (const Operation& operation : one.operations) {
     if (!on_device) steps = std::min(steps, steps_worth_recording(operation.cells, reach_per_step, limits));
   }
   // A step of many operations hides the cost of starting a replay by itself.
   constexpr Index enough_operations = 1024;
-  while (reach_per_step == 0 && steps > 1 && steps * std::ssize(one.operations) > enough_operations) steps /= 2;
+  while ((reach_per_step == 0 || own_chains) && steps > 1 && steps * std::ssize(one.operations) > enough_operations)
+    steps /= 2;
   return {steps == 1 ? std::move(one) : Recorder::record(steps, record_step, options), limits};
 }
 

@@ -45,11 +45,21 @@ inline Access writes(Field field, Range items) { return writes(field, items.box(
 /// The grid of a field whose cells are the items of loops.
 inline Grid row_of(Index items, bool periodic = false) { return {{items, 1, 1}, {periodic, false, false}}; }
 
+/// Sweeps of one step, each of which needs nothing new but the one before, and so can follow it through the cache.
+struct Chain {
+  int number;  ///< Ascends through the step.
+  int index;   ///< Of a sweep in it.
+  int length;
+};
+
 /// The cells that a sweep visits on this rank.
 struct SweepCells {
   std::vector<Box> blocks;
-  double bytes_per_cell = 8;  ///< What the sweep keeps in the cache for each cell.
+  double bytes_per_cell = 8;  ///< What the sweep keeps in the cache for each cell that has work.
   Index row_grain = 1;        ///< Rows are best cut at multiples of so many cells.
+  double fill = 1;            ///< The share of the cells that have work.
+  /// If no sweep names one, all sweeps of a recording form one chain.
+  std::optional<Chain> chain;
 };
 
 /// The part of a sweep that one call of its kernel does.

@@ -74,6 +74,7 @@ struct Extent {
   int march_axis;  ///< A column of tiles is worked through along this axis, all stages abreast.
   int band_axis;
   double row_bytes;
+  Index piece_cells;
   Index threads;  ///< That have enough to do.
 
   Extent(const SweepCells& sweep, const TilingLimits& limits) {
@@ -84,8 +85,9 @@ struct Extent {
     }
     march_axis = bounds.size().z > 1 ? 2 : 1;
     band_axis = 3 - march_axis;
-    row_bytes = static_cast<double>(bounds.size().x) * sweep.bytes_per_cell;
-    threads = std::clamp<Index>(2 * cells / limits.piece_cells, 1, limits.threads);
+    row_bytes = static_cast<double>(bounds.size().x) * sweep.bytes_per_cell * sweep.fill;
+    piece_cells = static_cast<Index>(static_cast<double>(limits.piece_cells) / sweep.fill);
+    threads = std::clamp<Index>(2 * cells / piece_cells, 1, limits.threads);
   }
 
   /// The widest band whose planes stay in the cache from a column's first stage to its last.
@@ -110,7 +112,7 @@ struct Column {
 
 std::vector<Column> cut_into_columns(const SweepCells& sweep, const std::vector<BlockFaces>& faces, Stage stage,
                                      const Extent& extent, const TilingLimits& limits) {
-  const Index depth = std::max<Index>(1, stage.reach) * stage.count;
+  const Index depth = std::max<Index>(1, stage.reach) * stage.chain.length;
   std::vector<Column> columns;
   for (int block = 0; block < std::ssize(sweep.blocks); ++block) {
     const Box& box = sweep.blocks[block];
@@ -125,8 +127,8 @@ std::vector<Column> cut_into_columns(const SweepCells& sweep, const std::vector<
     // Rows are never skewed: short, unaligned rows cost more than the cache gives back.
     for (const Strip& row : cut(0, round_up(stage.reach, sweep.row_grain), 1, 1)) {
       if (row.wedge) continue;
-      for (const Strip& band : cut(extent.band_axis, stage.reach, stage.count, bands)) {
-        for (const Strip& march : cut(extent.march_axis, stage.reach, stage.count, marches)) {
+      for (const Strip& band : cut(extent.band_axis, stage.reach, stage.chain.length, bands)) {
+        for (const Strip& march : cut(extent.march_axis, stage.reach, stage.chain.length, marches)) {
           columns.push_back({block, row, band, march});
         }
       }
@@ -159,8 +161,8 @@ std::vector<Tile> cut_into_tiles(const SweepCells& cells, const std::vector<Bloc
   std::vector<Tile> tiles;
   if (cells.blocks.empty()) return tiles;
   const Extent extent(cells, limits);
-  const int s = stage.index;
-  const int middle = stage.count / 2;  // where columns are weighed, so that each keeps its thread in all stages
+  const int s = stage.chain.index;
+  const int middle = stage.chain.length / 2;  // where columns are weighed, so that each keeps its thread in all stages
   Index dealt = 0;
   for (const Column& column : cut_into_columns(cells, faces, stage, extent, limits)) {
     const Index weight = column.cells(middle);
@@ -173,9 +175,9 @@ std::vector<Tile> cut_into_tiles(const SweepCells& cells, const std::vector<Bloc
                         .with(0, column.row.lo, column.row.hi)
                         .with(extent.band_axis, column.band.begin(s), column.band.end(s))
                         .with(extent.march_axis, column.march.begin(s), column.march.end(s));
-    const Index widest = std::max(column.band_cells(0), column.band_cells(stage.count - 1));
-    const Index thickness = std::max<Index>(1, limits.piece_cells / (extent.block.x * widest));
-    const Index wedges = (column.band.wedge ? 1 : 0) + (column.march.wedge ? 1 : 0);
+    const Index widest = std::max(column.band_cells(0), column.band_cells(stage.chain.length - 1));
+    const Index thickness = std::max<Index>(1, extent.piece_cells / (extent.block.x * widest));
+    const Index turn = 3 * stage.chain.number + (column.band.wedge ? 1 : 0) + (column.march.wedge ? 1 : 0);
     // Each stage lags behind the one before by its reach, so that a front needs only itself and earlier fronts.
     const Index lag = s * stage.reach;
     const int axis = extent.march_axis;
@@ -183,7 +185,7 @@ std::vector<Tile> cut_into_tiles(const SweepCells& cells, const std::vector<Bloc
          front += thickness) {
       const Box slice = intersection(box, box.with(axis, front - thickness - lag, front - lag));
       tiles.push_back(
-          {{column.block, slice}, thread, {wedges, column.march.anchor, column.band.anchor, front, s, box.lo.x}});
+          {{column.block, slice}, thread, {turn, column.march.anchor, column.band.anchor, front, s, box.lo.x}});
     }
   }
   return tiles;

@@ -25,8 +25,7 @@ using BlockFaces = std::array<std::array<Beyond, 2>, 3>;
 /// A sweep's place in the chain of those that read their neighbours.
 struct Stage {
   Index reach = 0;
-  int index = 0;
-  int count = 1;
+  Chain chain{0, 0, 1};
 };
 
 struct Tile {

@@ -22,7 +22,12 @@ hdf5::Shape in_file_order(Index3 index, hsize_t components) {
   return {static_cast<hsize_t>(index.z), static_cast<hsize_t>(index.y), static_cast<hsize_t>(index.x), components};
 }
 
+hdf5::Shape shape_of(const GlobalArray& array) {
+  return array.patchwork ? hdf5::listed_shape(array) : in_file_order(array.size, array.components);
+}
+
 hdf5::Selection selection_of(const Box& slab, const GlobalArray& array) {
+  if (array.patchwork) return hdf5::listed_cells(slab, array);
   return slab.empty() ? hdf5::Selection{}
                       : hdf5::Selection{in_file_order(slab.lo, 0), in_file_order(slab.size(), array.components)};
 }
@@ -52,8 +57,7 @@ void write_arrays(const std::filesystem::path& path, Index step, const std::vect
   file.set("format_version", std::vector{major_version, 0});
   file.set("step", step);
   for (const GlobalArray& array : arrays) {
-    const Object dataset =
-        file.create_dataset(array.name, hdf5::stored_type(array.type), in_file_order(array.size, array.components));
+    const Object dataset = file.create_dataset(array.name, hdf5::stored_type(array.type), shape_of(array));
     std::uint64_t checksum = 0;
     for_each_slab_together(array, ranks, [&](const Box& slab, std::span<const double> values) {
       checksum += array.hash(slab, values);
@@ -109,8 +113,7 @@ bool CheckpointFile::holds(const GlobalArray& array) const { return file_->has(a
 
 std::uint64_t CheckpointFile::read(const GlobalArray& array, bool restore) const {
   const Object dataset = file_->open(array.name);
-  if (dataset.shape() != in_file_order(array.size, array.components))
-    throw std::runtime_error(array.name + " has the wrong shape");
+  if (dataset.shape() != shape_of(array)) throw std::runtime_error(array.name + " has the wrong shape");
   std::uint64_t sum = 0;
   std::vector<double> values;
   for (const Box& slab : array.owned_slabs()) {

@@ -39,7 +39,46 @@ std::shared_ptr<hid_t> space_of(const Shape& shape) {
                            : H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
 }
 
+/// Returns the space of the selected values in memory.
+std::shared_ptr<hid_t> select(hid_t in_file, const Selection& selection, hsize_t values) {
+  // HDF5 is many times faster when the two selections have the same shape.
+  const bool one_stretch = selection.count.empty();
+  auto in_memory = space_of(one_stretch ? selection.length : Shape{values});
+  if (selection.start.empty()) {
+    checked(H5Sselect_none(in_file));
+    checked(H5Sselect_none(*in_memory));
+  } else if (one_stretch) {
+    checked(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, selection.start.data(), nullptr, selection.length.data(),
+                                nullptr));
+  } else {
+    checked(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, selection.start.data(), selection.stride.data(),
+                                selection.count.data(), selection.length.data()));
+  }
+  return in_memory;
+}
+
+Shape listed(Index cells, hsize_t components, const GlobalArray& array) {
+  return array.components > 1 ? Shape{static_cast<hsize_t>(cells), components} : Shape{static_cast<hsize_t>(cells)};
+}
+
 }  // namespace
+
+Shape listed_shape(const GlobalArray& array) { return listed(array.cell_count(), array.components, array); }
+
+Selection listed_cells(const Box& slab, const GlobalArray& array) {
+  if (slab.empty()) return {};
+  Box whole{{}, array.size};
+  Index start = 0;
+  if (array.patchwork) {
+    const int number = array.patchwork->boxes.holding(slab.lo).value();
+    whole = array.patchwork->boxes.boxes()[number];
+    start = array.patchwork->starts[number];
+  }
+  const Shape first = listed(start + whole.offset_of(slab.lo), 0, array);
+  if (slab.size().x == whole.size().x) return {first, listed(slab.volume(), array.components, array)};
+  return {first, listed(slab.size().x, array.components, array), listed(whole.size().x, array.components, array),
+          listed(slab.size().y * slab.size().z, 1, array)};
+}
 
 hid_t stored_type(NumberType type) {
   if (type == NumberType::u8) return H5T_NATIVE_UINT8;
@@ -88,9 +127,8 @@ Index Object::integer(const std::string& attribute) const {
 
 void Object::read(const Selection& selection, std::span<double> values) const {
   const auto in_file = own(H5Dget_space(*id_));
-  checked(
-      H5Sselect_hyperslab(*in_file, H5S_SELECT_SET, selection.start.data(), nullptr, selection.length.data(), nullptr));
-  checked(H5Dread(*id_, H5T_NATIVE_DOUBLE, *space_of(selection.length), *in_file, H5P_DEFAULT, values.data()));
+  const auto in_memory = select(*in_file, selection, values.size());
+  checked(H5Dread(*id_, H5T_NATIVE_DOUBLE, *in_memory, *in_file, H5P_DEFAULT, values.data()));
 }
 
 Object Object::create_group(const std::string& name) const {
@@ -138,19 +176,7 @@ void Object::attach_scale(unsigned axis, const Object& scale) const {
 
 void Object::write(const Selection& selection, std::span<const double> values) const {
   const auto in_file = own(H5Dget_space(*id_));
-  // HDF5 is many times faster when the two selections have the same shape.
-  const bool one_stretch = selection.count.empty();
-  const auto in_memory = space_of(one_stretch ? selection.length : Shape{values.size()});
-  if (selection.start.empty()) {
-    checked(H5Sselect_none(*in_file));
-    checked(H5Sselect_none(*in_memory));
-  } else if (one_stretch) {
-    checked(H5Sselect_hyperslab(*in_file, H5S_SELECT_SET, selection.start.data(), nullptr, selection.length.data(),
-                                nullptr));
-  } else {
-    checked(H5Sselect_hyperslab(*in_file, H5S_SELECT_SET, selection.start.data(), selection.stride.data(),
-                                selection.count.data(), selection.length.data()));
-  }
+  const auto in_memory = select(*in_file, selection, values.size());
 
   // Converting while writing would make HDF5 give up collective output, so it is done beforehand.
   const auto type = own(H5Dget_type(*id_));

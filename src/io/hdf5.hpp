@@ -39,7 +39,6 @@ class Object {
   Shape shape() const;
   /// The first value of an attribute.
   Index integer(const std::string& attribute) const;
-  /// Of one stretch.
   void read(const Selection& selection, std::span<double> values) const;
 
   Object create_group(const std::string& name) const;
@@ -71,5 +70,10 @@ class Object {
 };
 
 hid_t stored_type(NumberType type);
+
+/// Of an array that is stored as a list of cells, with a second axis if it has several components.
+Shape listed_shape(const GlobalArray& array);
+/// A slab's place in such a list. It spans y, or lies in one plane.
+Selection listed_cells(const Box& slab, const GlobalArray& array);
 
 }  // namespace tacit::hdf5

@@ -16,7 +16,7 @@ void require_space(const std::filesystem::path& path, const std::vector<GlobalAr
                    std::string_view remedy) {
   double needed = 0;
   for (const GlobalArray& array : arrays)
-    needed += static_cast<double>(Box{{}, array.size}.volume() * array.components * bytes_of(array.type));
+    needed += static_cast<double>(array.cell_count() * array.components * bytes_of(array.type));
   std::error_code unknown;
   const std::filesystem::space_info space = std::filesystem::space(path.parent_path(), unknown);
   double available = unknown || space.capacity == 0 ? needed : static_cast<double>(space.available);

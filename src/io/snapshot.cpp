@@ -34,14 +34,22 @@ class SnapshotWriter {
     for (int n = dimensions() - 1; n >= 0; --n) scales_.push_back(write_scale(axis(n)));
     scales_.push_back(write_scale(SnapshotAxis::of_nodes("component", 3, 0, 1)));
 
-    const Object vtk = file_.create_group("VTKHDF");
-    vtk.set("Version", std::vector{1, 0});
-    const Object vtk_arrays = describe_grid(vtk);
-    for (const GlobalArray& array : snapshot_.arrays) write_array(array, vtk_arrays);
+    if (snapshot_.levels.empty()) {
+      const Object vtk_arrays = describe_grid(create_vtk_group());
+      for (const GlobalArray& array : snapshot_.arrays) write_array(array, vtk_arrays);
+    } else {
+      write_levels();
+    }
     file_.flush();
   }
 
  private:
+  Object create_vtk_group() const {
+    Object vtk = file_.create_group("VTKHDF");
+    vtk.set("Version", std::vector{1, 0});
+    return vtk;
+  }
+
   int dimensions() const { return static_cast<int>(snapshot_.axes.size()); }
 
   /// A flat grid is one cell thick.
@@ -59,7 +67,7 @@ class SnapshotWriter {
                      std::vector<double> values) const {
     Object dataset = group.create_dataset(name, type, shape);
     if (rank_ != 0) values.clear();
-    dataset.write(rank_ == 0 ? Selection{Shape(shape.size(), 0), shape} : Selection{}, values);
+    dataset.write(!values.empty() ? Selection{Shape(shape.size(), 0), shape} : Selection{}, values);
     return dataset;
   }
 
@@ -124,16 +132,34 @@ class SnapshotWriter {
 
   /// ParaView 5.11 crashes on a flat image, but reads a one-level AMR data set that is one cell thick.
   Object describe_flat_level(const Object& vtk) const {
+    describe_amr(vtk);
+    const Object level = create_amr_level(vtk, 0);
+    write_boxes(level, "AMRBox", {{{}, {axis(0).cells, axis(1).cells, 1}}});
+    return level.create_group("CellData");
+  }
+
+  void describe_amr(const Object& vtk) const {
     vtk.set("Type", "OverlappingAMR", H5T_CSET_ASCII);
     vtk.set("GridDescription", "XYZ", H5T_CSET_ASCII);
     vtk.set("Origin", std::vector{axis(0).start, axis(1).start, axis(2).start});
-    const Object level = vtk.create_group("Level0");
-    level.set("Spacing", spacing());
-    const std::vector<int> box = extent();
-    write_whole(level, "AMRBox", H5T_NATIVE_INT, {1, box.size()}, {box.begin(), box.end()});
-    level.create_group("PointData");
-    level.create_group("FieldData");
-    return level.create_group("CellData");
+  }
+
+  Object create_amr_level(const Object& vtk, int level) const {
+    Object group = vtk.create_group("Level" + std::to_string(level));
+    std::vector<double> sizes = spacing();
+    for (int n = 0; n < dimensions(); ++n) sizes[n] = std::ldexp(sizes[n], -level);
+    group.set("Spacing", sizes);
+    group.create_group("PointData");
+    group.create_group("FieldData");
+    return group;
+  }
+
+  Object write_boxes(const Object& group, const std::string& name, const std::vector<Box>& boxes) const {
+    std::vector<double> bounds;
+    for (const Box& box : boxes) {
+      for (int n = 0; n < 3; ++n) bounds.insert(bounds.end(), {to_point(box.lo)[n], to_point(box.hi)[n] - 1});
+    }
+    return write_whole(group, name, H5T_NATIVE_INT, {boxes.size(), 6}, std::move(bounds));
   }
 
   /// Slowest axis first, and then `components` if the array has several.
@@ -144,22 +170,66 @@ class SnapshotWriter {
     return shape;
   }
 
-  /// The cells of a box in the forms that number all cells along one axis. It spans y, or lies in one plane.
-  static Selection flat_selection(const Box& box, const GlobalArray& array) {
-    const auto along = [&](Index cells, hsize_t components) {
-      return array.components > 1 ? Shape{static_cast<hsize_t>(cells), components} : Shape{static_cast<hsize_t>(cells)};
-    };
-    return {along(Box{{}, array.size}.offset_of(box.lo), 0), along(box.size().x, array.components),
-            along(array.size.x, array.components), along(box.size().y * box.size().z, 1)};
+  /// Boxes do not overlap, which VTK allows: it hides only what finer boxes cover.
+  void write_levels() const {
+    std::vector<double> corner;
+    std::vector<int> cells;
+    for (const SnapshotAxis& along : snapshot_.axes) {
+      corner.push_back(along.start);
+      cells.push_back(static_cast<int>(along.cells));
+    }
+    file_.set("levels", Index{std::ssize(snapshot_.levels)});
+    file_.set("domain_min", corner);
+    file_.set("domain_cells", cells);
+    file_.set("cell_size", axis(0).spacing);
+    const Object bound = write_scale(SnapshotAxis::of_nodes("bound", 6, 0, 1));
+    const Object vtk = create_vtk_group();
+    describe_amr(vtk);
+    for (int level = 0; level < std::ssize(snapshot_.levels); ++level) write_level(level, vtk, bound);
+  }
+
+  void write_level(int level, const Object& vtk, const Object& bound) const {
+    const std::vector<GlobalArray>& arrays = snapshot_.levels[level];
+    const std::string number = std::to_string(level);
+    const std::vector<Box>& boxes = arrays.front().patchwork->boxes.boxes();
+    const Object group = file_.create_group("level" + number);
+    const Object box_list = write_boxes(group, "boxes", boxes);
+    box_list.attach_scale(0, write_dimension("box" + number, boxes.size()));
+    box_list.attach_scale(1, bound);
+    const Object vtk_level = create_amr_level(vtk, level);
+    vtk_level.link("AMRBox", box_list);
+    const Object vtk_arrays = vtk_level.create_group("CellData");
+    const Object cell = write_dimension("cell" + number, arrays.front().cell_count());
+    for (const GlobalArray& array : arrays) {
+      const Object dataset = create_array(group, array, hdf5::listed_shape(array));
+      dataset.attach_scale(0, cell);
+      if (array.components > 1) dataset.attach_scale(1, scales_.back());
+      vtk_arrays.link(array.name, dataset);
+      for_each_slab_together(array, ranks_, [&](const Box& slab, std::span<const double> values) {
+        dataset.write(hdf5::listed_cells(slab, array), values);
+      });
+    }
+  }
+
+  /// An axis without coordinates, which netCDF knows by these words.
+  Object write_dimension(const std::string& name, hsize_t length) const {
+    Object scale = file_.create_dataset(name, H5T_NATIVE_UINT8, {length});
+    scale.make_scale("This is a netCDF dimension but not a netCDF variable.");
+    return scale;
+  }
+
+  static Object create_array(const Object& group, const GlobalArray& array, const Shape& shape) {
+    Object dataset = group.create_dataset(array.name, hdf5::stored_type(array.type), shape);
+    dataset.set("long_name", array.long_name);
+    dataset.set("units", array.units);
+    return dataset;
   }
 
   void write_array(const GlobalArray& array, const Object& vtk_arrays) const {
     const hid_t type = hdf5::stored_type(array.type);
     const Shape shape = in_file_order(array.size, array, array.components);
-    const Object dataset = file_.create_dataset(array.name, type, shape);
+    const Object dataset = create_array(file_, array, shape);
     for (unsigned n = 0; n < shape.size(); ++n) dataset.attach_scale(n, scales_[n]);
-    dataset.set("long_name", array.long_name);
-    dataset.set("units", array.units);
     std::optional<Object> flat_copy;
     const Index planes = snapshot_.tube ? TorusMesh(snapshot_).planes() : 1;
     if (dimensions() == 3 && !snapshot_.tube) {
@@ -175,8 +245,7 @@ class SnapshotWriter {
       dataset.write(slab.empty() ? Selection{} : cells, values);
       for (Index first = 0; flat_copy && first < planes; first += array.size.z) {
         const Box copy = slab.with(2, first + slab.lo.z, std::min(first + slab.hi.z, planes));
-        flat_copy->write(copy.empty() ? Selection{} : flat_selection(copy, array),
-                         values.first(copy.volume() * array.components));
+        flat_copy->write(hdf5::listed_cells(copy, array), values.first(copy.volume() * array.components));
       }
     });
   }
@@ -192,8 +261,10 @@ class SnapshotWriter {
 
 void write_snapshot(const std::filesystem::path& path, const Snapshot& snapshot, const SnapshotOrigin& origin,
                     MPI_Comm ranks) {
+  std::vector<GlobalArray> arrays = snapshot.arrays;
+  for (const std::vector<GlobalArray>& level : snapshot.levels) arrays.insert(arrays.end(), level.begin(), level.end());
   write_together(
-      path, snapshot.arrays, ranks, "free some space, or raise output.fields_every",
+      path, arrays, ranks, "free some space, or raise output.fields_every",
       [&](const std::filesystem::path& temporary) { SnapshotWriter(temporary, snapshot, ranks).write(origin); });
 }
 

@@ -40,6 +40,8 @@ struct Snapshot {
   std::optional<Tube> tube;
   /// The arrays are a copy that can still be read after further steps, until the next snapshot is taken.
   bool outlasts_steps = false;
+  /// Instead of `arrays`, on a refined grid: those of each level, on one patchwork. The axes are level 0's.
+  std::vector<std::vector<GlobalArray>> levels;
 };
 
 struct SnapshotOrigin {

@@ -134,7 +134,7 @@ void check_faces(FlowCase& flow, const Geometry& geometry, std::vector<std::stri
     const Flux flux = check_face(flow, number, geometry, warnings);
     inflows[number] = std::abs(flux.net);
     total = {total.net + flux.net, total.gross + flux.gross};
-    has_outlet = has_outlet || kind == FaceKind::pressure;
+    has_outlet = has_outlet || is_open(kind);
   }
   constexpr double sampling_error = 0.04;
   if (has_outlet || std::abs(total.net) <= sampling_error * total.gross + 1e-12) return;
@@ -157,16 +157,19 @@ void check_flow(FlowCase flow, const CaseFile& file, std::vector<std::string>& w
   }
   check_speed(peak, file["initial"]["velocity"], flow.units, warnings);
 
+  const Octree unrefined(flow.grid, flow.dimensions());
+  const Level coarsest(flow, unrefined, 0);
   for (const Probe& probe : flow.probes) {
-    if (interpolate_at(probe.at, flow, geometry).terms.empty()) {
+    if (interpolate_at(probe.at, coarsest).terms.empty()) {
       warnings.push_back(
           probe.setting.remark("lies within a body, and will read 0; move it to the surface or into the fluid"));
     }
   }
-  if (1 / flow.relaxation.even < 0.52) {
+  if (flow.relaxation.time < 0.52 && !flow.relaxation.compressible() && flow.relaxation.smagorinsky == 0) {
     warnings.push_back(file["fluid"]["viscosity"].remark(fmt::format(
-        "gives a relaxation time of {:.6g}, and below 0.52 a run may diverge; lower domain.cell_size if it does",
-        1 / flow.relaxation.even)));
+        "gives a relaxation time of {:.6g}, and below 0.52 a run may diverge; if it does, lower domain.cell_size or "
+        "set lattice.collision = \"cumulant\"",
+        flow.relaxation.time)));
   }
 }
 

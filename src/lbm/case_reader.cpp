@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "lbm/flow_case.hpp"
+#include "lbm/wall_links.hpp"
 
 namespace tacit::lbm {
 namespace {
@@ -74,12 +75,20 @@ void read_domain(const Setting& domain, FlowCase& flow) {
 void read_physics(const CaseFile& file, FlowCase& flow) {
   const int dimensions = flow.dimensions();
   const Setting lattice = file["lattice"];
-  flow.q = lattice["stencil"].choice<int>({{"D2Q9", 9}, {"D3Q19", 19}, {"D3Q27", 27}}, dimensions == 2 ? 9 : 19);
+  Relaxation& relaxation = flow.relaxation;
+  relaxation.collision = lattice["collision"].choice<Collision>(
+      {{"trt", Collision::trt}, {"srt", Collision::srt}, {"cumulant", Collision::cumulant}}, Collision::trt);
+  const bool is_cumulant = relaxation.collision == Collision::cumulant;
+  const int solid_default = is_cumulant ? 27 : 19;
+  flow.q =
+      lattice["stencil"].choice<int>({{"D2Q9", 9}, {"D3Q19", 19}, {"D3Q27", 27}}, dimensions == 2 ? 9 : solid_default);
   if (dimensions_of(flow.q) != dimensions) {
     lattice["stencil"].refuse(fmt::format("does not fit a box of {} dimensions; use {}", dimensions,
                                           dimensions == 2 ? R"("D2Q9")" : R"("D3Q19" or "D3Q27")"));
   }
-  flow.two_relaxation_times = lattice["collision"].choice<bool>({{"trt", true}, {"srt", false}}, true);
+  if (is_cumulant && flow.q == 19) lattice["stencil"].refuse(R"(does not fit the cumulant collision; use "D3Q27")");
+  relaxation.smagorinsky = lattice["smagorinsky"].not_negative(0);
+  if (relaxation.smagorinsky > 1) lattice["smagorinsky"].refuse("is far too large; 0.1 to 0.17 is usual");
   const double speed = lattice["velocity"].positive(0.05);
   if (speed > 0.3)
     lattice["velocity"].refuse("is too near the lattice's speed of sound, 0.577; lower it, for example to 0.05");
@@ -105,21 +114,26 @@ void read_physics(const CaseFile& file, FlowCase& flow) {
   if (!(excess < 1e6))
     fluid["viscosity"].refuse(
         "gives a relaxation time above a million steps; check its unit, or lower lattice.velocity");
-  // With this product of the two times, a bounce-back wall lies exactly half-way for Poiseuille flow.
-  constexpr double magic_product = 3.0 / 16;
-  const Point acceleration = fluid["acceleration"] ? fluid["acceleration"].point(dimensions) : Point{};
-  flow.relaxation = {rate, flow.two_relaxation_times ? 1 / (0.5 + magic_product / excess) : rate,
-                     units.time / units.velocity() * acceleration};
+  relaxation.time = 0.5 + excess;
+  if (fluid["acceleration"])
+    relaxation.acceleration = units.time / units.velocity() * fluid["acceleration"].point(dimensions);
 }
 
-Face read_face(const Setting& setting, int dimensions) {
+Face read_face(const Setting& setting, const Units& units, double depth) {
+  const int dimensions = units.dimensions;
   Face face{.setting = setting};
   face.kind = setting["type"].choice<FaceKind>({{"wall", FaceKind::wall},
                                                 {"slip", FaceKind::slip},
                                                 {"velocity", FaceKind::velocity},
-                                                {"pressure", FaceKind::pressure}},
+                                                {"pressure", FaceKind::pressure},
+                                                {"outflow", FaceKind::outflow}},
                                                FaceKind::wall);
-  if (face.kind == FaceKind::pressure) face.pressure = read_formula(setting["pressure"]);
+  if (is_open(face.kind)) face.pressure = read_formula(setting["pressure"]);
+  if (face.kind == FaceKind::outflow) {
+    face.sponge = setting["sponge"].not_negative(depth / 10) / units.length;
+    if (face.sponge * units.length > depth * (1 + 1e-9))
+      setting["sponge"].refuse(fmt::format("is thicker than the box, which measures {:.6g}; lower it", depth));
+  }
   if (face.kind == FaceKind::velocity || (face.kind == FaceKind::wall && setting["velocity"])) {
     face.velocity = read_formulas(setting["velocity"], dimensions);
     const auto is_zero = [](const CaseFormula& component) { return component.formula.constant() == 0.0; };
@@ -140,7 +154,7 @@ void read_faces(const Setting& boundary, FlowCase& flow) {
         face.refuse(
             fmt::format("is a periodic face; remove it, or take \"{}\" out of domain.periodic", axis_names[axis]));
     } else {
-      flow.faces[number] = read_face(face, flow.dimensions());
+      flow.faces[number] = read_face(face, flow.units, flow.units.max[axis] - flow.units.min[axis]);
     }
   }
 }
@@ -204,8 +218,36 @@ std::string read_new_name(const Setting& entry, std::set<std::string>& taken) {
   return name;
 }
 
+Refinement read_refinement(const Setting& setting, const FlowCase& flow) {
+  constexpr Index deepest_level = 12;
+  Refinement refinement{.level = static_cast<int>(setting["level"].integer(1, deepest_level)), .setting = setting};
+  const Index3 size = flow.grid.size;
+  if (std::max({size.x, size.y, size.z}) << refinement.level > most_cells_per_axis)
+    setting["level"].refuse("gives more than a billion cells along an axis; lower it");
+  if (setting["body"]) {
+    std::vector<std::string> names;
+    for (const Body& body : flow.bodies) names.push_back(body.name);
+    if (names.empty()) setting["body"].refuse("names a body, but the case has none; add it, or give min and max");
+    refinement.body = static_cast<int>(setting["body"].choose(names));
+    refinement.distance = setting["distance"].not_negative() / flow.units.length;
+    return refinement;
+  }
+  if (!setting["min"] && !setting["max"]) setting.refuse("names no place; give min and max, or body and distance");
+  Cuboid& box = refinement.box;
+  box = {read_position(setting["min"], flow.units), read_position(setting["max"], flow.units)};
+  for (int axis = 0; axis < flow.dimensions(); ++axis) {
+    if (box.max[axis] <= box.min[axis])
+      setting["max"].refuse(fmt::format("is not above min along {}; raise it", axis_names[axis]));
+    if (box.max[axis] < 1e-6 || box.min[axis] > to_point(size)[axis] - 1e-6)
+      setting.refuse(fmt::format("lies outside the box along {}; move it, or remove it", axis_names[axis]));
+  }
+  return refinement;
+}
+
 void read_lists(const CaseFile& file, FlowCase& flow) {
   std::set<std::string> column_names;
+  if (std::ssize(file["body"].items()) > Cut::most_bodies)
+    file["body"].refuse(fmt::format("has more than {} entries; join them in an STL file", Cut::most_bodies));
   for (const Setting& body : file["body"].items()) {
     flow.bodies.push_back(
         {read_new_name(body, column_names), read_shape(body, flow.units), body["inside"].flag(false), body});
@@ -246,12 +288,14 @@ std::vector<std::string> case_keys() {
   add("domain", {"min", "max", "cell_size", "periodic", "block_cells"});
   add("fluid", {"density", "viscosity", "acceleration"});
   add("reference", {"velocity", "length", "area"});
-  add("lattice", {"stencil", "collision", "velocity"});
+  add("lattice", {"stencil", "collision", "velocity", "smagorinsky"});
   add("initial", {"velocity", "pressure"});
-  for (const std::string& face : face_names) add("boundary." + face, {"type", "velocity", "pressure"});
+  for (const std::string& face : face_names) add("boundary." + face, {"type", "velocity", "pressure", "sponge"});
   add("body", {"name", "shape", "center", "radius", "axis", "min", "max", "inside"});
   add("probe", {"name", "at"});
   add("line", {"name", "from", "to", "points"});
+  add("refine", {"level", "min", "max", "body", "distance"});
+  add("output", {"mean_fields"});
   add("time", {"steady"});
   return keys;
 }
@@ -260,6 +304,7 @@ FlowCase read_flow_case(const CaseFile& file, const RunSettings& settings) {
   FlowCase flow{};
   flow.precision = settings.precision;
   flow.gpu_aware_mpi = settings.gpu_aware_mpi.flag(false);
+  flow.engine = settings.engine;
   read_domain(file["domain"], flow);
   read_physics(file, flow);
   if (const Setting velocity = file["initial"]["velocity"])
@@ -267,6 +312,8 @@ FlowCase read_flow_case(const CaseFile& file, const RunSettings& settings) {
   flow.initial_pressure = read_formula(file["initial"]["pressure"]);
   read_faces(file["boundary"], flow);
   read_lists(file, flow);
+  for (const Setting& refine : file["refine"].items()) flow.refinements.push_back(read_refinement(refine, flow));
+  flow.mean_fields = file["output"]["mean_fields"].flag(false);
   flow.timetable = read_timetable(file, flow.units.time);
   if (const Setting steady = file["time"]["steady"]) flow.steady_change = steady.positive();
   return flow;

@@ -1,51 +1,70 @@
-#include "lbm/cpu_rows.hpp"
-
 #include <limits>
 
 #include "core/page_array.hpp"
+#include "core/simd.hpp"
+#include "lbm/cpu_rows.hpp"
 #include "lbm/lattice.hpp"
 
 namespace tacit::lbm {
 namespace {
 
-template <int Q, class Stored>
+template <class Stored>
 class CpuLattice final : public Lattice {
  public:
-  CpuLattice(const FlowCase& flow, Mesh& mesh, const HaloPlan& halos, ThreadPool& pool)
-      : mesh_(mesh),
-        halos_(halos),
+  CpuLattice(const Level& level, Mesh& mesh, ThreadPool& pool)
+      : level_(level),
+        mesh_(mesh),
+        layout_(mesh.layout),
         pool_(pool),
-        rows_(flow.relaxation),
-        values_(mesh.layout.value_count()),
-        earlier_velocity_(flow.steady_change ? dimensions_of(Q) * mesh.layout.direction_stride() : 0),
-        drive_factors_(max_host_steps * mesh.drive.factor_count()),
-        drive_{mesh.drive.entries().data(), drive_factors_.data(), mesh.drive.factor_count(),
-               mesh.drive.changes() ? max_host_steps : 1},
-        pieces_(mesh.pieces(piece_cells)) {}
+        arrays_(level.flow),
+        rows_(make_row_kernels<Stored>(
+            layout_, level.flow.q, level.relaxation,
+            {level.relaxation_times(0), level.relaxation_times(1), level.relaxation_times(2)})),
+        values_(layout_.value_count()),
+        extras_((arrays_.count - level.flow.q) * layout_.direction_stride()),
+        drive_{mesh.drive.entries().data(), nullptr, mesh.drive.factor_count(),
+               mesh.drive.changes() ? std::max<Index>(max_host_steps, Index{1} << level.number) : 1},
+        drive_factors_(drive_.steps * drive_.factor_count),
+        pieces_(layout_.pieces(piece_cells)) {
+    drive_.factors = drive_factors_.data();
+  }
 
-  HaloKernels halo_kernels() override {
-    const auto pack = [this](int part, std::byte* message, Index step) {
+  HaloKernels halo_kernels(const HaloPlan& plan, Substep substep) override {
+    const auto pack = [this, &plan, substep](int part, std::byte* message, Index step) {
       auto* next = reinterpret_cast<Stored*>(message);
-      for (const MessageRun& run : halos_.sent.runs[part]) next = std::copy_n(&at(step)[run.slot], run.length, next);
+      const Populations<Stored> g = at(substep.of(step));
+      for (const MessageRun& run : plan.sent.runs[part]) next = std::copy_n(&g[run.slot], run.length, next);
     };
-    const auto unpack = [this](int part, const std::byte* message, Index step) {
+    const auto unpack = [this, &plan, substep](int part, const std::byte* message, Index step) {
+      const Populations<Stored> g = at(substep.of(step));
       for (const auto* next = reinterpret_cast<const Stored*>(message);
-           const MessageRun& run : halos_.received.runs[part]) {
-        std::copy_n(next, run.length, &at(step)[run.slot]);
+           const MessageRun& run : plan.received.runs[part]) {
+        std::copy_n(next, run.length, &g[run.slot]);
         next += run.length;
       }
     };
     return HostHaloKernels{pack, unpack};
   }
 
-  void record_drive(Recorder& step, Field drive) override {
-    step.task("drive faces", {writes(step.field("face formulas")), writes(drive)},
-              [this](Index n) { mesh_.drive.compute_factors(n, drive_.factors_of(n)); });
+  void record_drive(Recorder& step, Field drive, Substep substep) override {
+    step.task("drive faces", {writes(step.field("face formulas")), writes(drive)}, [this, substep](Index n) {
+      mesh_.drive.compute_factors(substep.of(n), drive_.factors_of(substep.of(n)));
+    });
   }
 
-  SweepWork stream_and_collide() override {
-    return [this](const Piece& piece, Index step) { sweep(piece, at(step)); };
+  SweepWork stream_and_collide(Substep substep) override {
+    return [this, substep](const Piece& piece, Index step) {
+      const FlushDenormals flush;
+      const Populations<Stored> g = at(substep.of(step));
+      for_each_plane(piece, [&](const Rows& rows, bool are_whole) {
+        fill_links(rows, are_whole, g);
+        rows_.stream_and_collide(g, rows);
+        note_links(rows, are_whole, g, MeanOutflow::advance);
+      });
+    };
   }
+
+  void* values() const override { return values_.data(); }
 
   void read(std::span<const Stretch> cells, int array, Index step, std::span<double> values) override {
     for (const Stretch& stretch : cells) {
@@ -65,177 +84,210 @@ class CpuLattice final : public Lattice {
 
   bool takes_threads() const override { return true; }
 
-  void note_links(Index step) override {
+  void note_links(Index step, MeanOutflow mean) override {
     mesh_.drive.compute_factors(step, drive_.factors_of(step));
     const FlushDenormals flush;
-    note_links({0, mesh_.layout.row_count(), 0, std::numeric_limits<Index>::max()}, at(step));
+    for (const Piece& piece : pieces_)
+      for_each_plane(piece, [&](const Rows& rows, bool are_whole) { note_links(rows, are_whole, at(step), mean); });
   }
 
   void read_moments(std::span<const Stretch> cells, Index step, std::span<Moments<double>> moments) override {
-    for (const Stretch& stretch : cells) {
-      for_each_chunk(stretch, step, [&](const Stretch& chunk, const Chunk& values) {
-        for (Index n = 0; n < chunk.length; ++n)
-          moments[chunk.offset + n] = {values[0][n], {values[1][n], values[2][n], values[3][n]}};
-      });
+    const Sample sample = sample_of({cells.begin(), cells.end()}, step);
+    for (Index n = 0; const Stretch& stretch : cells) {
+      for (Index x = 0; x < stretch.length; ++x) moments[stretch.offset + x] = sample[n++];
     }
   }
 
   Survey survey(Index step, bool compare) override {
     std::vector<Survey> by_thread(pool_.size());
     pool_.for_each(pieces_.size(), [&](std::size_t piece, int thread) {
-      Survey part;
-      mesh_.for_each_fluid_stretch(pieces_[piece], [&](const Stretch& stretch) {
-        for_each_chunk(stretch, step, [&](const Stretch& chunk, const Chunk& values) {
-          add_to_survey(chunk, values, part);
-          if (compare) add_change(chunk.address.place, chunk.length, values, part);
-        });
-      });
-      by_thread[thread] += part;
+      const Sample sample = sample_of(layout_.stretches(pieces_[piece].cells), step);
+      add_to_survey(sample, by_thread[thread]);
+      if (compare) add_change(sample, by_thread[thread]);
     });
     Survey all;
     for (const Survey& part : by_thread) all += part;
     return all;
   }
 
-  void add_forces(std::span<ExactSum> forces) override {
-    for (const CutLink& link : mesh_.cuts.items) add_exchanged_momentum(link, &forces[3 * link.body]);
+  void add_to_means(Index step, double weight) override {
+    pool_.for_each(pieces_.size(), [&](std::size_t piece, int /*thread*/) {
+      const Sample sample = sample_of(layout_.stretches(pieces_[piece].cells), step);
+      const auto add = level_.flow.dimensions() == 2 ? add_stretch_to_means<2> : add_stretch_to_means<3>;
+      for (const Stretch& stretch : sample.stretches)
+        add(extra(arrays_.means, stretch.address), layout_.direction_stride(), sample, stretch, weight);
+    });
+  }
+
+  void add_loads(Index step, std::span<BodyLoad> loads) override {
+    const Populations<Stored> g = at(step);
+    std::vector<std::vector<BodyLoad>> by_thread(pool_.size(), std::vector<BodyLoad>(loads.size()));
+    pool_.for_each(pieces_.size(), [&](std::size_t piece, int thread) {
+      mesh_.for_each_wall_link(pieces_[piece], [&](const WallLink& link, bool near, Index3 cell) {
+        add_load(by_thread[thread][link.cut.body()], level_.frames[link.cut.body()], link, near, cell, g);
+      });
+    });
+    for (const KeptLink& link : mesh_.kept_links.items) {
+      if (link.cut.body() != Cut::no_body) add_load(loads[link.cut.body()], level_.frames[link.cut.body()], link, g);
+    }
+    for (const std::vector<BodyLoad>& part : by_thread) {
+      for (std::size_t n = 0; n < 6 * loads.size(); ++n) loads[n / 6][n % 6] += part[n / 6][n % 6];
+    }
   }
 
  private:
   using Real = Arithmetic<Stored>;
-  static constexpr Index piece_cells = 16384;
-  static constexpr Index chunk_cells = 512;
-  using Column = std::array<double, chunk_cells>;
-  using Chunk = std::array<Column, 4>;  // δρ and the velocity
+  static constexpr Index piece_cells = 4096;
 
-  Populations<Stored> at(Index step) const { return {values_.data(), mesh_.layout.direction_stride(), step}; }
+  Populations<Stored> at(Index step) const { return {values_.data(), layout_.direction_stride(), step}; }
 
-  Real* earlier_velocity_at(int axis, Index place) const {
-    return earlier_velocity_.data() + axis * mesh_.layout.direction_stride() + place;
+  Real* extra(int array, CellAddress cell) const {
+    return extras_.data() + (array - level_.flow.q) * layout_.direction_stride() + cell.place();
   }
 
   template <class Visit>
   void with_array(int array, Index step, CellAddress cell, Visit visit) const {
-    array < Q ? visit(&at(step).written(cell, array)) : visit(earlier_velocity_at(array - Q, cell.place));
+    array < level_.flow.q ? visit(&at(step).written(cell, array)) : visit(extra(array, cell));
   }
 
-  /// Consecutive rows, from x = begin up to end.
-  struct Rows {
-    Index first;
-    Index count;
-    Index begin;
-    Index end;
-
-    bool hold(Index x) const { return x >= begin && x < end; }
-  };
-
-  void sweep(const Piece& piece, Populations<Stored> g) {
-    const FlushDenormals flush;
-    const Box& cells = piece.cells;
-    // Links lie scattered. A plane's worth in one loop lets their cache misses overlap.
-    for (Index3 corner = cells.lo; corner.z < cells.hi.z; ++corner.z) {
-      const Rows rows{mesh_.layout.row(piece.block, corner), cells.size().y, cells.lo.x, cells.hi.x};
-      const CellAddress first = mesh_.layout.address(piece.block, corner);
-      fill_links(rows, g);
-      for (Index y = 0; y < rows.count; ++y)
-        collide_fluid(rows.first + y, first + Index3{0, y, 0}, rows.begin, rows.end, g);
-      note_links(rows, g);
+  /// Links lie scattered. A plane's worth in one loop lets their cache misses overlap.
+  template <class Visit>
+  void for_each_plane(const Piece& piece, Visit visit) const {
+    const bool are_whole = piece.cells.size().x == layout_.patches()[piece.block].size().x;
+    for (Index z = piece.cells.lo.z; z < piece.cells.hi.z; ++z) {
+      const Box plane = piece.cells.with(2, z, z + 1);
+      visit(Rows{layout_.row(piece.block, plane.lo), plane}, are_whole);
     }
   }
 
-  void fill_links(Rows rows, Populations<Stored> g) {
+  /// Calls rule(link, array of its direction, array of the opposite one).
+  template <class Rule>
+  void apply(const RowLists<WallLink>& walls, const Rows& rows, bool are_whole, Populations<Stored> g,
+             Rule rule) const {
+    const std::span<const WallLink> links = walls.rows(rows.first, rows.count());
+    if (links.empty()) return;
+    std::array<std::array<Stored*, 2>, 27> arrays;
+    for (int i = 1; i < level_.flow.q; ++i) arrays[i] = {g.array(i), g.array(opposite(i))};
+    const auto visit = [&](const WallLink& link) {
+      rule(link, arrays[link.cut.direction()][0], arrays[link.cut.direction()][1]);
+    };
+    if (are_whole) {
+      for (const WallLink& link : links) visit(link);
+      return;
+    }
+    for (Index row = rows.first; row < rows.first + rows.count(); ++row) {
+      mesh_.for_each_in_row(walls, row, [&](const WallLink& link, Index x) {
+        if (rows.hold(x)) visit(link);
+      });
+    }
+  }
+
+  void fill_links(const Rows& rows, bool are_whole, Populations<Stored> g) {
     const DriveTable drive = drive_.table(g.step);
-    for (const CopyRun& run : mesh_.copies.rows(rows.first, rows.count)) {
+    const Index begin = rows.cells.lo.x;
+    const Index end = rows.cells.hi.x;
+    for (const CopyRun& run : mesh_.copies.rows(rows.first, rows.count())) {
       if (run.length > 1) {
-        fill(run, std::max<Index>(rows.begin - run.x, 0), std::min<Index>(rows.end - run.x, run.length), g, drive);
-      } else if (rows.hold(run.x)) {
+        fill(run, std::max<Index>(begin - run.x, 0), std::min<Index>(end - run.x, run.length), g, drive);
+      } else if (run.x >= begin && run.x < end) {
         fill(run, 0, 1, g, drive);
       }
     }
-    for (CutLink& link : mesh_.cuts.rows(rows.first, rows.count)) {
-      if (rows.hold(link.x)) fill(link, g);
+    apply(mesh_.near_walls, rows, are_whole, g, [](auto&&... link) { fill_near(link...); });
+    for (const KeptLink& link : mesh_.kept_links.rows(rows.first, rows.count())) {
+      if (rows.hold(link.cell.x)) g[link.slot] = returning(link, g);
     }
   }
 
-  void note_links(Rows rows, Populations<Stored> g) {
-    for (CutLink& link : mesh_.cuts.rows(rows.first, rows.count)) {
-      if (rows.hold(link.x)) note(link, g);
+  void note_links(const Rows& rows, bool are_whole, Populations<Stored> g, MeanOutflow mean) {
+    apply(mesh_.far_walls, rows, are_whole, g, [](auto&&... link) { note_far(link...); });
+    for (KeptLink& link : mesh_.kept_links.rows(rows.first, rows.count())) {
+      if (rows.hold(link.cell.x)) note(link, g);
     }
-    for (const OpenCell& cell : mesh_.open_cells.rows(rows.first, rows.count)) {
-      if (rows.hold(cell.x)) note<Q>(cell, g, drive_.table(g.step));
-    }
+    const std::span<OpenCell> open_cells = mesh_.open_cells.rows(rows.first, rows.count());
+    if (open_cells.empty()) return;
+    with_stencil(level_.flow.q, [&]<int Q>(std::integral_constant<int, Q> /*q*/) {
+      for (OpenCell& cell : open_cells) {
+        if (rows.hold(cell.x)) note<Q>(cell, g, drive_.table(g.step), mean);
+      }
+    });
   }
 
-  /// Solid cells are skipped in whole batches. Those that remain collide like fluid, and nobody reads the result.
-  void collide_fluid(Index row, CellAddress first, Index begin, Index end, Populations<Stored> g) const {
-    constexpr Index width = RowKernels<Q, Stored>::width;
-    Index done = 0;
-    for (const FluidSpan& span : mesh_.fluid.rows(row, 1)) {
-      const Index from = std::max(floor_div(span.begin - begin, width) * width, done);
-      const Index to = std::min(round_up(span.end - begin, width), end - begin);
-      if (to <= from) continue;
-      rows_.stream_and_collide(g, first + Index3{from, 0, 0}, to - from);
-      done = to;
-    }
+  /// The moments of some stretches, which follow each other in the columns.
+  struct Sample {
+    std::vector<Stretch> stretches;
+    std::array<std::vector<double>, 4> columns;  ///< δρ and the velocity
+
+    Moments<double> operator[](Index n) const { return {columns[0][n], {columns[1][n], columns[2][n], columns[3][n]}}; }
+  };
+
+  Sample sample_of(std::vector<Stretch> stretches, Index step) const {
+    Index count = 0;
+    for (Stretch& stretch : stretches) stretch.offset = std::exchange(count, count + stretch.length);
+    std::vector<Real> computed(4 * count);
+    Real* first = computed.data();
+    rows_.moments(at(step), stretches, {first, first + count, first + 2 * count, first + 3 * count});
+    Sample sample{std::move(stretches), {}};
+    for (int n = 0; n < 4; ++n) sample.columns[n].assign(first + n * count, first + (n + 1) * count);
+    return sample;
   }
 
-  template <class Visit>
-  void for_each_chunk(const Stretch& stretch, Index step, Visit visit) const {
-    std::array<std::array<Real, chunk_cells>, 4> computed;
-    Chunk values;
-    for (Index x = 0; x < stretch.length; x += chunk_cells) {
-      const Index3 along{x, 0, 0};
-      const Stretch chunk{stretch.address + along, stretch.first + along, std::min(chunk_cells, stretch.length - x),
-                          stretch.offset + x};
-      rows_.moments(at(step), chunk.address, chunk.length,
-                    {computed[0].data(), computed[1].data(), computed[2].data(), computed[3].data()});
-      for (int n = 0; n < 4; ++n) std::copy_n(computed[n].begin(), chunk.length, values[n].begin());
-      visit(chunk, values);
-    }
-  }
-
-  static void add_to_survey(const Stretch& chunk, const Chunk& values, Survey& survey) {
-    const auto length = static_cast<std::size_t>(chunk.length);
-    Column squares;
-    for (std::size_t n = 0; n < length; ++n)
-      squares[n] = speed_squared({values[0][n], {values[1][n], values[2][n], values[3][n]}});
-    for (int n = 0; n <= dimensions_of(Q); ++n) survey.sums[Survey::density + n].add({values[n].data(), length});
-    survey.sums[Survey::speed_squared].add({squares.data(), length});
-    for (Index n = 0; n < chunk.length; ++n) {
-      if (squares[n] <= survey.top_speed_squared) continue;
-      survey.top_speed_squared = std::isnan(squares[n]) ? std::numeric_limits<double>::infinity() : squares[n];
-      survey.fastest_cell = chunk.first + Index3{n, 0, 0};
-    }
-  }
-
-  void add_change(Index place, Index length, const Chunk& values, Survey& survey) {
-    Column squares{};
-    for (int axis = 0; axis < dimensions_of(Q); ++axis) {
-      Real* earlier = earlier_velocity_at(axis, place);
-      for (Index n = 0; n < length; ++n) {
-        const double change = values[axis + 1][n] - earlier[n];
-        squares[n] += change * change;
-        earlier[n] = static_cast<Real>(values[axis + 1][n]);
+  void add_to_survey(const Sample& sample, Survey& survey) const {
+    std::vector<double> squares(sample.columns[0].size());
+    for (Index n = 0; n < std::ssize(squares); ++n) squares[n] = speed_squared(sample[n]);
+    for (int n = 0; n <= level_.flow.dimensions(); ++n) survey.sums[Survey::density + n].add(sample.columns[n]);
+    survey.sums[Survey::speed_squared].add(squares);
+    for (const Stretch& stretch : sample.stretches) {
+      for (Index n = 0; n < stretch.length; ++n) {
+        const double square = squares[stretch.offset + n];
+        if (square <= survey.top_speed_squared) continue;
+        survey.top_speed_squared = std::isnan(square) ? std::numeric_limits<double>::infinity() : square;
+        survey.fastest_cell = stretch.first + Index3{n, 0, 0};
       }
     }
-    survey.sums[Survey::change_squared].add({squares.data(), static_cast<std::size_t>(length)});
   }
 
+  void add_change(const Sample& sample, Survey& survey) {
+    std::vector<double> squares(sample.columns[0].size());
+    for (int axis = 0; axis < level_.flow.dimensions(); ++axis) {
+      for (const Stretch& stretch : sample.stretches) {
+        Real* earlier = extra(arrays_.earlier_velocity + axis, stretch.address);
+        for (Index n = 0; n < stretch.length; ++n) {
+          const double now = sample.columns[axis + 1][stretch.offset + n];
+          squares[stretch.offset + n] += (now - earlier[n]) * (now - earlier[n]);
+          earlier[n] = static_cast<Real>(now);
+        }
+      }
+    }
+    survey.sums[Survey::change_squared].add(squares);
+  }
+
+  template <int Dimensions>
+  static void add_stretch_to_means(Real* first, Index stride, const Sample& sample, const Stretch& stretch,
+                                   double weight) {
+    for (Index n = 0; n < stretch.length; ++n)
+      lbm::add_to_means<Dimensions>(first + n, stride, sample[stretch.offset + n], weight);
+  }
+
+  const Level& level_;
   Mesh& mesh_;
-  const HaloPlan& halos_;
+  const Layout& layout_;
   ThreadPool& pool_;
-  RowKernels<Q, Stored> rows_;
+  CellArrays arrays_;
+  RowKernels<Stored> rows_;
   PageArray<Stored> values_;
-  PageArray<Real> earlier_velocity_;
-  std::vector<double> drive_factors_;
+  PageArray<Real> extras_;  ///< The arrays after the directions.
   DriveRing drive_;
+  std::vector<double> drive_factors_;
   std::vector<Piece> pieces_;
 };
 
 }  // namespace
 
-std::unique_ptr<Lattice> make_cpu_lattice(const FlowCase& flow, Mesh& mesh, const HaloPlan& halos, ThreadPool& pool) {
-  return make_lattice<CpuLattice>(flow, mesh, halos, pool);
+std::unique_ptr<Lattice> make_cpu_lattice(const Level& level, Mesh& mesh, ThreadPool& pool) {
+  return with_storage(level.flow.precision, [&]<class Stored>(Stored /*value*/) -> std::unique_ptr<Lattice> {
+    return std::make_unique<CpuLattice<Stored>>(level, mesh, pool);
+  });
 }
 
 }  // namespace tacit::lbm

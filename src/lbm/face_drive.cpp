@@ -4,8 +4,8 @@
 
 namespace tacit::lbm {
 
-FaceDrive::FaceDrive(const FlowCase& flow)
-    : units_(flow.units), q_(flow.q), faces_(flow.faces.begin(), flow.faces.end()) {}
+FaceDrive::FaceDrive(const FlowCase& flow, const Units& units)
+    : units_(units), q_(flow.q), faces_(flow.faces.begin(), flow.faces.end()) {}
 
 std::int32_t FaceDrive::add_bounce(int face, Index3 cell, int incoming_direction) {
   entries_.emplace_back();

@@ -8,11 +8,12 @@
 
 namespace tacit::lbm {
 
-/// Makes the drive table from the faces' formulas: an entry for each link of a moving face and each cell of a
-/// pressure face, and for each step the factors that hold all that depends on time.
+/// Makes the drive table from the faces' formulas: an entry for each link of a moving face and each cell of an
+/// open face, and for each step the factors that hold all that depends on time.
 class FaceDrive {
  public:
-  explicit FaceDrive(const FlowCase& flow);
+  /// `units` are those of one level, and so are its cells and steps.
+  FaceDrive(const FlowCase& flow, const Units& units);
 
   /// Each adds an entry and returns its number. Refuses a formula that has no value there.
   std::int32_t add_bounce(int face, Index3 cell, int incoming_direction);

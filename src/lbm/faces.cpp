@@ -2,7 +2,8 @@
 
 namespace tacit::lbm {
 
-Faces::Faces(const FlowCase& flow) : size_(flow.grid.size) {
+Faces::Faces(const FlowCase& flow, int level) : size_(flow.grid.size) {
+  for (int axis = 0; axis < flow.dimensions(); ++axis) size_[axis] <<= level;
   for (int face = 0; face < 6; ++face) kinds_[face] = flow.faces[face].kind;
 }
 
@@ -33,15 +34,8 @@ std::optional<Hit> Faces::cut(const Geometry& geometry, Index3 cell, int directi
   if (from.kind == FaceKind::periodic) return geometry.cut_of_link(cell, velocity(direction));
   const std::optional<Hit> hit = geometry.first_hit(centre_of(cell), to_point(velocity(direction)));
   if (hit && hit->fraction < 0.5 - 1e-6) return hit;
-  // Slip and pressure faces fetch the population from the next cell along the face, if they can get there.
+  // Slip and open faces fetch the population from the next cell along the face, if they can get there.
   return from.writer == cell ? std::nullopt : geometry.cut_of_link(cell, from.writer - cell);
-}
-
-Index3 side_of(const Box& block, Index3 cell) {
-  Index3 side;
-  for (int axis = 0; axis < 3; ++axis)
-    side[axis] = (cell[axis] >= block.hi[axis] ? 1 : 0) - (cell[axis] < block.lo[axis] ? 1 : 0);
-  return side;
 }
 
 }  // namespace tacit::lbm

@@ -2,6 +2,7 @@
 // formulas stay in the case's units.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -9,7 +10,7 @@
 
 #include "core/global_array.hpp"
 #include "io/setting.hpp"
-#include "lbm/collision.hpp"
+#include "lbm/moments.hpp"
 #include "lbm/shapes.hpp"
 #include "run/run_settings.hpp"
 
@@ -54,12 +55,15 @@ struct CaseFormula {
 };
 
 /// In rising order of precedence: a link through the edge between two faces belongs to the later kind.
-enum class FaceKind { periodic, slip, pressure, moving_wall, velocity, wall };
+enum class FaceKind { periodic, slip, outflow, pressure, moving_wall, velocity, wall };
+
+constexpr bool is_open(FaceKind kind) { return kind == FaceKind::outflow || kind == FaceKind::pressure; }
 
 struct Face {
   FaceKind kind = FaceKind::periodic;
   std::array<CaseFormula, 3> velocity;
   CaseFormula pressure;
+  double sponge = 0;  ///< Its thickness.
   Setting setting;
 };
 
@@ -73,6 +77,15 @@ struct Body {
   Setting setting;
   Point pivot;  ///< Torque is taken about it, and the body spins about it.
   Point spin;   ///< Its angular velocity, in radians per step of the coarsest level.
+};
+
+/// Asks for a level in a box, or within a distance of a body.
+struct Refinement {
+  int level;
+  std::optional<int> body;
+  double distance;
+  Cuboid box;
+  Setting setting;
 };
 
 struct Probe {
@@ -94,10 +107,10 @@ struct FlowCase {
   std::optional<Index3> block_cells;
 
   int q;
-  bool two_relaxation_times;
   Precision precision;
   bool gpu_aware_mpi;
-  Relaxation relaxation;
+  EngineOptions engine;
+  Relaxation relaxation;  ///< On the coarsest level.
 
   double viscosity;
   double reference_velocity;
@@ -108,11 +121,13 @@ struct FlowCase {
   CaseFormula initial_pressure;
   std::array<Face, 6> faces;
   std::vector<Body> bodies;
+  std::vector<Refinement> refinements;
   std::vector<Probe> probes;
   std::vector<Line> lines;
 
   Timetable timetable;
   std::optional<double> steady_change;
+  bool mean_fields;
 
   int dimensions() const { return units.dimensions; }
   Index value_bytes() const { return static_cast<Index>(precision) / 8; }

@@ -8,6 +8,6 @@
 
 namespace tacit::lbm {
 
-std::unique_ptr<Solver> make_flow_solver(FlowCase flow, const Forest& forest, Hardware& hardware);
+std::unique_ptr<Solver> make_flow_solver(FlowCase flow, std::shared_ptr<const Forest> forest, Hardware& hardware);
 
 }  // namespace tacit::lbm

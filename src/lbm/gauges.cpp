@@ -9,31 +9,51 @@ Point to_vector(const ExactSum* components) {
   return {components[0].value(), components[1].value(), components[2].value()};
 }
 
+/// A point on a seam goes to the finer level.
+const Tier& tier_holding(Point point, const Hierarchy& hierarchy) {
+  for (auto tier = hierarchy.tiers().rbegin();; ++tier) {
+    const Point at = tier->level.from_coarsest(point);
+    Box touched;
+    for (int axis = 0; axis < 3; ++axis)
+      touched = touched.with(axis, std::llround(std::floor(at[axis] - 1e-6)), std::llround(std::ceil(at[axis] + 1e-6)));
+    bool holds = tier->level.number == 0;
+    tier->level.grid.for_each_image(touched, [&](const Box& cells) {
+      for_each_cell(cells, [&](Index3 cell) { holds = holds || tier->level.holder(cell) == Holder::here; });
+    });
+    if (holds) return *tier;
+  }
+}
+
 }  // namespace
 
-PointGauges::PointGauges(const std::vector<Point>& points, const FlowCase& flow, const Layout& layout)
-    : units_(flow.units), faces_(flow.faces) {
-  const Geometry geometry(flow.bodies, flow.grid);
+PointGauges::PointGauges(const std::vector<Point>& points, const FlowCase& flow, Hierarchy& hierarchy)
+    : units_(flow.units), faces_(flow.faces), hierarchy_(hierarchy), by_level_(hierarchy.tiers().size()) {
   for (const Point& point : points) {
-    Interpolation interpolation = interpolate_at(point, flow, geometry);
+    const Tier& tier = tier_holding(point, hierarchy);
+    Interpolation interpolation = interpolate_at(tier.level.from_coarsest(point), tier.level);
+    interpolation.at = point;
+    OwnCells& own = by_level_[tier.level.number];
     for (const auto& [cell, weight] : std::exchange(interpolation.terms, {})) {
-      const std::optional<int> block = layout.block_holding(cell);
-      if (!block) continue;
-      own_cells_.push_back({layout.address(*block, cell), cell, 1, std::ssize(own_cells_)});
-      shares_.push_back({points_.size(), weight});
+      const std::optional<CellAddress> address = tier.mesh.layout.find(cell);
+      if (!address) continue;
+      own.cells.push_back({*address, cell, 1, std::ssize(own.cells)});
+      own.shares.push_back({points_.size(), weight});
     }
     points_.push_back(std::move(interpolation));
   }
 }
 
-std::vector<PointValue> PointGauges::measure(Lattice& lattice, Index step, const Communicator& ranks) {
-  std::vector<Moments<double>> moments(own_cells_.size());
-  lattice.read_moments(own_cells_, step, moments);
+std::vector<PointValue> PointGauges::measure(Index step, const Communicator& ranks) {
   std::vector<ExactSum> sums(4 * points_.size());
-  for (std::size_t n = 0; n < shares_.size(); ++n) {
-    ExactSum* sum = &sums[4 * shares_[n].point];
-    for (int axis = 0; axis < 3; ++axis) sum[axis].add(shares_[n].weight * moments[n].velocity[axis]);
-    sum[3].add(shares_[n].weight * moments[n].density);
+  for (Tier& tier : hierarchy_.tiers()) {
+    const OwnCells& own = by_level_[tier.level.number];
+    std::vector<Moments<double>> moments(own.cells.size());
+    tier.lattice->read_moments(own.cells, tier.steps_at(step), moments);
+    for (std::size_t n = 0; n < own.shares.size(); ++n) {
+      ExactSum* sum = &sums[4 * own.shares[n].point];
+      for (int axis = 0; axis < 3; ++axis) sum[axis].add(own.shares[n].weight * moments[n].velocity[axis]);
+      sum[3].add(own.shares[n].weight * moments[n].density);
+    }
   }
   ranks.sum(sums);
 
@@ -50,14 +70,24 @@ std::vector<PointValue> PointGauges::measure(Lattice& lattice, Index step, const
   return values;
 }
 
-std::vector<Point> measure_forces(const FlowCase& flow, Lattice& lattice, const Communicator& ranks) {
-  std::vector<ExactSum> sums(3 * flow.bodies.size());
-  lattice.add_forces(sums);
-  ranks.sum(sums);
-  std::vector<Point> forces;
-  for (std::size_t body = 0; body < flow.bodies.size(); ++body)
-    forces.push_back(flow.units.force() * to_vector(&sums[3 * body]));
-  return forces;
+std::vector<Wrench> measure_loads(Hierarchy& hierarchy, Index step, const Communicator& ranks) {
+  std::vector<Wrench> wrenches(hierarchy.tiers().front().level.frames.size());
+  if (wrenches.empty()) return wrenches;
+  hierarchy.fetch_halos(step);
+  for (Tier& tier : hierarchy.tiers()) {
+    std::vector<BodyLoad> loads(wrenches.size());
+    tier.lattice->add_loads(tier.steps_at(step), loads);
+    std::vector<ExactSum> sums;
+    for (const BodyLoad& load : loads) sums.insert(sums.end(), load.begin(), load.end());
+    ranks.sum(sums);
+    const Units& units = tier.level.units;
+    for (std::size_t body = 0; body < wrenches.size(); ++body) {
+      const double torque_unit = units.force() * units.length / tier.level.frames[body].arm_scale;
+      wrenches[body] = {wrenches[body].force + units.force() * to_vector(&sums[6 * body]),
+                        wrenches[body].torque + torque_unit * to_vector(&sums[6 * body + 3])};
+    }
+  }
+  return wrenches;
 }
 
 }  // namespace tacit::lbm

@@ -1,12 +1,12 @@
-// Measurements at places: values at points, and forces on bodies. All are in the case's units, and the same on
+// Measurements at places: values at points, and loads on bodies. All are in the case's units, and the same on
 // every rank, to the bit, whatever the decomposition.
 #pragma once
 
 #include <vector>
 
 #include "comm/communicator.hpp"
+#include "lbm/hierarchy.hpp"
 #include "lbm/interpolation.hpp"
-#include "lbm/lattice.hpp"
 
 namespace tacit::lbm {
 
@@ -17,24 +17,34 @@ struct PointValue {
 
 class PointGauges {
  public:
-  PointGauges(const std::vector<Point>& points, const FlowCase& flow, const Layout& layout);
+  /// Each is measured on the level that holds it.
+  PointGauges(const std::vector<Point>& points, const FlowCase& flow, Hierarchy& hierarchy);
 
-  std::vector<PointValue> measure(Lattice& lattice, Index step, const Communicator& ranks);
+  std::vector<PointValue> measure(Index step, const Communicator& ranks);
 
  private:
   struct Share {
     std::size_t point;
     double weight;
   };
+  struct OwnCells {
+    std::vector<Stretch> cells;
+    std::vector<Share> shares;  ///< Of each.
+  };
 
   Units units_;
   std::array<Face, 6> faces_;
+  Hierarchy& hierarchy_;
   std::vector<Interpolation> points_;
-  std::vector<Stretch> own_cells_;
-  std::vector<Share> shares_;  ///< Of each of those cells.
+  std::vector<OwnCells> by_level_;
 };
 
-/// The force on each body during the last step.
-std::vector<Point> measure_forces(const FlowCase& flow, Lattice& lattice, const Communicator& ranks);
+struct Wrench {
+  Point force;
+  Point torque;  ///< About the body's pivot.
+};
+
+/// What each body takes in the coming step.
+std::vector<Wrench> measure_loads(Hierarchy& hierarchy, Index step, const Communicator& ranks);
 
 }  // namespace tacit::lbm

@@ -14,16 +14,17 @@ __device__ void for_my_cells(List<Stretch> stretches, Visit visit) {
   for (Index s = gpu::thread_number() / gpu::warp_threads; s < stretches.size; s += warps) {
     const Stretch stretch = stretches.items[s];
     for (Index n = threadIdx.x % gpu::warp_threads; n < stretch.length; n += gpu::warp_threads) {
-      visit(stretch.address + Index3{n, 0, 0}, stretch.offset + n);
+      visit(stretch.address + n, stretch.offset + n);
     }
   }
 }
 
 template <int Q, class Stored>
-__device__ Moments<double> moments_at(Populations<Stored> g, CellAddress cell, const Trt<Q, Arithmetic<Stored>>& trt) {
+__device__ Moments<double> moments_at(Populations<Stored> g, CellAddress cell,
+                                      const Readout<Arithmetic<Stored>>& readout) {
   std::array<Arithmetic<Stored>, Q> values;
   unroll<Q>([&](auto i) { values[i] = static_cast<Arithmetic<Stored>>(g.written(cell, i)); });
-  const auto moments = moments_after_collision<Q>(values, trt);
+  const auto moments = readout(values);
   return {moments.density, {moments.velocity.x, moments.velocity.y, moments.velocity.z}};
 }
 
@@ -41,13 +42,13 @@ __global__ void write_cells(Populations<Stored> g, int direction, List<Stretch> 
 
 /// Stores by offset, or with `by_place` where the cell lies in the layout.
 template <int Q, class Stored>
-__global__ void read_cell_moments(Populations<Stored> g, Trt<Q, Arithmetic<Stored>> trt, List<Stretch> stretches,
+__global__ void read_cell_moments(Populations<Stored> g, Readout<Arithmetic<Stored>> readout, List<Stretch> stretches,
                                   bool by_place, Moments<Arithmetic<Stored>>* moments) {
   using Real = Arithmetic<Stored>;
   for_my_cells(stretches, [&](CellAddress cell, Index n) {
-    const auto [density, u] = moments_at<Q>(g, cell, trt);
-    moments[by_place ? cell.place : n] = {static_cast<Real>(density),
-                                          {static_cast<Real>(u.x), static_cast<Real>(u.y), static_cast<Real>(u.z)}};
+    const auto [density, u] = moments_at<Q>(g, cell, readout);
+    moments[by_place ? cell.place() : n] = {static_cast<Real>(density),
+                                            {static_cast<Real>(u.x), static_cast<Real>(u.y), static_cast<Real>(u.z)}};
   });
 }
 
@@ -61,11 +62,11 @@ struct DeviceSurvey {
 
 /// `earlier`, unless null, has an array for each component of the velocity, laid out as the populations are.
 template <int Q, class Stored>
-__global__ void survey_cells(Populations<Stored> g, Trt<Q, Arithmetic<Stored>> trt, List<Stretch> stretches,
+__global__ void survey_cells(Populations<Stored> g, Readout<Arithmetic<Stored>> readout, List<Stretch> stretches,
                              Arithmetic<Stored>* earlier, DeviceSurvey* total) {
   DeviceSurvey mine;
   for_my_cells(stretches, [&](CellAddress cell, Index n) {
-    const Moments<double> moments = moments_at<Q>(g, cell, trt);
+    const Moments<double> moments = moments_at<Q>(g, cell, readout);
     const double square = speed_squared(moments);
     mine.sums[Survey::density].add(moments.density);
     mine.sums[Survey::speed_squared].add(square);
@@ -73,7 +74,7 @@ __global__ void survey_cells(Populations<Stored> g, Trt<Q, Arithmetic<Stored>> t
     unroll<dimensions_of(Q)>([&](auto axis) {
       mine.sums[Survey::velocity_x + axis].add(moments.velocity[axis]);
       if (earlier == nullptr) return;
-      Arithmetic<Stored>& before = earlier[axis * g.direction_stride + cell.place];
+      Arithmetic<Stored>& before = earlier[axis * g.direction_stride + cell.place()];
       change_squared += (moments.velocity[axis] - before) * (moments.velocity[axis] - before);
       before = static_cast<Arithmetic<Stored>>(moments.velocity[axis]);
     });
@@ -87,18 +88,36 @@ __global__ void survey_cells(Populations<Stored> g, Trt<Q, Arithmetic<Stored>> t
   unroll<Survey::sum_count>([&](auto sum) { gpu::add_from_warp(total->sums[sum], mine.sums[sum]); });
 }
 
+template <int Q, class Stored>
+__global__ void sample_means(Populations<Stored> g, Readout<Arithmetic<Stored>> readout, List<Stretch> stretches,
+                             Arithmetic<Stored>* means, double weight) {
+  for_my_cells(stretches, [&](CellAddress cell, Index /*n*/) {
+    add_to_means<dimensions_of(Q)>(means + cell.place(), g.direction_stride, moments_at<Q>(g, cell, readout), weight);
+  });
+}
+
 inline constexpr int links_per_thread = 32;  // neighbours mostly share their body, which saves atomic additions
 
-template <int Links = links_per_thread>
-__global__ void sum_forces(List<CutLink> links, ExactSum* forces) {
-  std::array<ExactSum, 3> force;
-  const Index first = gpu::thread_number() * Links;
-  for (Index n = first; n < first + Links && n < links.size; ++n) {
-    const int body = links.items[n].body;
-    add_exchanged_momentum(links.items[n], force.data());
-    if (n + 1 < first + Links && n + 1 < links.size && links.items[n + 1].body == body) continue;
-    for (int axis = 0; axis < 3; ++axis) gpu::add_atomically(forces[3 * body + axis], force[axis]);
-    force = {};
+__device__ inline int body_of(const PlacedWallLink& placed) { return placed.link.cut.body(); }
+__device__ inline int body_of(const KeptLink& link) { return link.cut.body(); }
+
+template <class Stored>
+__device__ void add_load(BodyLoad& load, const BodyFrame& frame, const PlacedWallLink& placed, Populations<Stored> g) {
+  add_load(load, frame, placed.link, placed.near, {placed.cell.x, placed.cell.y, placed.cell.z}, g);
+}
+
+template <class Stored, class Link>
+__global__ void sum_loads(Populations<Stored> g, List<Link> links, const BodyFrame* frames, BodyLoad* loads) {
+  BodyLoad load;
+  const Index first = gpu::thread_number() * links_per_thread;
+  const Index end = first + links_per_thread < links.size ? first + links_per_thread : links.size;
+  for (Index n = first; n < end; ++n) {
+    const int body = body_of(links.items[n]);
+    if (body == Cut::no_body) continue;
+    add_load(load, frames[body], links.items[n], g);
+    if (n + 1 < end && body_of(links.items[n + 1]) == body) continue;
+    for (int part = 0; part < 6; ++part) gpu::add_atomically(loads[body][part], load[part]);
+    load = {};
   }
 }
 

@@ -1,9 +1,4 @@
-#include <algorithm>
-#include <bit>
-#include <limits>
-#include <list>
-
-#include "lbm/gpu_access.cuh"
+#include "lbm/gpu_mesh.cuh"
 #include "lbm/lattice.hpp"
 
 namespace tacit::lbm {
@@ -11,136 +6,56 @@ namespace {
 
 using gpu::launch;
 
-/// What does not depend on the stencil or the precision.
-class DeviceMesh {
- public:
-  DeviceMesh(Mesh& mesh, gpu::Device& device) : host(mesh), device_(device) {
-    for (Index offset = 0; const Piece& piece : mesh.pieces(Index{1} << 20)) {
-      mesh.for_each_fluid_stretch(piece, [&](Stretch stretch) {
-        stretch.offset = offset;
-        offset += stretch.length;
-        fluid_.push_back(stretch);
-      });
-    }
-    fluid = device.upload(fluid_);
-  }
-
-  /// Every recorded step asks for the same few sets of pieces.
-  const SweepTables& tables_for(std::span<const Piece> pieces) {
-    for (const auto& [known, tables] : sweeps_) {
-      if (std::equal(known.begin(), known.end(), pieces.begin(), pieces.end())) return tables;
-    }
-    return sweeps_
-        .emplace_back(std::vector(pieces.begin(), pieces.end()), SweepTables(host, pieces, gpu::block_threads, device_))
-        .second;
-  }
-
-  DriveRing drive_ring(const gpu::Array<double>& ring) const {
-    return {drive_entries.data(), ring.data(), host.drive.factor_count(), host.drive.changes() ? max_device_steps : 1};
-  }
-
-  /// Valid until the next call.
-  List<Stretch> stage(std::span<const Stretch> stretches) {
-    if (staged_.size < std::ssize(stretches)) staged_ = device_.allocate<Stretch>(2 * std::ssize(stretches));
-    device_.copy_now(staged_.data(), stretches.data(), stretches.size_bytes());
-    return {staged_.data(), std::ssize(stretches)};
-  }
-
-  /// Valid until the next call.
-  template <class T>
-  T* scratch(std::size_t count) {
-    const auto bytes = static_cast<Index>(count * sizeof(T));
-    if (scratch_.size < bytes) scratch_ = device_.allocate<std::byte>(2 * bytes);
-    return static_cast<T*>(scratch_.memory.get());
-  }
-
-  /// Copies `values` to the device, lets `work` queue kernels on them, and copies them back.
-  template <class T, class Work>
-  void lend(const char* task, std::span<T> values, Work work) {
-    gpu::naming_errors(task, [&] {
-      T* lent = scratch<T>(values.size());
-      device_.copy_now(lent, values.data(), values.size_bytes());
-      work(lent);
-      device_.copy_now(values.data(), lent, values.size_bytes());
-    });
-  }
-
-  Survey to_survey(const DeviceSurvey& found) const {
-    Survey survey{found.sums, 0, {}};
-    if (fluid_.empty()) return survey;
-    const auto offset = static_cast<Index>(found.fastest & ((1ULL << DeviceSurvey::offset_bits) - 1));
-    const auto square = std::bit_cast<double>(found.fastest - offset);
-    survey.top_speed_squared = std::isnan(square) ? std::numeric_limits<double>::infinity() : square;
-    const auto after = std::upper_bound(fluid_.begin(), fluid_.end(), offset,
-                                        [](Index n, const Stretch& stretch) { return n < stretch.offset; });
-    survey.fastest_cell = after[-1].first + Index3{offset - after[-1].offset, 0, 0};
-    return survey;
-  }
-
-  Mesh& host;
-
- private:
-  gpu::Device& device_;
-  std::vector<Stretch> fluid_;
-  std::list<std::pair<std::vector<Piece>, SweepTables>> sweeps_;
-  gpu::Array<Stretch> staged_;
-  gpu::Array<std::byte> scratch_;
-
- public:
-  gpu::Array<Stretch> fluid;
-  gpu::Array<CutLink> cuts = device_.upload(host.cuts.items);
-  gpu::Array<DriveEntry> drive_entries = device_.upload(host.drive.entries());
-  gpu::Array<double> factors = device_.allocate<double>(max_device_steps * host.drive.factor_count());
-  gpu::Array<double> pinned_factors = device_.allocate_pinned<double>(factors.size);
-};
-
 template <int Q, class Stored>
 class GpuLattice final : public Lattice {
  public:
-  GpuLattice(const FlowCase& flow, Mesh& mesh, const HaloPlan& halos, gpu::Device& device)
+  GpuLattice(const Level& level, Mesh& mesh, gpu::Device& device)
       : device_(device),
-        mesh_(mesh, device),
+        mesh_(level, mesh, device),
+        arrays_(level.flow),
         stride_(mesh.layout.direction_stride()),
-        trt_(Trt<Q, Real>::template make<Real>(flow.relaxation)),
-        forced_(flow.relaxation.force != Point{}),
+        relaxation_(level.relaxation),
+        readout_(Readout<Real>::template make<Real>(level.relaxation)),
         values_(device.allocate<Stored>(mesh.layout.value_count())),
-        earlier_velocity_(device.allocate<Real>(flow.steady_change ? dimensions_of(Q) * stride_ : 0)),
-        sent_(message_slots(halos.sent, device)),
-        received_(message_slots(halos.received, device)),
-        kept_(device.allocate<Moments<Real>>(flow.timetable.fields.steps > 0 ? stride_ : 0)),
-        kept_copy_(device.allocate_pinned<Moments<Real>>(kept_.size)) {}
-
-  HaloKernels halo_kernels() override {
-    return DeviceHaloKernels{[this](std::byte* message, const DeviceCall& call) {
-                               launch(pack_halo<Stored>, sent_.size, call.stream, view(call.step), list_of(sent_),
-                                      reinterpret_cast<Stored*>(message));
-                             },
-                             [this](std::byte* message, const DeviceCall& call) {
-                               launch(unpack_halo<Stored>, received_.size, call.stream, view(call.step),
-                                      list_of(received_), reinterpret_cast<Stored*>(message));
-                             }};
+        extras_(device.allocate<Real>((arrays_.count - Q) * stride_)),
+        kept_(device.allocate<Moments<Real>>(level.flow.timetable.fields.steps > 0 && !level.flow.mean_fields ? stride_
+                                                                                                              : 0)),
+        kept_copy_(device.allocate_pinned<Moments<Real>>(kept_.size)) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::vector<double> times = level.relaxation_times(axis);
+      times_[axis] = device.upload(std::vector<Real>(times.begin(), times.end()));
+    }
   }
 
-  void record_drive(Recorder& step, Field drive) override {
-    const Field pinned = step.field("drive factors " + std::to_string(step.index()));
+  HaloKernels halo_kernels(const HaloPlan& plan, Substep substep) override {
+    const auto with = [&](auto kernel, List<Slot> slots) {
+      return [=, this](std::byte* message, const DeviceCall& call) {
+        launch(kernel, slots.size, call.stream, view(call, substep), slots, reinterpret_cast<Stored*>(message));
+      };
+    };
+    return DeviceHaloKernels{with(pack_halo<Stored>, mesh_.slots_of(plan.sent)),
+                             with(unpack_halo<Stored>, mesh_.slots_of(plan.received))};
+  }
+
+  void record_drive(Recorder& step, Field drive, Substep substep) override {
+    const Field pinned = step.field("drive factors " + std::to_string(drive.id));
     step.task("drive faces", {writes(step.field("face formulas")), writes(pinned)},
-              [this](Index n) { compute_drive(n); });
-    step.task("fetch drive", {reads(pinned), writes(drive)}, [this](const DeviceCall& call) { fetch_drive(call); });
+              [this, substep](Index n) { compute_drive(substep.of(n)); });
+    step.task("fetch drive", {reads(pinned), writes(drive)},
+              [this, substep](const DeviceCall& call) { fetch_drive(call, substep); });
   }
 
-  SweepWork stream_and_collide() override {
-    return [this](std::span<const Piece> pieces) -> DeviceKernel {
-      return [this, &tables = mesh_.tables_for(pieces)](const DeviceCall& call) {
-        launch(fill_links<Stored>,
-               tables.runs.size * SweepTables::run_length + tables.single_copies.size + tables.cuts.size, call.stream,
-               view(call.step), list_of(tables.runs), list_of(tables.single_copies), list_of(tables.cuts),
-               mesh_.cuts.data());
-        launch(forced_ ? collide_cells<Q, Stored, true> : collide_cells<Q, Stored, false>, tables.threads, call.stream,
-               view(call.step), list_of(tables.pieces), trt_);
-        note(tables, call);
+  SweepWork stream_and_collide(Substep substep) override {
+    return [this, substep](std::span<const Piece> pieces) -> DeviceKernel {
+      return [this, substep, &tables = mesh_.tables_for(pieces)](const DeviceCall& call) {
+        fill(tables, call, substep);
+        collide(tables, call, substep);
+        note(tables, call, substep, MeanOutflow::advance);
       };
     };
   }
+
+  void* values() const override { return values_.data(); }
 
   void read(std::span<const Stretch> cells, int array, Index step, std::span<double> values) override {
     mesh_.lend("read the state", values, [&](double* lent) {
@@ -162,29 +77,34 @@ class GpuLattice final : public Lattice {
 
   bool takes_threads() const override { return false; }
 
-  void note_links(Index step) override {
+  void fetch_open_cells() override {
+    device_.copy_now(mesh_.host.open_cells.items.data(), mesh_.open_cells.data(), open_cell_bytes());
+  }
+
+  void note_links(Index step, MeanOutflow mean) override {
     compute_drive(step);
-    const SweepTables all(mesh_.host, mesh_.host.pieces(std::numeric_limits<Index>::max()), gpu::block_threads,
-                          device_);
+    device_.copy_now(mesh_.open_cells.data(), mesh_.host.open_cells.items.data(), open_cell_bytes());
+    const SweepTables all(mesh_.host, mesh_.host.layout.pieces(std::numeric_limits<Index>::max()), device_);
     mesh_.lend("note the links", std::span(&step, 1), [&](const Index* number) {
-      fetch_drive({stream(), {number, 0}});
-      note(all, {stream(), {number, 0}});
+      fetch_drive({stream(), {number, 0}}, {});
+      note(all, {stream(), {number, 0}}, {}, mean);
     });
   }
 
   void read_moments(std::span<const Stretch> cells, Index step, std::span<Moments<double>> moments) override {
+    if (cells.empty()) return;
     const bool kept = step == kept_step_;
     std::vector<Moments<Real>> fresh(kept ? 0 : moments.size());
     if (kept) {
       device_.finish(copy_stream_);
     } else {
       mesh_.lend("read the moments", std::span(fresh), [&](Moments<Real>* lent) {
-        launch(read_cell_moments<Q, Stored>, threads_for(cells.size()), stream(), at(step), trt_, mesh_.stage(cells),
-               false, lent);
+        launch(read_cell_moments<Q, Stored>, threads_for(cells.size()), stream(), at(step), readout_,
+               mesh_.stage(cells), false, lent);
       });
     }
     for (const Stretch& stretch : cells) {
-      const Moments<Real>* from = kept ? kept_copy_.data() + stretch.address.place : &fresh[stretch.offset];
+      const Moments<Real>* from = kept ? kept_copy_.data() + stretch.address.place() : &fresh[stretch.offset];
       std::transform(from, from + stretch.length, &moments[stretch.offset], [](const Moments<Real>& cell) {
         return Moments<double>{cell.density, {cell.velocity.x, cell.velocity.y, cell.velocity.z}};
       });
@@ -194,8 +114,8 @@ class GpuLattice final : public Lattice {
   bool keep_moments(Index step) override {
     if (kept_.size == 0) return false;
     device_.finish(copy_stream_);
-    launch(read_cell_moments<Q, Stored>, threads_for(mesh_.fluid.size), stream(), at(step), trt_, list_of(mesh_.fluid),
-           true, kept_.data());
+    launch(read_cell_moments<Q, Stored>, threads_for(mesh_.fluid.size), stream(), at(step), readout_,
+           list_of(mesh_.fluid), true, kept_.data());
     device_.finish(stream());
     device_.copy(kept_copy_.data(), kept_.data(), kept_.size * sizeof(Moments<Real>), copy_stream_);
     kept_step_ = step;
@@ -205,16 +125,28 @@ class GpuLattice final : public Lattice {
   Survey survey(Index step, bool compare) override {
     DeviceSurvey found;
     mesh_.lend("survey", std::span(&found, 1), [&](DeviceSurvey* lent) {
-      launch(survey_cells<Q, Stored>, threads_for(mesh_.fluid.size), stream(), at(step), trt_, list_of(mesh_.fluid),
-             compare ? earlier_velocity_.data() : nullptr, lent);
+      launch(survey_cells<Q, Stored>, threads_for(mesh_.fluid.size), stream(), at(step), readout_, list_of(mesh_.fluid),
+             compare ? extra(arrays_.earlier_velocity) : nullptr, lent);
     });
     return mesh_.to_survey(found);
   }
 
-  void add_forces(std::span<ExactSum> forces) override {
-    if (mesh_.cuts.size == 0) return;
-    mesh_.lend("sum the forces", forces, [&](ExactSum* lent) {
-      launch(sum_forces<>, ceil_div(mesh_.cuts.size, links_per_thread), stream(), list_of(mesh_.cuts), lent);
+  void add_to_means(Index step, double weight) override {
+    gpu::naming_errors("sample the means", [&] {
+      launch(sample_means<Q, Stored>, threads_for(mesh_.fluid.size), stream(), at(step), readout_, list_of(mesh_.fluid),
+             extra(arrays_.means), weight);
+    });
+  }
+
+  void add_loads(Index step, std::span<BodyLoad> loads) override {
+    if (loads.empty()) return;
+    mesh_.lend("sum the loads", loads, [&](BodyLoad* lent) {
+      const auto sum = [&]<class Link>(const gpu::Array<Link>& links) {
+        launch(sum_loads<Stored, Link>, ceil_div(links.size, links_per_thread), stream(), at(step), list_of(links),
+               mesh_.frames.data(), lent);
+      };
+      sum(mesh_.wall_links);
+      sum(mesh_.kept_links);
     });
   }
 
@@ -228,40 +160,59 @@ class GpuLattice final : public Lattice {
 
   gpu::Stream stream() const { return device_.main_stream(); }
   Populations<Stored> at(Index step) const { return {values_.data(), stride_, step}; }
-  StepView<Stored> view(gpu::StepNumber step) const {
-    return {values_.data(), stride_, mesh_.drive_ring(mesh_.factors), step};
+  StepView<Stored> view(const DeviceCall& call, Substep substep) const {
+    return {values_.data(), stride_, mesh_.drive_ring(mesh_.factors), call.step, substep};
   }
+  Real* extra(int array) const { return extras_.data() + (array - Q) * stride_; }
+  std::size_t open_cell_bytes() const { return mesh_.open_cells.size * sizeof(OpenCell); }
 
-  /// A component of the earlier velocity is laid out as the population at rest is.
+  /// An array after the directions is laid out as the population at rest is.
   template <class Visit>
   void with_array(int array, Index step, Visit visit) const {
     if (array < Q) return visit(at(step), array);
-    visit(Populations<Real>{earlier_velocity_.data() + (array - Q) * stride_, stride_, step}, 0);
+    visit(Populations<Real>{extra(array), stride_, step}, 0);
   }
 
   void compute_drive(Index step) {
     mesh_.host.drive.compute_factors(step, mesh_.drive_ring(mesh_.pinned_factors).factors_of(step));
   }
 
-  void fetch_drive(const DeviceCall& call) const {
-    launch(fetch_drive_factors<Stored>, mesh_.host.drive.factor_count(), call.stream, view(call.step),
+  void fetch_drive(const DeviceCall& call, Substep substep) const {
+    launch(fetch_drive_factors<Stored>, mesh_.host.drive.factor_count(), call.stream, view(call, substep),
            mesh_.drive_ring(mesh_.pinned_factors));
   }
 
-  void note(const SweepTables& tables, const DeviceCall& call) const {
-    launch(lbm::note_links<Q, Stored>, tables.open_cells.size + tables.cuts.size, call.stream, view(call.step),
-           list_of(tables.open_cells), list_of(tables.cuts), mesh_.cuts.data());
+  void fill(const SweepTables& tables, const DeviceCall& call, Substep substep) const {
+    const Index threads = tables.runs.size * SweepTables::run_length + tables.single_copies.size +
+                          tables.near_walls.size + tables.kept_links.size;
+    launch(fill_links<Stored>, threads, call.stream, view(call, substep), list_of(tables.runs),
+           list_of(tables.single_copies), list_of(tables.near_walls), list_of(tables.kept_links),
+           mesh_.kept_links.data());
+  }
+
+  void collide(const SweepTables& tables, const DeviceCall& call, Substep substep) const {
+    const Vec3<const Real*> times{times_[0].data(), times_[1].data(), times_[2].data()};
+    with_collision<Q, Real, Real>(relaxation_, [&]<class Rule>(const Rule& rule) {
+      launch(collide_cells<Q, Stored, Rule>, tables.first_spans.size * gpu::warp_threads, call.stream,
+             view(call, substep), tables.spans.data(), list_of(tables.first_spans), times, rule);
+    });
+  }
+
+  void note(const SweepTables& tables, const DeviceCall& call, Substep substep, MeanOutflow mean) const {
+    launch(lbm::note_links<Q, Stored>, tables.open_cells.size + tables.far_walls.size + tables.kept_links.size,
+           call.stream, view(call, substep), list_of(tables.open_cells), mesh_.open_cells.data(), mean,
+           list_of(tables.far_walls), list_of(tables.kept_links), mesh_.kept_links.data());
   }
 
   gpu::Device& device_;
   DeviceMesh mesh_;
+  CellArrays arrays_;
   Index stride_;
-  Trt<Q, Real> trt_;
-  bool forced_;
+  Relaxation relaxation_;
+  Readout<Real> readout_;
+  std::array<gpu::Array<Real>, 3> times_;
   gpu::Array<Stored> values_;
-  gpu::Array<Real> earlier_velocity_;
-  gpu::Array<Slot> sent_;
-  gpu::Array<Slot> received_;
+  gpu::Array<Real> extras_;
   // A snapshot's moments, which travel to the host while the steps go on.
   gpu::Array<Moments<Real>> kept_;
   gpu::Array<Moments<Real>> kept_copy_;
@@ -271,9 +222,12 @@ class GpuLattice final : public Lattice {
 
 }  // namespace
 
-std::unique_ptr<Lattice> make_gpu_lattice(const FlowCase& flow, Mesh& mesh, const HaloPlan& halos,
-                                          gpu::Device& device) {
-  return make_lattice<GpuLattice>(flow, mesh, halos, device);
+std::unique_ptr<Lattice> make_gpu_lattice(const Level& level, Mesh& mesh, gpu::Device& device) {
+  return with_stencil(level.flow.q, [&](auto q) {
+    return with_storage(level.flow.precision, [&](auto value) -> std::unique_ptr<Lattice> {
+      return std::make_unique<GpuLattice<decltype(q)::value, decltype(value)>>(level, mesh, device);
+    });
+  });
 }
 
 }  // namespace tacit::lbm

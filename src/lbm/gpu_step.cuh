@@ -1,4 +1,4 @@
-// The kernels of a step. The physics is that of collision.hpp and links.hpp, as on the CPU.
+// The kernels of a step. The physics is that of collision.hpp, links.hpp and wall_links.hpp, as on the CPU.
 #pragma once
 
 #include "gpu/launch.cuh"
@@ -14,10 +14,12 @@ struct StepView {
   Stored* values;
   Index direction_stride;
   DriveRing drive_ring;
-  gpu::StepNumber step;
+  gpu::StepNumber run_step;
+  Substep substep;
 
-  __device__ Populations<Stored> populations() const { return {values, direction_stride, step.value()}; }
-  __device__ DriveTable drive() const { return drive_ring.table(step.value()); }
+  __device__ Index step() const { return substep.of(run_step.value()); }
+  __device__ Populations<Stored> populations() const { return {values, direction_stride, step()}; }
+  __device__ DriveTable drive() const { return drive_ring.table(step()); }
 };
 
 template <class T>
@@ -31,51 +33,63 @@ List<T> list_of(const gpu::Array<T>& array) {
   return {array.data(), array.size};
 }
 
-/// A thread for each cell. Solid cells collide like fluid, and nobody reads the result.
-template <int Q, class Stored, bool Forced>
+/// A thread for each fluid cell. `times` add up to its relaxation time.
+template <int Q, class Stored, class Rule>
 __global__ void __launch_bounds__(gpu::block_threads)
-    collide_cells(StepView<Stored> view, List<DevicePiece> pieces,
-                  const __grid_constant__ Trt<Q, Arithmetic<Stored>> trt) {
+    collide_cells(StepView<Stored> view, const DeviceSpan* spans, List<std::uint32_t> first_spans,
+                  Vec3<const Arithmetic<Stored>*> times, const __grid_constant__ Rule collide) {
   using Real = Arithmetic<Stored>;
-  int low = 0;
-  for (int high = static_cast<int>(pieces.size); high - low > 1;) {
-    const int middle = (low + high) / 2;
-    (pieces.items[middle].first_block <= blockIdx.x ? low : high) = middle;
-  }
-  const DevicePiece piece = pieces.items[low];
-  const unsigned n = (blockIdx.x - piece.first_block) * gpu::block_threads + threadIdx.x;
-  if (n >= piece.cells) return;
-  const unsigned row = n / piece.row_cells;
-  const CellAddress cell = piece.corner + Index3{n % piece.row_cells, row % piece.plane_rows, row / piece.plane_rows};
+  const Index thread = gpu::thread_number();
+  if (thread / gpu::warp_threads >= first_spans.size) return;
+  const DeviceSpan* span = spans + first_spans.items[thread / gpu::warp_threads];
+  while (span[1].first_thread <= thread) ++span;
+  const Index n = thread - span->first_thread;
+  if (n >= span->length) return;
+  const CellAddress cell = span->address + n;
 
   const Populations<Stored> g = view.populations();
   std::array<Real, Q> values;
   unroll<Q>([&](auto i) { values[i] = static_cast<Real>(g.written(cell, opposite(i))); });
-  collide<Q, Forced>(values, trt, [&](auto i, Real value) { g.written(cell, i) = static_cast<Stored>(value); });
+  collide(values, times.x[span->first.x + n] + (times.y[span->first.y] + times.z[span->first.z]),
+          [&](auto i, Real value) { g.written(cell, i) = static_cast<Stored>(value); });
 }
 
 /// No link reads what another fills, so all kinds share a launch.
 template <class Stored>
-__global__ void fill_links(StepView<Stored> view, List<CopyRun> runs, List<CopyRun> singles, List<Index> cuts,
-                           CutLink* links) {
+__global__ void fill_links(StepView<Stored> view, List<CopyRun> runs, List<CopyRun> singles, List<WallLink> walls,
+                           List<Index> kept, const KeptLink* kept_links) {
+  const Populations<Stored> g = view.populations();
   Index n = gpu::thread_number();
   if (n < runs.size * SweepTables::run_length) {
     const CopyRun run = runs.items[n / SweepTables::run_length];
     const Index lane = n % SweepTables::run_length;
-    if (lane < run.length) fill(run, lane, lane + 1, view.populations(), view.drive());
+    if (lane < run.length) fill(run, lane, lane + 1, g, view.drive());
     return;
   }
   n -= runs.size * SweepTables::run_length;
-  if (n < singles.size) return fill(singles.items[n], 0, 1, view.populations(), view.drive());
+  if (n < singles.size) return fill(singles.items[n], 0, 1, g, view.drive());
   n -= singles.size;
-  if (n < cuts.size) fill(links[cuts.items[n]], view.populations());
+  if (n < walls.size) {
+    const WallLink link = walls.items[n];
+    return fill_near(link, g.array(link.cut.direction()), g.array(opposite(link.cut.direction())));
+  }
+  n -= walls.size;
+  if (n < kept.size) g[kept_links[kept.items[n]].slot] = returning(kept_links[kept.items[n]], g);
 }
 
 template <int Q, class Stored>
-__global__ void note_links(StepView<Stored> view, List<OpenCell> open_cells, List<Index> cuts, CutLink* links) {
-  const Index n = gpu::thread_number();
-  if (n < open_cells.size) return note<Q>(open_cells.items[n], view.populations(), view.drive());
-  if (n - open_cells.size < cuts.size) note(links[cuts.items[n - open_cells.size]], view.populations());
+__global__ void note_links(StepView<Stored> view, List<Index> open, OpenCell* open_cells, MeanOutflow mean,
+                           List<WallLink> walls, List<Index> kept, KeptLink* kept_links) {
+  const Populations<Stored> g = view.populations();
+  Index n = gpu::thread_number();
+  if (n < open.size) return note<Q>(open_cells[open.items[n]], g, view.drive(), mean);
+  n -= open.size;
+  if (n < walls.size) {
+    const WallLink link = walls.items[n];
+    return note_far(link, g.array(link.cut.direction()), g.array(opposite(link.cut.direction())));
+  }
+  n -= walls.size;
+  if (n < kept.size) note(kept_links[kept.items[n]], g);
 }
 
 template <class Stored>
@@ -94,8 +108,7 @@ __global__ void unpack_halo(StepView<Stored> view, List<Slot> slots, const Store
 template <class Stored>
 __global__ void fetch_drive_factors(StepView<Stored> view, DriveRing pinned) {
   const Index n = gpu::thread_number();
-  if (n < pinned.factor_count)
-    view.drive_ring.factors_of(view.step.value())[n] = pinned.factors_of(view.step.value())[n];
+  if (n < pinned.factor_count) view.drive_ring.factors_of(view.step())[n] = pinned.factors_of(view.step())[n];
 }
 
 }  // namespace tacit::lbm

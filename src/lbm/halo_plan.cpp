@@ -1,74 +1,48 @@
 #include "lbm/halo_plan.hpp"
 
-#include <algorithm>
-#include <tuple>
+#include <utility>
+
+#include "comm/trade.hpp"
 
 namespace tacit::lbm {
-namespace {
 
-/// What the block `receiver` gets from the block `sender`, which lies on its `side`.
-struct Crossing {
-  int receiver;
-  Index3 side;
-  int sender;
-  int other_rank;
-
-  auto order() const { return std::tuple(other_rank, receiver, neighbourhood.offset_of(side)); }
-};
-
-/// `slot_of(cell, direction, origin)` says where the population is on this rank.
-template <class SlotOf>
-void add_part(HaloPlan::Way& way, const FlowCase& flow, const Forest& forest, const Crossing& crossing,
-              SlotOf slot_of) {
-  const Faces faces(flow);
-  const Box block = forest.cells_of(crossing.receiver);
-  const Box border = block.border(crossing.side);
-  std::vector<MessageRun> runs;
-  Index values = 0;
-  for_each_row(border, [&](Index3 row) {
-    for (int direction = 1; direction < flow.q; ++direction) {
-      for_each_uniform_part(block, row, border.size().x, [&](Index3 cell, Index length) {
-        const Origin origin = faces.origin(cell, direction);
-        if (side_of(block, origin.writer) != crossing.side) return;
-        const Slot slot = slot_of(cell, direction, origin);
-        if (runs.empty() || runs.back().slot + runs.back().length != slot) runs.push_back({slot, 0});
-        runs.back().length += length;
-        values += length;
-      });
-    }
-  });
-  if (values == 0) return;
-  way.parts.push_back({crossing.other_rank, forest.cells_of(crossing.sender).border(-crossing.side),
-                       static_cast<std::size_t>(values * flow.value_bytes())});
-  way.runs.push_back(std::move(runs));
+void HaloPlan::Way::add(Index3 cell, Slot slot, Index value_bytes) {
+  parts.back().cells = hull(parts.back().cells, single_cell(cell));
+  parts.back().bytes += value_bytes;
+  std::vector<MessageRun>& last = runs.back();
+  if (last.empty() || last.back().slot + last.back().length != slot) last.push_back({slot, 0});
+  ++last.back().length;
 }
 
-}  // namespace
+void HaloPlan::ask(int rank, int group, Wish wish, Slot target) {
+  auto& [wishes, way] = groups_[{rank, group}];
+  if (wishes.empty()) way = {{{rank, {}, 0}}, {{}}};
+  way.add(wish.cell, target, value_bytes_);
+  Wish* last = wishes.empty() ? nullptr : &wishes.back();
+  if (last != nullptr && last->cell + Index3{last->length, 0, 0} == wish.cell && last->direction == wish.direction &&
+      last->ghost == wish.ghost && last->variant == wish.variant) {
+    ++last->length;
+  } else {
+    wish.part = group;
+    wishes.push_back(wish);
+  }
+}
 
-HaloPlan::HaloPlan(const FlowCase& flow, const Forest& forest, const Layout& layout, int rank) {
-  const int first_block = forest.first_block(rank);
-  std::vector<Crossing> incoming;
-  std::vector<Crossing> outgoing;
-  for (int block = first_block; block < forest.first_block(rank + 1); ++block) {
-    for_each_cell(neighbourhood, [&](Index3 side) {
-      const std::optional<int> other = forest.neighbour(block, side);
-      if (!other || forest.owner_of(*other) == rank) return;
-      incoming.push_back({block, side, *other, forest.owner_of(*other)});
-      outgoing.push_back({*other, -side, block, forest.owner_of(*other)});
-    });
+void HaloPlan::settle(const Communicator& ranks, const std::function<Slot(const Wish&)>& locate) {
+  ByRank<Wish> asked;
+  for (auto& [key, group] : std::exchange(groups_, {})) {
+    asked[key.first].insert(asked[key.first].end(), group.wishes.begin(), group.wishes.end());
+    received.parts.push_back(group.way.parts.front());
+    received.runs.push_back(std::move(group.way.runs.front()));
   }
-  for (std::vector<Crossing>* crossings : {&incoming, &outgoing}) {
-    std::sort(crossings->begin(), crossings->end(), [](const auto& a, const auto& b) { return a.order() < b.order(); });
-  }
-  for (const Crossing& crossing : incoming) {
-    add_part(received, flow, forest, crossing, [&](Index3 cell, int direction, const Origin& /*origin*/) {
-      return layout.outgoing(crossing.receiver - first_block, cell, opposite(direction));
-    });
-  }
-  for (const Crossing& crossing : outgoing) {
-    add_part(sent, flow, forest, crossing, [&](Index3 /*cell*/, int /*direction*/, const Origin& origin) {
-      return source_slot(layout, crossing.sender - first_block, flow.grid, origin);
-    });
+  for (const auto& [rank, wishes] : trade(asked, ranks)) {
+    for (std::optional<int> part; Wish wish : wishes) {
+      if (std::exchange(part, wish.part) != wish.part) {
+        sent.parts.push_back({rank, {}, 0});
+        sent.runs.emplace_back();
+      }
+      for (int n = 0; n < wish.length; ++n, ++wish.cell.x) sent.add(wish.cell, locate(wish), value_bytes_);
+    }
   }
 }
 

@@ -8,21 +8,22 @@ namespace {
 /// One thread's formulas and buffers.
 class Initialiser {
  public:
-  explicit Initialiser(const FlowCase& flow)
-      : flow_(flow), velocity_(flow.initial_velocity), pressure_(flow.initial_pressure) {}
+  explicit Initialiser(const Level& level)
+      : level_(level), velocity_(level.flow.initial_velocity), pressure_(level.flow.initial_pressure) {}
 
-  void write(const Piece& piece, const Mesh& mesh, Lattice& lattice) {
-    const std::vector<Stretch> stretches = mesh.fluid_stretches(piece);
+  void write(const Piece& piece, const Layout& layout, Lattice& lattice) {
+    const std::vector<Stretch> stretches = layout.stretches(piece.cells);
+    if (stretches.empty()) return;
     const auto count = static_cast<std::size_t>(piece.cells.volume());
     for (std::vector<double>& column : columns_) column.assign(count, 0);
-    for (int axis = 0; axis < flow_.dimensions(); ++axis) sample_velocity(axis, piece.cells, stretches);
+    for (int axis = 0; axis < level_.flow.dimensions(); ++axis) sample_velocity(axis, piece.cells, stretches);
     if (pressure_.formula.constant() != 0.0) {
       for_each_fluid_cell(stretches, [&](Index3 cell, Index n) {
-        columns_[density][n] = 3 * pressure_.checked_at(flow_.units, centre_of(cell), 0) / flow_.units.pressure();
+        columns_[density][n] = 3 * pressure_.checked_at(level_.units, centre_of(cell), 0) / level_.units.pressure();
       });
     }
     values_.resize(count);
-    for (int i = 0; i < flow_.q; ++i) {
+    for (int i = 0; i < level_.flow.q; ++i) {
       compute_population(i);
       lattice.write(stretches, i, 0, values_);
     }
@@ -37,15 +38,17 @@ class Initialiser {
   /// After a collision: that adds F/2 to the momentum, and leaves 1 − ω of the stress.
   void compute_population(int i) {
     const Point c = to_point(velocity(i));
-    const Point half_force = 0.5 * flow_.relaxation.force;
-    const double w = weight(flow_.q, i);
+    const Point half_force = 0.5 * level_.relaxation.acceleration;
+    const double w = weight(level_.flow.q, i);
     for (std::size_t n = 0; n < values_.size(); ++n) {
       const Point u = Point{columns_[velocity_x][n], columns_[velocity_y][n], columns_[velocity_z][n]} + half_force;
       const double cu = dot(c, u);
-      values_[n] = w * (columns_[density][n] + 3 * cu + 4.5 * cu * cu - 1.5 * dot(u, u));
+      const double excess = columns_[density][n];
+      const double mass = level_.relaxation.compressible() ? 1 + excess : 1;
+      values_[n] = w * (excess + mass * (3 * cu + 4.5 * cu * cu - 1.5 * dot(u, u)));
     }
     if (!sheared_) return;
-    const double stress = -3 * w * (1 / flow_.relaxation.even - 1);
+    const double stress = -3 * w * (level_.relaxation.time - 1);
     for (int a = 0; a < 3; ++a) {
       for (int b = a; b < 3; ++b) {
         const double factor = stress * (c[a] * c[b] - (a == b ? 1.0 / 3 : 0));
@@ -64,7 +67,7 @@ class Initialiser {
 
   void sample_velocity(int component, const Box& box, const std::vector<Stretch>& stretches) {
     CaseFormula& formula = velocity_[component];
-    const Units& units = flow_.units;
+    const Units& units = level_.units;
     std::vector<double>& speeds = columns_[velocity_x + component];
     if (const std::optional<double> constant = formula.formula.constant()) {
       std::fill(speeds.begin(), speeds.end(), *constant / units.velocity());
@@ -73,16 +76,16 @@ class Initialiser {
     sheared_ = true;
     Box around = box.grown(1);
     for (int axis = 0; axis < 3; ++axis) {
-      if (!flow_.grid.periodic[axis]) around = intersection(around, around.with(axis, 0, flow_.grid.size[axis]));
+      if (!level_.grid.periodic[axis]) around = intersection(around, around.with(axis, 0, level_.grid.size[axis]));
     }
     samples_.clear();
     for_each_cell(around, [&](Index3 cell) {
-      samples_.push_back(formula.at(units.to_case(centre_of(flow_.grid.wrap(cell))), 0) / units.velocity());
+      samples_.push_back(formula.at(units.to_case(centre_of(level_.grid.wrap(cell))), 0) / units.velocity());
     });
     for_each_fluid_cell(stretches, [&](Index3 cell, Index n) {
       speeds[n] = samples_[around.offset_of(cell)];
       if (!std::isfinite(speeds[n])) formula.checked_at(units, centre_of(cell), 0);
-      for (int axis = 0; axis < flow_.dimensions(); ++axis)
+      for (int axis = 0; axis < level_.flow.dimensions(); ++axis)
         columns_[strain_column(component, axis)][n] += slope(around, cell, axis);
     });
   }
@@ -98,7 +101,7 @@ class Initialiser {
     return std::isfinite(slope) ? slope : 0;
   }
 
-  const FlowCase& flow_;
+  const Level& level_;
   std::array<CaseFormula, 3> velocity_;
   CaseFormula pressure_;
   std::array<std::vector<double>, column_count> columns_;
@@ -109,15 +112,15 @@ class Initialiser {
 
 }  // namespace
 
-void write_initial_state(const FlowCase& flow, const Mesh& mesh, Lattice& lattice, ThreadPool& pool) {
-  std::vector<Initialiser> by_thread(pool.size(), Initialiser(flow));
+void write_initial_state(const Level& level, const Layout& layout, Lattice& lattice, ThreadPool& pool) {
+  std::vector<Initialiser> by_thread(pool.size(), Initialiser(level));
   if (!lattice.takes_threads()) {
-    for (const Piece& piece : mesh.pieces(1 << 17)) by_thread[0].write(piece, mesh, lattice);
+    for (const Piece& piece : layout.pieces(1 << 17)) by_thread[0].write(piece, layout, lattice);
     return;
   }
-  const std::vector<Piece> pieces = mesh.pieces(4096);
+  const std::vector<Piece> pieces = layout.pieces(4096);
   pool.for_each(pieces.size(),
-                [&](std::size_t piece, int thread) { by_thread[thread].write(pieces[piece], mesh, lattice); });
+                [&](std::size_t piece, int thread) { by_thread[thread].write(pieces[piece], layout, lattice); });
 }
 
 }  // namespace tacit::lbm

@@ -6,6 +6,6 @@ namespace tacit::lbm {
 
 /// Writes the state of step 0: the equilibrium of the case's velocity and pressure, plus the viscous stress that
 /// belongs to the velocity's gradient. Throws an InputError, on this rank alone, if a formula has no value in a cell.
-void write_initial_state(const FlowCase& flow, const Mesh& mesh, Lattice& lattice, ThreadPool& pool);
+void write_initial_state(const Level& level, const Layout& layout, Lattice& lattice, ThreadPool& pool);
 
 }  // namespace tacit::lbm

@@ -14,13 +14,14 @@ Index3 cell_holding(Point point) {
   return {std::llround(std::floor(point.x)), std::llround(std::floor(point.y)), std::llround(std::floor(point.z))};
 }
 
-bool in_sight(Point point, Index3 cell, const Grid& grid, const Geometry& geometry) {
-  return grid.box().contains(grid.wrap(cell)) && !geometry.body_at(centre_of(grid.wrap(cell))) &&
-         !geometry.first_hit(point, centre_of(cell) - point);
+bool in_sight(Point point, Index3 cell, const Level& level) {
+  const Index3 wrapped = level.grid.wrap(cell);
+  return level.grid.box().contains(wrapped) && level.holder(wrapped) == Holder::here &&
+         !level.geometry.body_at(centre_of(wrapped)) && !level.geometry.first_hit(point, centre_of(cell) - point);
 }
 
 /// Empty if a cell that it needs is not to be had.
-Terms multilinear(Point point, const Grid& grid, const Geometry& geometry) {
+Terms multilinear(Point point, const Level& level) {
   const Index3 low = cell_holding(point - Point{0.5, 0.5, 0.5});
   Terms terms;
   bool complete = true;
@@ -28,7 +29,7 @@ Terms multilinear(Point point, const Grid& grid, const Geometry& geometry) {
     double weight = 1;
     for (int axis = 0; axis < 3; ++axis) weight *= 1 - std::abs(point[axis] - centre_of(cell)[axis]);
     if (weight < 1e-12) return;
-    complete = complete && in_sight(point, cell, grid, geometry);
+    complete = complete && in_sight(point, cell, level);
     terms.push_back({cell, weight});
   });
   return complete ? terms : Terms{};
@@ -36,13 +37,13 @@ Terms multilinear(Point point, const Grid& grid, const Geometry& geometry) {
 
 /// Weighted least squares, by making the monomials orthonormal over the cells. One that the cells cannot tell
 /// from those before it, as in a gap two cells wide, is left out.
-Terms fitted_quadratic(Point point, const Grid& grid, const Geometry& geometry) {
+Terms fitted_quadratic(Point point, const Level& level) {
   Terms terms;
   std::vector<Point> offsets;
   std::vector<double> importance;
   for_each_cell(single_cell(cell_holding(point)).grown(4), [&](Index3 cell) {
     const Point offset = centre_of(cell) - point;
-    if (norm(offset) > fit_radius || !in_sight(point, cell, grid, geometry)) return;
+    if (norm(offset) > fit_radius || !in_sight(point, cell, level)) return;
     terms.push_back({cell, 0});
     offsets.push_back(offset);
     importance.push_back(std::pow(dot(offset, offset) + 0.25, -2));
@@ -91,19 +92,21 @@ Point lifted(Point point, const Geometry& geometry) {
 
 }  // namespace
 
-Interpolation interpolate_at(Point point, const FlowCase& flow, const Geometry& geometry) {
+Interpolation interpolate_at(Point point, const Level& level) {
+  const FlowCase& flow = level.flow;
+  const Geometry& geometry = level.geometry;
   Interpolation result{.at = point};
   FaceKind strongest = FaceKind::pressure;
   for (int face = 0; face < 6; ++face) {
-    const double plane = face % 2 == 0 ? 0 : to_point(flow.grid.size)[face / 2];
+    const double plane = face % 2 == 0 ? 0 : to_point(level.grid.size)[face / 2];
     if (std::abs(point[face / 2] - plane) > on_wall || flow.faces[face].kind <= strongest) continue;
     strongest = flow.faces[face].kind;
     result.moving_face = face;
   }
   // A body that ends on a face of the box leaves that face its condition, so it is asked about a point further in.
   for (int axis = 0; axis < 3; ++axis) {
-    const double size = to_point(flow.grid.size)[axis];
-    if (!flow.grid.periodic[axis] && geometry.distance(point) < on_wall)
+    const double size = to_point(level.grid.size)[axis];
+    if (!level.grid.periodic[axis] && geometry.distance(point) < on_wall)
       point[axis] = std::clamp(point[axis], 2 * on_wall, size - 2 * on_wall);
   }
   const double distance = geometry.distance(point);
@@ -112,9 +115,9 @@ Interpolation interpolate_at(Point point, const FlowCase& flow, const Geometry& 
   if (distance < -0.5) return result;
 
   if (distance < on_wall) point = lifted(point, geometry);
-  result.terms = multilinear(point, flow.grid, geometry);
-  if (result.terms.empty()) result.terms = fitted_quadratic(point, flow.grid, geometry);
-  for (Interpolation::Term& term : result.terms) term.cell = flow.grid.wrap(term.cell);
+  result.terms = multilinear(point, level);
+  if (result.terms.empty()) result.terms = fitted_quadratic(point, level);
+  for (Interpolation::Term& term : result.terms) term.cell = level.grid.wrap(term.cell);
   return result;
 }
 

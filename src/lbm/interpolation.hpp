@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "lbm/geometry.hpp"
+#include "lbm/level.hpp"
 
 namespace tacit::lbm {
 
@@ -20,8 +20,9 @@ struct Interpolation {
   std::optional<int> moving_face;  ///< Whose velocity the point has, if it lies on one.
 };
 
-/// Multilinear among fluid cells. Beside a body or a face it is a quadratic, fitted to the fluid cells in sight,
-/// so that a value on a wall is extrapolated from the fluid. Up to half a cell deep in a body counts as on it.
-Interpolation interpolate_at(Point point, const FlowCase& flow, const Geometry& geometry);
+/// Multilinear among fluid cells. Beside a body, a face or another level it is a quadratic, fitted to the fluid cells
+/// in sight, so that a value on a wall is extrapolated from the fluid. Up to half a cell deep in a body counts as on
+/// it.
+Interpolation interpolate_at(Point point, const Level& level);
 
 }  // namespace tacit::lbm

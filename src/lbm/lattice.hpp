@@ -3,31 +3,39 @@
 #include <memory>
 #include <span>
 
-#include "comm/halo_exchange.hpp"
-#include "graph/thread_pool.hpp"
-#include "lbm/half.hpp"
-#include "lbm/halo_plan.hpp"
+#include "lbm/mesh.hpp"
 #include "lbm/survey.hpp"
 
 namespace tacit::lbm {
 
-/// A rank's populations, and the loops over them, for one stencil, precision and kind of processor.
-/// The state of a step is the populations after its collision.
+/// The arrays with a value for each cell, as read() and write() number them. The first are the directions.
+struct CellArrays {
+  explicit CellArrays(const FlowCase& flow)
+      : earlier_velocity(flow.q),
+        means(earlier_velocity + (flow.steady_change ? flow.dimensions() : 0)),
+        count(means + (flow.mean_fields ? MeanArrays{flow.dimensions()}.count() : 0)) {}
+
+  int earlier_velocity;  ///< The first component of the one that survey() compares with.
+  int means;             ///< The first of them.
+  int count;
+};
+
+/// A level's populations on one rank, and the loops over them, for one stencil, precision and kind of processor.
+/// The state of a step is the populations after its collision. Steps are the level's own.
 class Lattice {
  public:
-  /// After the directions, read() and write() number the components of the velocity that survey() compares with.
-  static constexpr int earlier_velocity(int q, int axis) { return q + axis; }
-
   Lattice() = default;
   virtual ~Lattice() = default;
   Lattice(const Lattice&) = delete;
   Lattice& operator=(const Lattice&) = delete;
 
   // The work of a step.
-  virtual HaloKernels halo_kernels() = 0;
+  virtual HaloKernels halo_kernels(const HaloPlan& plan, Substep substep) = 0;
   /// Brings the factors of the drive table up to the step. Called only if they change.
-  virtual void record_drive(Recorder& step, Field drive) = 0;
-  virtual SweepWork stream_and_collide() = 0;
+  virtual void record_drive(Recorder& step, Field drive, Substep substep) = 0;
+  virtual SweepWork stream_and_collide(Substep substep) = 0;
+  /// Where the kernels see the populations.
+  virtual void* values() const = 0;
 
   // Between steps.
   virtual void read(std::span<const Stretch> cells, int array, Index step, std::span<double> values) = 0;
@@ -35,29 +43,30 @@ class Lattice {
   virtual void write(std::span<const Stretch> cells, int array, Index step, std::span<const double> values) = 0;
   /// Whether threads may write different cells at once.
   virtual bool takes_threads() const = 0;
-  virtual void note_links(Index step) = 0;
+  /// Brings the mesh's list of open cells up to date.
+  virtual void fetch_open_cells() {}
+  /// Starts from that list.
+  virtual void note_links(Index step, MeanOutflow mean) = 0;
 
   virtual void read_moments(std::span<const Stretch> cells, Index step, std::span<Moments<double>> moments) = 0;
   /// If it returns true, the moments of this step can still be read after later steps, until the next such call.
   virtual bool keep_moments(Index /*step*/) { return false; }
   /// With `compare`, also sums the change in velocity since the last such survey.
   virtual Survey survey(Index step, bool compare) = 0;
-  /// Adds the momentum that each body took in the last step, three components each.
-  virtual void add_forces(std::span<ExactSum> forces) = 0;
+  virtual void add_to_means(Index step, double weight) = 0;
+  /// Adds what each body takes in the coming step, whose halo must have arrived.
+  virtual void add_loads(Index step, std::span<BodyLoad> loads) = 0;
 };
 
-std::unique_ptr<Lattice> make_cpu_lattice(const FlowCase& flow, Mesh& mesh, const HaloPlan& halos, ThreadPool& pool);
-std::unique_ptr<Lattice> make_gpu_lattice(const FlowCase& flow, Mesh& mesh, const HaloPlan& halos, gpu::Device& device);
+std::unique_ptr<Lattice> make_cpu_lattice(const Level& level, Mesh& mesh, ThreadPool& pool);
+std::unique_ptr<Lattice> make_gpu_lattice(const Level& level, Mesh& mesh, gpu::Device& device);
 
-/// Makes a Kind<Q, Stored> for the case's stencil and precision.
-template <template <int, class> class Kind, class... Arguments>
-std::unique_ptr<Lattice> make_lattice(const FlowCase& flow, Arguments&... arguments) {
-  return with_stencil(flow.q, [&](auto stencil) -> std::unique_ptr<Lattice> {
-    constexpr int q = decltype(stencil)::value;
-    if (flow.precision == Precision::f16) return std::make_unique<Kind<q, Half>>(flow, arguments...);
-    if (flow.precision == Precision::f32) return std::make_unique<Kind<q, float>>(flow, arguments...);
-    return std::make_unique<Kind<q, double>>(flow, arguments...);
-  });
+/// Returns visit(a value of the type that stores populations).
+template <class Visit>
+auto with_storage(Precision precision, Visit visit) {
+  if (precision == Precision::f16) return visit(Half{});
+  if (precision == Precision::f32) return visit(float{});
+  return visit(double{});
 }
 
 }  // namespace tacit::lbm

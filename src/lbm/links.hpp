@@ -1,26 +1,13 @@
-// Boundary conditions and halos, as lists of links, and the rule for each kind.
+// What the faces of the box and of the patches do, as lists of links, and the rule for each kind.
 //
-// A cell's links are filled just before its collision, and noted just after it. The rules touch only the cell's own
+// A cell's links are filled just before its collision, or noted just after it. The rules touch only the cell's own
 // slots and what its neighbours wrote a step earlier, so they are part of the sweep, and need no pass of their own.
 #pragma once
 
-#include <array>
-#include <cstdint>
-
-#include "lbm/layout.hpp"
+#include "lbm/moments.hpp"
+#include "lbm/slot.hpp"
 
 namespace tacit::lbm {
-
-/// A rank's populations, as one step sees them.
-template <class Stored>
-struct Populations {
-  Stored* values;
-  Index direction_stride;
-  Index step;
-
-  TACIT_HD Stored& operator[](Slot slot) const { return values[slot.place(step, direction_stride)]; }
-  TACIT_HD Stored& written(CellAddress cell, int i) const { return values[cell.written(i, step, direction_stride)]; }
-};
 
 /// What a moving face adds to one link, or the δρ of a pressure face at one cell: a weighted sum of three factors.
 struct DriveEntry {
@@ -51,86 +38,77 @@ struct DriveRing {
 };
 
 inline constexpr std::int32_t undriven = -1;
+/// The source is a spare link at the seam with a coarser level, and takes in exchange what left the cell.
+inline constexpr std::int32_t traded = -2;
 
-/// Populations that come from elsewhere than the neighbouring cell in the block, for some cells in a row: from
-/// another block, across a periodic face, mirrored by a slip face, or bounced back by a wall half a link away.
+/// Populations that come from elsewhere than the neighbouring cell in the patch, for some cells in a row: from
+/// another patch or level, across a periodic face, mirrored by a slip face, or bounced back half a link away.
 /// A moving wall adds −6 w c·u (Ladd 1994), which is kept in the drive table.
 struct CopyRun {
   Slot target;
   Slot source;
   std::int32_t x;
   std::int32_t length;
-  std::int32_t drive;  ///< The first cell's entry in the drive table, or `undriven`.
+  std::int32_t drive;  ///< The first cell's entry in the drive table, or one of the above.
 };
 
 template <class Stored>
 TACIT_INLINE void fill(const CopyRun& run, Index begin, Index end, Populations<Stored> g, DriveTable drive) {
   Stored* target = &g[run.target];
-  const Stored* source = &g[run.source];
+  Stored* source = &g[run.source];
   if (run.drive == undriven) {
     for (Index n = begin; n < end; ++n) target[n] = source[n];
+  } else if (run.drive == traded) {
+    const Stored* leaving = &g[run.target.one_step_earlier()];
+    for (Index n = begin; n < end; ++n) {
+      target[n] = source[n];
+      source[n] = leaving[n];
+    }
   } else {
     for (Index n = begin; n < end; ++n)
       target[n] = static_cast<Stored>(static_cast<double>(source[n]) + drive[run.drive + n]);
   }
 }
 
-/// A link that a body cuts at the fraction q of its length, with the linear rule of Bouzidi, Firdaouss and
-/// Lallemand (2001). What comes back along it is
-///   q < ½:  2q g*_i(x) + (1 − 2q) g*_i(x − c)
-///   q ≥ ½:  g*_i(x)/2q + (1 − 1/2q) g*_−i(x)
-/// The link keeps its own copy of what it needs, so it does not matter what the cell beyond does with the slots.
-struct CutLink {
-  Slot slot;
-  Slot other;    ///< Holds the second term: before the collision if q < ½, otherwise after it.
-  double share;  ///< Of the first term.
-  bool near;     ///< q < ½
-  std::int8_t direction;
-  std::int32_t x;
-  std::int32_t body;
-
-  double leaving = 0;
-  double returning = 0;  ///< As far as it is known after the collision.
-  double exchanged = 0;  ///< Times c, the momentum that the body took in the last step.
-};
-
-template <class Stored>
-TACIT_INLINE void note(CutLink& link, Populations<Stored> g) {
-  link.leaving = static_cast<double>(g[link.slot]);
-  link.returning = link.share * link.leaving;
-  if (!link.near) link.returning += (1 - link.share) * static_cast<double>(g[link.other]);
-}
-
-template <class Stored>
-TACIT_INLINE void fill(CutLink& link, Populations<Stored> g) {
-  const double behind = link.near ? (1 - link.share) * static_cast<double>(g[link.other]) : 0;
-  const auto returned = static_cast<Stored>(link.returning + behind);
-  g[link.slot] = returned;
-  link.exchanged = link.leaving + static_cast<double>(returned);
-}
-
-/// A cell at a pressure face. It writes the populations of the ghost cell beyond: its own, with the density
-/// mirrored about that of the face. Unlike anti-bounce-back this leaves the shear stress alone, so that
+/// A cell at a pressure or outflow face. It writes the populations of the ghost cell beyond: its own, with the
+/// density mirrored about that of the face. Unlike anti-bounce-back this leaves the shear stress alone, so that
 /// developed flow passes through the face unchanged.
+///
+/// An outflow face lets its density follow the momentum j through it as that of an outgoing sound wave would,
+/// δρ = (j − j̄)/(cs + j̄), where j̄ is a running mean. So it takes up sound, and holds its pressure in the long run.
 struct OpenCell {
   CellAddress address;
   Vec3<std::int8_t> outward;  ///< To the ghost cell.
+  std::int8_t face;
   std::int32_t x;
   std::int32_t drive;  ///< The entry with the face's δρ.
+  double forgetting;   ///< The weight of a step in j̄; 0 at a pressure face.
+  double mean_outflow = 0;
 };
 
+/// What noting a cell does to its running mean.
+enum class MeanOutflow { advance, keep, restart };
+
 template <int Q, class Stored>
-TACIT_INLINE void note(const OpenCell& cell, Populations<Stored> g, DriveTable drive) {
-  double density = 0;
-  unroll<Q>([&](auto i) TACIT_INLINE_LAMBDA { density += static_cast<double>(g.written(cell.address, i)); });
-  const double excess = drive[cell.drive] - density;
+TACIT_INLINE void note(OpenCell& cell, Populations<Stored> g, DriveTable drive, MeanOutflow mean) {
+  std::array<double, Q> own;
+  unroll<Q>([&](auto i) TACIT_INLINE_LAMBDA { own[i] = static_cast<double>(g.written(cell.address, i)); });
+  std::array<double, Q> folded = own;
+  const Moments<double> sums = fold_pairs<Q>(folded);
+  double excess = drive[cell.drive] - sums.density;
+  if (cell.forgetting > 0) {
+    const double outflow = (cell.face % 2 == 0 ? -1 : 1) * sums.velocity[cell.face / 2];
+    if (mean == MeanOutflow::restart) cell.mean_outflow = outflow;
+    if (mean == MeanOutflow::advance) cell.mean_outflow += cell.forgetting * (outflow - cell.mean_outflow);
+    excess += (outflow - cell.mean_outflow) / (sound_speed + cell.mean_outflow);
+  }
   const Index3 outward{cell.outward.x, cell.outward.y, cell.outward.z};
   unroll<Q>([&](auto i) TACIT_INLINE_LAMBDA {
     constexpr Index3 c = velocity(i);
+    constexpr Index3 corner = corner_of(i);
     constexpr double w = weight(Q, i);
     if (dot(c, outward) != -dot(outward, outward)) return;
-    const double mirrored = static_cast<double>(g.written(cell.address, i)) + 2 * w * excess;
-    g.written(cell.address + outward, i) = static_cast<Stored>(mirrored);
+    g.array(i)[cell.address.link(corner + outward)] = static_cast<Stored>(own[i] + 2 * w * excess);
   });
 }
 

@@ -20,15 +20,16 @@ std::vector<Point> probe_positions(const FlowCase& flow) {
 
 }  // namespace
 
-Measurements::Measurements(const FlowCase& flow, const Mesh& mesh, Lattice& lattice, const Communicator& ranks)
+Measurements::Measurements(const FlowCase& flow, Hierarchy& hierarchy, const Communicator& ranks)
     : flow_(flow),
-      mesh_(mesh),
-      lattice_(lattice),
+      hierarchy_(hierarchy),
       ranks_(ranks),
-      fluid_cells_(static_cast<Index>(ranks.sum(static_cast<std::uint64_t>(mesh.fluid_cells)))),
-      watch_(flow, lattice, fluid_cells_, ranks),
-      probes_(probe_positions(flow), flow, mesh.layout),
-      record_{{}, decltype(Record::bodies)(flow.bodies.size()), decltype(Record::probes)(flow.probes.size())} {}
+      watch_(flow, hierarchy, ranks),
+      probes_(probe_positions(flow), flow, hierarchy) {
+  record_.bodies.resize(flow.bodies.size());
+  record_.torques.resize(flow.bodies.size());
+  record_.probes.resize(flow.probes.size());
+}
 
 // Enough for 80 samples in a shedding cycle, at steps where the run tends to pause anyway. They start densely, so
 // that a short window has enough of them without the schedule depending on when the run ends.
@@ -42,9 +43,18 @@ bool Measurements::sample_due(Index step) const {
   return true;
 }
 
+// Evenly spaced, since each weighs the same, and about eight in the time that the flow takes to pass a body.
+bool Measurements::field_sample_due(Index step) const {
+  if (!flow_.mean_fields || step < flow_.timetable.first_averaged_step) return false;
+  for (const int interval : {120, 40, 24, 8, 4, 2}) {
+    if (interval <= flow_.passage_steps() / 8) return step % interval == 0;
+  }
+  return true;
+}
+
 Index Measurements::next_observation(Index step) const {
   const Index check = watch_.next_check(step);
-  while (++step < check && !sample_due(step)) {
+  while (++step < check && !sample_due(step) && !field_sample_due(step)) {
   }
   return step;
 }
@@ -53,17 +63,22 @@ bool Measurements::observe(Index step) {
   if (step != resumed_step_) {
     watch_.check(step);
     if (sample_due(step)) add_sample(step, record_);
+    if (field_sample_due(step)) {
+      const double weight = 1 / static_cast<double>(++field_samples_);
+      for (Tier& tier : hierarchy_.tiers()) tier.lattice->add_to_means(tier.steps_at(step), weight);
+    }
   }
   return watch_.is_steady();
 }
 
 void Measurements::add_sample(Index step, Record& record) {
-  const std::vector<Point> on_bodies = forces(step);
-  const std::vector<PointValue> values = probes_.measure(lattice_, step, ranks_);
+  const std::vector<Wrench>& on_bodies = loads(step);
+  const std::vector<PointValue> values = probes_.measure(step, ranks_);
   if (!ranks_.is_root() || (!record.steps.empty() && record.steps.back() == static_cast<double>(step))) return;
   record.steps.push_back(static_cast<double>(step));
   for (std::size_t body = 0; body < on_bodies.size(); ++body) {
-    for (int axis = 0; axis < 2; ++axis) record.bodies[body][axis].push_back(on_bodies[body][axis]);
+    for (int axis = 0; axis < 2; ++axis) record.bodies[body][axis].push_back(on_bodies[body].force[axis]);
+    for (int axis = 0; axis < 3; ++axis) record.torques[body][axis].push_back(on_bodies[body].torque[axis]);
   }
   for (std::size_t probe = 0; probe < values.size(); ++probe) {
     for (int axis = 0; axis < 3; ++axis) record.probes[probe][axis].push_back(values[probe].velocity[axis]);
@@ -71,19 +86,20 @@ void Measurements::add_sample(Index step, Record& record) {
   }
 }
 
-std::vector<Point> Measurements::forces(Index step) {
-  return step == resumed_step_ ? resumed_forces_ : measure_forces(flow_, lattice_, ranks_);
+const std::vector<Wrench>& Measurements::loads(Index step) {
+  if (last_loads_.first != step) last_loads_ = {step, measure_loads(hierarchy_, step, ranks_)};
+  return last_loads_.second;
 }
 
 Json Measurements::notes(Index step) {
   watch_.totals(step);  // a state that has diverged must not replace a good checkpoint
-  Json last_forces = Json::array();
-  for (const Point& force : forces(step)) last_forces.push_back({force.x, force.y, force.z});
   return {{"initial_density_sum", watch_.memory.initial_density_sum},
           {"change", watch_.memory.change},
-          {"forces", last_forces},
+          {"field_samples", field_samples_},
+          {"first_field_sample", flow_.timetable.first_averaged_step},
           {"sample_steps", record_.steps},
           {"body_samples", record_.bodies},
+          {"torque_samples", record_.torques},
           {"probe_samples", record_.probes}};
 }
 
@@ -91,10 +107,14 @@ void Measurements::resume(Index step, const Json& notes, bool same_physics) {
   resumed_step_ = step;
   watch_.memory.initial_density_sum = notes.at("initial_density_sum");
   if (same_physics) watch_.memory.change = notes.at("change");
-  for (const Json& force : notes.at("forces")) resumed_forces_.push_back({force[0], force[1], force[2]});
+  // Unlike a list of samples, a running mean cannot drop its early ones.
+  if (flow_.mean_fields && notes.value("first_field_sample", never) == flow_.timetable.first_averaged_step)
+    field_samples_ = notes.at("field_samples");
   if (!ranks_.is_root()) return;
   notes.at("sample_steps").get_to(record_.steps);
   notes.at("body_samples").get_to(record_.bodies);
+  for (auto& body : record_.torques) body.fill(std::vector<double>(record_.steps.size(), std::nan("")));
+  if (notes.contains("torque_samples")) notes.at("torque_samples").get_to(record_.torques);
   notes.at("probe_samples").get_to(record_.probes);
 
   // output.average_from may have been raised.
@@ -103,6 +123,7 @@ void Measurements::resume(Index step, const Json& notes, bool same_physics) {
   const auto drop_early = [&](std::vector<double>& series) { series.erase(series.begin(), series.begin() + early); };
   drop_early(record_.steps);
   for (auto& body : record_.bodies) std::for_each(body.begin(), body.end(), drop_early);
+  for (auto& body : record_.torques) std::for_each(body.begin(), body.end(), drop_early);
   for (auto& probe : record_.probes) std::for_each(probe.begin(), probe.end(), drop_early);
 }
 
@@ -119,12 +140,15 @@ std::vector<std::pair<std::string, double>> Measurements::history_row(Index step
       row.emplace_back(fmt::format("{}_{}", name, "xyz"[axis]), vector[axis]);
   };
   add_vector("mean_velocity", totals.mean_velocity);
-  for (auto body = flow_.bodies.begin(); const Point& force : forces(step)) {
-    row.emplace_back(body->name + ".drag_coefficient", coefficient(force.x));
-    row.emplace_back(body->name + ".lift_coefficient", coefficient(force.y));
-    add_vector((body++)->name + ".force", force);
+  for (auto body = flow_.bodies.begin(); const Wrench& load : loads(step)) {
+    row.emplace_back(body->name + ".drag_coefficient", coefficient(load.force.x));
+    row.emplace_back(body->name + ".lift_coefficient", coefficient(load.force.y));
+    add_vector(body->name + ".force", load.force);
+    if (flow_.dimensions() == 2) row.emplace_back(body->name + ".torque", load.torque.z);
+    if (flow_.dimensions() == 3) add_vector(body->name + ".torque", load.torque);
+    ++body;
   }
-  for (auto probe = flow_.probes.begin(); const PointValue& value : probes_.measure(lattice_, step, ranks_)) {
+  for (auto probe = flow_.probes.begin(); const PointValue& value : probes_.measure(step, ranks_)) {
     add_vector(probe->name + ".velocity", value.velocity);
     row.emplace_back((probe++)->name + ".pressure", value.pressure);
   }
@@ -139,7 +163,7 @@ std::vector<Table> Measurements::lines(Index step) const {
       points.push_back(line.from +
                        static_cast<double>(n) / static_cast<double>(line.points - 1) * (line.to - line.from));
     }
-    const std::vector<PointValue> values = PointGauges(points, flow_, mesh_.layout).measure(lattice_, step, ranks_);
+    const std::vector<PointValue> values = PointGauges(points, flow_, hierarchy_).measure(step, ranks_);
     Table table{"lines/" + line.name + ".csv"};
     for (const char* prefix : {"", "velocity_"}) {
       for (int axis = 0; axis < flow_.dimensions(); ++axis)
@@ -162,15 +186,25 @@ Json Measurements::to_json(Point vector) const {
   return flow_.dimensions() == 2 ? Json{vector.x, vector.y} : Json{vector.x, vector.y, vector.z};
 }
 
-Json Measurements::body_results(std::size_t body, Point force, const Record& record) const {
+Json Measurements::body_results(std::size_t body, const Wrench& load, const Record& record) const {
   const auto& [drag, lift] = record.bodies[body];
-  const auto cells = static_cast<double>(ranks_.sum(static_cast<std::uint64_t>(mesh_.solid_cells[body])));
+  double volume = 0;
+  for (const Tier& tier : hierarchy_.tiers()) {
+    const std::uint64_t cells = ranks_.sum(static_cast<std::uint64_t>(tier.mesh.solid_cells[body]));
+    volume += static_cast<double>(cells) * tier.level.units.volume();
+  }
+  const auto torque_json = [&](Point torque) { return flow_.dimensions() == 2 ? Json(torque.z) : to_json(torque); };
+  Point mean_torque;
+  for (int axis = 0; axis < 3; ++axis)
+    mean_torque[axis] = time_mean(record.steps, record.torques[body][axis]).value_or(0);
   const std::optional<double> mean_drag = time_mean(record.steps, drag);
   const double noise = 1e-3 * std::abs(mean_drag.value_or(0));  // sound that still rings is no shedding
-  return {{"volume", cells * flow_.units.volume()},
-          {"force", to_json(force)},
-          {"drag_coefficient", coefficient(force.x)},
-          {"lift_coefficient", coefficient(force.y)},
+  return {{"volume", volume},
+          {"force", to_json(load.force)},
+          {"torque", torque_json(load.torque)},
+          {"drag_coefficient", coefficient(load.force.x)},
+          {"lift_coefficient", coefficient(load.force.y)},
+          {"mean_torque", mean_drag ? torque_json(mean_torque) : Json(nullptr)},
           {"mean_drag_coefficient", scaled(coefficient(1), mean_drag)},
           {"max_drag_coefficient", scaled(coefficient(1), maximum(drag))},
           {"max_lift_coefficient", scaled(coefficient(1), maximum(lift))},
@@ -197,10 +231,10 @@ Json Measurements::results(Index step) {
                {"mean_velocity", to_json(totals.mean_velocity)},
                {"probes", Json::object()},
                {"bodies", Json::object()}};
-  const std::vector<PointValue> values = probes_.measure(lattice_, step, ranks_);
+  const std::vector<PointValue> values = probes_.measure(step, ranks_);
   for (std::size_t n = 0; n < values.size(); ++n)
     results["probes"][flow_.probes[n].name] = probe_results(n, values[n], record);
-  const std::vector<Point> on_bodies = forces(step);
+  const std::vector<Wrench>& on_bodies = loads(step);
   for (std::size_t n = 0; n < on_bodies.size(); ++n)
     results["bodies"][flow_.bodies[n].name] = body_results(n, on_bodies[n], record);
   return results;

@@ -2,174 +2,248 @@
 
 #include <algorithm>
 
+#include "lbm/block_scan.hpp"
+
 namespace tacit::lbm {
 namespace {
+
+std::int32_t narrow(Index value) { return static_cast<std::int32_t>(value); }
 
 /// Goes through a rank's rows once, in order, and fills the lists of a mesh.
 class MeshBuilder {
  public:
-  MeshBuilder(Mesh& mesh, const FlowCase& flow, const Forest& forest, int rank)
-      : mesh_(mesh), forest_(forest), faces_(flow), q_(flow.q), rank_(rank) {}
+  MeshBuilder(Mesh& mesh, const Level& level, const Forest& forest, Seams seams)
+      : mesh_(mesh), layout_(mesh.layout), level_(level), forest_(forest), seams_(seams) {}
 
-  void add_block(int block, const Geometry& geometry) {
-    block_ = block;
-    box_ = mesh_.layout.blocks()[block];
-    const Geometry near_block = geometry.near(box_);
-    for (Index z = box_.lo.z; z < box_.hi.z; ++z) {
-      const Box plane = box_.with(2, z, z + 1);
-      const Geometry near_plane = near_block.near(plane);
-      for_each_row(plane, [&](Index3 row) { add_row(row, near_plane.near(plane.with(1, row.y, row.y + 1))); });
-    }
-  }
-
- private:
-  void add_row(Index3 cell, const Geometry& geometry) {
-    while (cell.x < box_.hi.x) {
-      const double clearance = geometry.distance(centre_of(cell)) - Geometry::link_reach;
-      const auto length = static_cast<Index>(std::clamp(clearance, 1.0, static_cast<double>(box_.hi.x - cell.x)));
-      if (const std::optional<int> body = geometry.body_at(centre_of(cell))) {
-        ++mesh_.solid_cells[*body];
-      } else {
-        add_fluid(cell, length, clearance > 0 ? nullptr : &geometry);
-      }
-      cell.x += length;
-    }
-    mesh_.fluid.close_row();
-    mesh_.copies.close_row();
-    mesh_.cuts.close_row();
-    mesh_.open_cells.close_row();
-  }
-
-  /// `nearby` is given for a single cell whose links may be cut.
-  void add_fluid(Index3 first, Index length, const Geometry* nearby) {
-    const auto begin = static_cast<std::int32_t>(first.x);
-    if (mesh_.fluid.row_is_empty() || mesh_.fluid.items.back().end != begin)
-      mesh_.fluid.items.push_back({begin, begin});
-    mesh_.fluid.items.back().end += static_cast<std::int32_t>(length);
-    mesh_.fluid_cells += length;
-
-    const Box inner = q_ == 9 ? box_.grown(-1).with(2, 0, 1) : box_.grown(-1);
-    for (int i = 1; i < q_; ++i) {
-      if (const std::optional<Hit> hit = nearby != nullptr ? faces_.cut(*nearby, first, i) : std::nullopt) {
-        add_cut(first, i, *hit, *nearby);
-        continue;
-      }
-      for_each_uniform_part(box_, first, length, [&](Index3 cell, Index count) {
-        if (!inner.contains(cell)) add_copies(cell, count, opposite(i));
-      });
-    }
-    for_each_uniform_part(box_, first, length, [&](Index3 cell, Index count) {
-      if (!inner.contains(cell)) add_open_cells(cell, count);
+  void add_patch(int patch, const BlockScan& scan) {
+    patch_ = patch;
+    box_ = layout_.patches()[patch];
+    for_each_row(box_, [&](Index3 row) {
+      add_row(row, scan.cuts_in_row(row.y, row.z));
+      mesh_.copies.close_row();
+      mesh_.near_walls.close_row();
+      mesh_.far_walls.close_row();
+      mesh_.kept_links.close_row();
+      mesh_.open_cells.close_row();
     });
   }
 
-  Slot incoming(Index3 cell, int direction) const { return mesh_.layout.outgoing(block_, cell, opposite(direction)); }
+ private:
+  struct Cell {
+    Index3 at;
+    CellAddress address;
+    unsigned cut_directions = 0;
+    bool touches_finer = false;
 
-  /// Where a population can be found before any link is filled. A message has put it in its place already.
-  Slot source_of(Index3 cell, int direction, const Origin& origin) const {
-    const int block = *forest_.neighbour(forest_.first_block(rank_) + block_, side_of(box_, origin.writer));
-    const int local = block - forest_.first_block(rank_);
-    const bool is_local = local >= 0 && local < std::ssize(mesh_.layout.blocks());
-    return is_local ? source_slot(mesh_.layout, local, forest_.grid(), origin) : incoming(cell, direction);
+    bool is_cut(int direction) const { return (cut_directions >> static_cast<unsigned>(direction) & 1U) != 0; }
+  };
+
+  void add_row(Index3 row, std::span<const BlockScan::CutLink> cuts) {
+    const std::vector<CellRun> sheltered = sheltered_cells(row);
+    const auto cuts_from = [&](Index x) {
+      return std::partition_point(cuts.begin(), cuts.end(), [&](const BlockScan::CutLink& cut) { return cut.x < x; });
+    };
+    std::vector<Cell> exposed;
+    for (const Span& span : layout_.spans(layout_.row(patch_, row))) {
+      const auto cell_at = [&](Index x) {
+        Cell cell{{x, row.y, row.z}, span.address + (x - span.begin)};
+        for (auto cut = cuts_from(x); cut != cuts.end() && cut->x == x; ++cut)
+          cell.cut_directions |= 1U << static_cast<unsigned>(cut->direction);
+        cell.touches_finer = seams_.to_finer != nullptr && seams_.to_finer->touches_finer(cell.at);
+        return cell;
+      };
+      for (const Range& range : gaps({span.begin, span.end}, sheltered)) {
+        for (Index x = range.begin; x < range.end; ++x) exposed.push_back(cell_at(x));
+      }
+      for (auto cut = cuts_from(span.begin); cut != cuts.end() && cut->x < span.end;) {
+        for (const Cell cell = cell_at(cut->x); cut != cuts.end() && cut->x == cell.at.x; ++cut) add_cut(cell, *cut);
+      }
+    }
+    // Direction by direction, so that links join into runs.
+    for (int direction = 1; direction < level_.flow.q; ++direction) {
+      for (const Cell& cell : exposed) {
+        if (!cell.is_cut(opposite(direction))) add_incoming(cell, direction);
+      }
+    }
+    for (const Cell& cell : exposed) add_open_cell(cell);
   }
 
-  void add_copies(Index3 first, Index length, int direction) {
-    const Origin origin = faces_.origin(first, direction);
-    if (origin.kind == FaceKind::periodic && box_.contains(origin.cell)) return;
-    CopyRun run{incoming(first, direction), source_of(first, direction, origin), static_cast<std::int32_t>(first.x),
-                static_cast<std::int32_t>(length), undriven};
-    if (run.source == run.target) return;
-    if (origin.kind == FaceKind::moving_wall || origin.kind == FaceKind::velocity) {
-      run.drive = mesh_.drive.add_bounce(origin.face, first, direction);
-      for (Index n = 1; n < length; ++n) mesh_.drive.add_bounce(origin.face, first + Index3{n, 0, 0}, direction);
+  /// Those of a row whose neighbours all belong to this patch and level, be they fluid or not.
+  std::vector<CellRun> sheltered_cells(Index3 row) const {
+    const Index reach_z = level_.flow.dimensions() - 2;
+    const Box around{row - Index3{0, 1, reach_z}, Index3{box_.hi.x, row.y + 2, row.z + 1 + reach_z}};
+    if (intersection(around, box_) != around) return {};
+    const Range whole{box_.lo.x, box_.hi.x};
+    std::vector<CellRun> exposed{{0, 0, {whole.begin, whole.begin + 1}}, {0, 0, {whole.end - 1, whole.end}}};
+    if (level_.tree.levels() > 1) {
+      for_each_row(around, [&](Index3 other) {
+        Index own_end = whole.begin;
+        for (const Range& own : level_.tree.own_parts(level_.number, {other.z, other.y, whole})) {
+          exposed.push_back({0, 0, {own_end - 1, own.begin + 1}});
+          own_end = own.end;
+        }
+        exposed.push_back({0, 0, {own_end - 1, whole.end}});
+      });
     }
+    std::vector<CellRun> sheltered;
+    for (const Range& range : gaps(whole, Region(std::move(exposed)).runs())) sheltered.push_back({0, 0, range});
+    return sheltered;
+  }
+
+  Slot outgoing(const Cell& cell, int direction) const {
+    return cell.address.outgoing(direction, layout_.direction_stride());
+  }
+  Slot incoming(const Cell& cell, int direction) const { return outgoing(cell, opposite(direction)); }
+
+  /// Where a population of this level can be found before any link is filled; absent if another rank has it.
+  std::optional<Slot> local_source(const Origin& origin) const {
+    const Index3 writer = level_.grid.wrap(origin.writer);
+    std::optional<CellAddress> address = layout_.find(patch_, writer);
+    if (!address) address = layout_.find(writer);
+    return address ? std::optional(mesh_.sent_by(*address, origin.direction, origin.cell - origin.writer))
+                   : std::nullopt;
+  }
+
+  std::optional<std::vector<PathStart>> paths_from_finer(const Cell& cell, int direction) const {
+    return cell.touches_finer ? seams_.to_finer->into_coarse(cell.at, direction) : std::nullopt;
+  }
+
+  void add_incoming(const Cell& cell, int direction) {
+    if (std::optional<std::vector<PathStart>> starts = paths_from_finer(cell, direction)) {
+      if (starts->empty()) return add_stand_in(cell, direction, Cut::no_body, 0);
+      return mesh_.from_finer.push_back({cell.at, incoming(cell, direction), std::move(*starts)});
+    }
+    const Origin origin = level_.faces.origin(cell.at, direction);
+    const Index3 writer = level_.grid.wrap(origin.writer);
+    if (level_.holder(writer) != Holder::here) {
+      if (is_open(origin.kind)) return add_stand_in(cell, direction, Cut::no_body, 1);
+      const std::optional<int> body = seams_.to_coarser->body_at(level_.tree.parent_of(writer));
+      return body ? add_stand_in(cell, direction, *body, 0) : add_seam_link(cell, direction);
+    }
+    if (origin.kind == FaceKind::periodic && box_.contains(origin.cell)) return;
+    if (const std::optional<Slot> source = local_source(origin)) {
+      const bool is_driven = origin.kind == FaceKind::moving_wall || origin.kind == FaceKind::velocity;
+      return add_copy(cell, direction, *source,
+                      is_driven ? mesh_.drive.add_bounce(origin.face, cell.at, direction) : undriven);
+    }
+    Index3 side;
+    for (int axis = 0; axis < 3; ++axis)
+      side[axis] = (origin.writer[axis] >= box_.hi[axis] ? 1 : 0) - (origin.writer[axis] < box_.lo[axis] ? 1 : 0);
+    mesh_.halo.ask(forest_.owner_of(level_.number, writer), narrow(27 * Index{patch_} + neighbourhood.offset_of(side)),
+                   {writer, origin.direction, origin.cell - origin.writer}, incoming(cell, direction));
+  }
+
+  void add_copy(const Cell& cell, int direction, Slot source, std::int32_t drive) {
+    const Slot target = incoming(cell, direction);
+    if (source == target) return;
     if (!mesh_.copies.row_is_empty()) {
       CopyRun& last = mesh_.copies.items.back();
-      const std::int32_t next_drive = last.drive == undriven ? undriven : last.drive + last.length;
-      if (last.target + last.length == run.target && last.source + last.length == run.source &&
-          next_drive == run.drive) {
-        last.length += run.length;
+      if (last.target + last.length == target && last.source + last.length == source &&
+          (last.drive < 0 ? last.drive : last.drive + last.length) == drive) {
+        ++last.length;
         return;
       }
     }
-    mesh_.copies.items.push_back(run);
+    mesh_.copies.items.push_back({target, source, narrow(cell.at.x), 1, drive});
   }
 
-  void add_cut(Index3 cell, int direction, Hit hit, const Geometry& geometry) {
-    CutLink link{.slot = mesh_.layout.outgoing(block_, cell, direction),
-                 .other = mesh_.layout.outgoing(block_, cell, opposite(direction)),
-                 .share = 1 / (2 * std::max(hit.fraction, 0.5)),
-                 .near = false,
-                 .direction = static_cast<std::int8_t>(direction),
-                 .x = static_cast<std::int32_t>(cell.x),
-                 .body = hit.body};
-    // Without fluid behind the cell, the wall is taken to lie half-way.
-    const Origin behind = faces_.origin(cell, direction);
-    if (hit.fraction < 0.5 && !behind.bounces() && !faces_.cut(geometry, cell, opposite(direction))) {
-      link.other = source_of(cell, direction, behind);
-      link.share = 2 * hit.fraction;
-      link.near = true;
+  void add_seam_link(const Cell& cell, int direction) {
+    const Slot spare = layout_.add_spare_link();
+    add_copy(cell, direction, spare, traded);
+    if (mesh_.copies.items.back().length == 1) mesh_.from_coarser.push_back({cell.at, direction, 0, spare});
+    ++mesh_.from_coarser.back().length;
+  }
+
+  /// Where two levels leave a link without a sender, the cell gets a population of its own: the one that left along
+  /// the link, as from a wall, or with a blend of 1 the one of the same direction, as from an open face.
+  void add_stand_in(const Cell& cell, int direction, int body, double blend) {
+    add_kept(cell, Cut(opposite(direction), body, blend), false, outgoing(cell, direction), 0.5, 0);
+  }
+
+  void add_kept(const Cell& cell, Cut cut, bool near, Slot other, double fraction, double push) {
+    const Vec3<std::int32_t> at{narrow(cell.at.x), narrow(cell.at.y), narrow(cell.at.z)};
+    mesh_.kept_links.items.push_back({outgoing(cell, cut.direction()), other, cut, near, at, fraction, push});
+  }
+
+  void add_cut(const Cell& cell, const BlockScan::CutLink& hit) {
+    const int i = hit.direction;
+    // Without fluid of this level behind the cell, the wall is taken to lie half-way.
+    const Origin behind = level_.faces.origin(cell.at, i);
+    const bool near = hit.fraction < 0.5 && !behind.bounces() && !cell.is_cut(opposite(i)) &&
+                      level_.holder(level_.grid.wrap(behind.writer)) == Holder::here && !paths_from_finer(cell, i);
+    const double share = near ? 2 * hit.fraction : 1 / (2 * std::max(hit.fraction, 0.5));
+    const Cut cut(i, hit.body, 1 - share);
+    const Slot own_other = outgoing(cell, opposite(i));
+    const Slot other = near ? local_source(behind).value_or(own_other) : own_other;
+
+    const BodyFrame& frame = level_.frames[hit.body];
+    const Point c = to_point(velocity(i));
+    const bool slots_are_shared =
+        layout_.find(patch_, cell.at + velocity(i)) || !level_.grid.box().contains(cell.at + velocity(i));
+    if (slots_are_shared || other != own_other || frame.spin != Point{}) {
+      const double push = -6 * weight(level_.flow.q, i) * dot(c, cross(frame.spin, frame.arm_to(centre_of(cell.at))));
+      return add_kept(cell, cut, near, other, hit.fraction, near ? push : share * push);
     }
-    mesh_.cuts.items.push_back(link);
+    const auto place = [&](int direction) {
+      return static_cast<std::uint32_t>(cell.address.link(corner_of(direction)));
+    };
+    (near ? mesh_.near_walls : mesh_.far_walls).items.push_back({place(i), place(opposite(i)), cut});
   }
 
-  /// A cell on an edge between pressure faces has several ghost cells.
-  void add_open_cells(Index3 first, Index length) {
+  /// A cell on an edge between open faces has several ghost cells.
+  void add_open_cell(const Cell& cell) {
     Box outwards = single_cell({});
     for (int axis = 0; axis < 3; ++axis) {
-      const bool low = first[axis] == 0 && faces_.kind(face_number(axis, false)) == FaceKind::pressure;
+      const bool low = cell.at[axis] == 0 && is_open(level_.faces.kind(face_number(axis, false)));
       const bool high =
-          first[axis] == forest_.grid().size[axis] - 1 && faces_.kind(face_number(axis, true)) == FaceKind::pressure;
+          cell.at[axis] == level_.grid.size[axis] - 1 && is_open(level_.faces.kind(face_number(axis, true)));
       outwards = outwards.with(axis, low ? -1 : 0, high ? 2 : 1);
     }
     for_each_cell(outwards, [&](Index3 outward) {
       if (outward == Index3{}) return;
       const int axis = outward.x != 0 ? 0 : outward.y != 0 ? 1 : 2;
-      const Vec3<std::int8_t> small{static_cast<std::int8_t>(outward.x), static_cast<std::int8_t>(outward.y),
-                                    static_cast<std::int8_t>(outward.z)};
-      for (Index3 cell = first; cell.x < first.x + length; ++cell.x) {
-        const std::int32_t entry =
-            mesh_.drive.add_pressure(face_number(axis, outward[axis] > 0), centre_of(cell) + 0.5 * to_point(outward));
-        mesh_.open_cells.items.push_back(
-            {mesh_.layout.address(block_, cell), small, static_cast<std::int32_t>(cell.x), entry});
-      }
+      const int face = face_number(axis, outward[axis] > 0);
+      // The rate that Poinsot and Lele (1992) advise, a little lower: a pulse comes back in proportion to it.
+      const double forgetting = 0.2 * sound_speed / static_cast<double>(level_.grid.size[axis]);
+      const auto small = [](Index value) { return static_cast<std::int8_t>(value); };
+      mesh_.open_cells.items.push_back({cell.address,
+                                        {small(outward.x), small(outward.y), small(outward.z)},
+                                        small(face),
+                                        narrow(cell.at.x),
+                                        mesh_.drive.add_pressure(face, centre_of(cell.at) + 0.5 * to_point(outward)),
+                                        level_.faces.kind(face) == FaceKind::outflow ? forgetting : 0});
     });
   }
 
   Mesh& mesh_;
+  Layout& layout_;
+  const Level& level_;
   const Forest& forest_;
-  Faces faces_;
-  int q_;
-  int rank_;
-  int block_ = 0;
+  Seams seams_;
+  int patch_ = 0;
   Box box_;
 };
 
 }  // namespace
 
-Slot source_slot(const Layout& layout, int block, const Grid& grid, const Origin& origin) {
-  return layout.outgoing(block, grid.wrap(origin.cell), origin.direction).one_step_earlier();
-}
-
-Mesh::Mesh(const FlowCase& flow, const Forest& forest, int rank)
-    : layout(forest.boxes_of(rank), flow.q, flow.value_bytes()), drive(flow), solid_cells(flow.bodies.size()) {
-  const Geometry geometry(flow.bodies, flow.grid);
-  MeshBuilder builder(*this, flow, forest, rank);
-  for (int block = 0; block < std::ssize(layout.blocks()); ++block) builder.add_block(block, geometry);
-}
-
-std::vector<Stretch> Mesh::fluid_stretches(const Piece& piece) const {
-  std::vector<Stretch> stretches;
-  for_each_fluid_stretch(piece, [&](const Stretch& stretch) { stretches.push_back(stretch); });
-  return stretches;
-}
-
-std::vector<Piece> Mesh::pieces(Index max_cells) const {
-  std::vector<Piece> all;
-  for (int block = 0; block < std::ssize(layout.blocks()); ++block) {
-    for (const Box& slab : slabs(layout.blocks()[block], max_cells)) all.push_back({block, slab});
+Mesh build_mesh(const Level& level, const Forest& forest, int rank, Seams seams, ThreadPool& pool) {
+  const FlowCase& flow = level.flow;
+  const BoxTree own(level.tree.own_boxes(level.number));
+  std::vector<BlockScan> scans;
+  std::vector<Region> patches;
+  std::vector<std::size_t> scan_of_patch;
+  for (const Box& block : forest.blocks_of(level.number, rank)) {
+    for (Region& patch : clusters(scans.emplace_back(level, own, block, pool).fluid()))
+      patches.push_back(std::move(patch));
+    scan_of_patch.resize(patches.size(), scans.size() - 1);
   }
-  return all;
+
+  Mesh mesh{Layout(patches, flow.q, flow.value_bytes()), FaceDrive(flow, level.units), HaloPlan(flow.value_bytes()),
+            std::vector<Index>(flow.bodies.size())};
+  for (const BlockScan& scan : scans) scan.count_solid_cells(mesh.solid_cells);
+  MeshBuilder builder(mesh, level, forest, seams);
+  for (int patch = 0; patch < std::ssize(patches); ++patch) builder.add_patch(patch, scans[scan_of_patch[patch]]);
+  return mesh;
 }
 
 }  // namespace tacit::lbm

@@ -1,74 +1,87 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "forest/forest.hpp"
-#include "graph/recorder.hpp"
+#include "graph/thread_pool.hpp"
 #include "lbm/face_drive.hpp"
-#include "lbm/faces.hpp"
-#include "lbm/links.hpp"
+#include "lbm/halo_plan.hpp"
+#include "lbm/layout.hpp"
+#include "lbm/seam_paths.hpp"
 
 namespace tacit::lbm {
 
-/// A list for each row of cells. Those of consecutive rows follow each other in memory.
-template <class Item>
-class RowLists {
- public:
-  std::vector<Item> items;
-
-  /// The items added since the last call are the next row's.
-  void close_row() { starts_.push_back(items.size()); }
-  bool row_is_empty() const { return items.size() == starts_.back(); }
-
-  std::span<Item> rows(Index first, Index count) {
-    return {items.data() + starts_[first], items.data() + starts_[first + count]};
-  }
-  std::span<const Item> rows(Index first, Index count) const {
-    return {items.data() + starts_[first], items.data() + starts_[first + count]};
-  }
-
- private:
-  std::vector<std::size_t> starts_{0};
+/// Links that come from the coarser level, to cells that follow each other.
+struct SeamRun {
+  Index3 first;
+  int direction;
+  Index length;
+  Slot spare;  ///< Of the first cell.
 };
 
-struct FluidSpan {
-  std::int32_t begin;
-  std::int32_t end;
+/// A link that the finer level has a part in.
+struct Coalescence {
+  Index3 cell;
+  Slot target;
+  std::vector<PathStart> starts;
 };
 
-/// One rank's share of the box: which cells are fluid, and the links that do not simply stream.
+/// One rank's share of a level: its fluid cells, and the links that do not simply stream.
 struct Mesh {
-  /// Throws an InputError, on this rank alone, if a face's formula has no value at one of its links.
-  Mesh(const FlowCase& flow, const Forest& forest, int rank);
-
   Layout layout;
-  RowLists<FluidSpan> fluid;
-  RowLists<CopyRun> copies;
-  RowLists<CutLink> cuts;
-  RowLists<OpenCell> open_cells;
   FaceDrive drive;
-  Index fluid_cells = 0;
+  HaloPlan halo;
   std::vector<Index> solid_cells;  ///< By body.
 
-  /// Calls visit(stretch) for the fluid cells of a piece, with offsets into an array that holds the piece.
+  RowLists<CopyRun> copies;
+  RowLists<WallLink> near_walls;
+  RowLists<WallLink> far_walls;
+  RowLists<KeptLink> kept_links;
+  RowLists<OpenCell> open_cells;
+
+  // For the seams to take over.
+  std::vector<SeamRun> from_coarser;
+  std::vector<Coalescence> from_finer;
+
+  /// Where a step finds the population that a cell, or the ghost beside it, wrote in the step before.
+  Slot sent_by(CellAddress cell, int direction, Index3 ghost = {}) const {
+    return Slot::of(cell.link(corner_of(direction, ghost)), direction, layout.direction_stride()).one_step_earlier();
+  }
+  Slot sent_by(const Wish& wish) const { return sent_by(layout.find(wish.cell).value(), wish.direction, wish.ghost); }
+
+  /// Calls visit(link, x) for the links of one row.
   template <class Visit>
-  void for_each_fluid_stretch(const Piece& piece, Visit visit) const {
-    for_each_row(piece.cells, [&](Index3 row) {
-      for (const FluidSpan& span : fluid.rows(layout.row(piece.block, row), 1)) {
-        const Index3 first{std::max<Index>(span.begin, row.x), row.y, row.z};
-        const Index length = std::min<Index>(span.end, piece.cells.hi.x) - first.x;
-        if (length > 0) visit(Stretch{layout.address(piece.block, first), first, length, piece.cells.offset_of(first)});
+  void for_each_in_row(const RowLists<WallLink>& walls, Index row, Visit visit) const {
+    const Span* span = layout.spans(row).data();
+    for (const WallLink& link : walls.rows(row)) {
+      const auto along = [&] { return link.place - span->address.link(corner_of(link.cut.direction())); };
+      while (along() >= span->end - span->begin) ++span;
+      visit(link, span->begin + along());
+    }
+  }
+
+  /// Calls visit(link, whether it is near, cell) for the wall links of a piece.
+  template <class Visit>
+  void for_each_wall_link(const Piece& piece, Visit visit) const {
+    for_each_row(piece.cells, [&](Index3 first) {
+      for (const bool near : {true, false}) {
+        for_each_in_row(near ? near_walls : far_walls, layout.row(piece.block, first),
+                        [&](const WallLink& link, Index x) {
+                          if (x >= first.x && x < piece.cells.hi.x) visit(link, near, Index3{x, first.y, first.z});
+                        });
       }
     });
   }
-
-  std::vector<Stretch> fluid_stretches(const Piece& piece) const;
-  /// The rank's cells in pieces of at most so many, in memory order.
-  std::vector<Piece> pieces(Index max_cells) const;
 };
 
-/// Where a step finds the population that its origin, in `block`, wrote in the step before.
-Slot source_slot(const Layout& layout, int block, const Grid& grid, const Origin& origin);
+/// The seams of a level; null where there is none.
+struct Seams {
+  SeamPaths* to_coarser;
+  SeamPaths* to_finer;
+};
+
+/// Does not communicate, so the halo is still to be settled.
+/// Throws an InputError, on this rank alone, if a face's formula has no value at one of its links.
+Mesh build_mesh(const Level& level, const Forest& forest, int rank, Seams seams, ThreadPool& pool);
 
 }  // namespace tacit::lbm

@@ -28,9 +28,9 @@ TACIT_HD constexpr Index3 velocity(int i) {
 
 TACIT_HD constexpr int opposite(int i) { return i == 0 ? 0 : i - 1 + 2 * (i % 2); }
 
-constexpr int direction_of(Index3 c) {
+TACIT_HD constexpr int direction_of(Index3 c) {
   int i = 0;
-  while (velocity(i) != c) ++i;
+  while (dot(velocity(i) - c, velocity(i) - c) != 0) ++i;
   return i;
 }
 

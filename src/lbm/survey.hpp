@@ -1,10 +1,10 @@
+// What is worked out from the moments of every cell, between steps.
 #pragma once
 
 #include <array>
 
 #include "core/exact_sum.hpp"
-#include "lbm/collision.hpp"
-#include "lbm/links.hpp"
+#include "lbm/moments.hpp"
 
 namespace tacit::lbm {
 
@@ -31,12 +31,32 @@ TACIT_INLINE double speed_squared(const Moments<double>& cell) {
   return dot(cell.velocity, cell.velocity) + 0 * cell.density;
 }
 
-/// Adds to the three components of its body's force.
-TACIT_INLINE void add_exchanged_momentum(const CutLink& link, ExactSum* force) {
-  const Point c = to_point(velocity(link.direction));
-  for (int axis = 0; axis < 3; ++axis) {
-    if (c[axis] != 0) force[axis].add(c[axis] * link.exchanged);
-  }
+/// The arrays of a cell's means over time: δρ, the velocity, and its covariances xx, xy, yy, xz, yz, zz.
+struct MeanArrays {
+  int dimensions;
+
+  static constexpr int density = 0;
+  TACIT_HD static constexpr int velocity(int axis) { return 1 + axis; }
+  /// a ≤ b
+  TACIT_HD constexpr int covariance(int a, int b) const { return 1 + dimensions + b * (b + 1) / 2 + a; }
+  TACIT_HD constexpr int count() const { return covariance(0, dimensions); }
+};
+
+/// Welford's update, which loses no digits to a mean that dwarfs the fluctuations. The n-th sample weighs 1/n.
+template <int Dimensions, class Real>
+TACIT_INLINE void add_to_means(Real* first, Index stride, const Moments<double>& cell, double weight) {
+  const auto blend = [&](int array, double value) TACIT_INLINE_LAMBDA {
+    Real& mean = first[array * stride];
+    const double off = value - (weight < 1 ? mean : 0);
+    mean = static_cast<Real>(value - (1 - weight) * off);
+    return off;
+  };
+  blend(MeanArrays::density, cell.density);
+  Point off;
+  unroll<Dimensions>([&](auto b) TACIT_INLINE_LAMBDA {
+    off[b] = blend(MeanArrays::velocity(b), cell.velocity[b]);
+    for (int a = 0; a <= b; ++a) blend(MeanArrays{Dimensions}.covariance(a, b), (1 - weight) * off[a] * off[b]);
+  });
 }
 
 }  // namespace tacit::lbm

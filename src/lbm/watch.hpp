@@ -1,7 +1,7 @@
 #pragma once
 
 #include "comm/communicator.hpp"
-#include "lbm/lattice.hpp"
+#include "lbm/hierarchy.hpp"
 
 namespace tacit::lbm {
 
@@ -16,7 +16,7 @@ struct Totals {
 /// All ranks call it together, and all get the same RunError if it has diverged.
 class Watch {
  public:
-  Watch(const FlowCase& flow, Lattice& lattice, Index fluid_cells, const Communicator& ranks);
+  Watch(const FlowCase& flow, Hierarchy& hierarchy, const Communicator& ranks);
 
   Index next_check(Index step) const;
   /// Makes the checks that are due.
@@ -32,17 +32,24 @@ class Watch {
   bool is_steady() const { return flow_.steady_change && memory.change >= 0 && memory.change < *flow_.steady_change; }
 
  private:
+  /// Over all levels and ranks, with each cell counting by its volume.
+  struct Findings {
+    std::array<double, Survey::sum_count> sums{};
+    double top_speed_squared = 0;  ///< Of this rank,
+    Point fastest_place;           ///< and where.
+  };
+
   void survey(Index step, bool compare);
-  [[noreturn]] void report_divergence(const Survey& found, Index step) const;
-  Index3 fastest_cell_of_all(const Survey& found) const;
-  double sum(Survey::Sum which) const { return survey_.sums[which].value(); }
+  [[noreturn]] void report_divergence(const Findings& found, Index step) const;
+  Point fastest_place_of_all(const Findings& found) const;
+  double sum(Survey::Sum which) const { return findings_.sums[which]; }
 
   const FlowCase& flow_;
-  Lattice& lattice_;
+  Hierarchy& hierarchy_;
   const Communicator& ranks_;
-  double fluid_cells_;
+  double fluid_volume_ = 0;
   Cadence comparisons_;
-  Survey survey_;  ///< The last sound one. Its sums are over all ranks, its fastest cell is this rank's.
+  Findings findings_;  ///< The last sound ones.
   Index surveyed_step_ = -1;
 };
 

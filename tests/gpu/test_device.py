@@ -16,6 +16,7 @@ from validation.program import PROGRAM, ROOT, environment, launcher, set_options
 HAS_GPU = "gpu (" in subprocess.check_output([PROGRAM, "info"], text=True)
 GPU_PROGRAM = PROGRAM if HAS_GPU else PROGRAM.with_name("tacit_emulated")
 SOLID, FLAT = ROOT / "tests/cases/awkward-3d.toml", ROOT / "tests/cases/awkward-2d.toml"
+REFINED = ROOT / "tests/cases/awkward-refined.toml"
 ROUND_OFF = {"f64": 1e-12, "f32": 1e-5, "f16": 1e-3}
 
 
@@ -59,6 +60,19 @@ class DeviceTest(unittest.TestCase):
                     settings["domain.block_cells"] = blocks if graphs or ranks < 3 else 1000
                 with self.subTest(ranks=ranks, **settings):
                     assert self.outcome(case, settings, ranks=ranks) == expected
+
+    def test_refined_grids_and_the_models_of_turbulence_agree_with_the_cpu(self):
+        flat = {"refine": [{"level": 2, "body": "disc", "distance": 2}], "time.steps": 5, "lattice.collision": "cumulant"}
+        trt = {"lattice.collision": "trt", "lattice.stencil": "D3Q19", "time.steps": 4}
+        for case, settings, precision in ((REFINED, {}, "f64"), (REFINED, trt, "f32"), (FLAT, flat, "f16")):
+            chosen = settings | {"execution.precision": precision}
+            with self.subTest(**chosen):
+                gpu, cpu = self.outcome(case, chosen), self.outcome(case, chosen, "cpu")
+                self.assert_near(gpu[2], cpu[2], ROUND_OFF[precision])
+                assert precision != "f64" or gpu[0] == cpu[0]
+                assert self.outcome(case, chosen | {"domain.block_cells": 9}, ranks=3) == gpu
+        single = self.outcome(REFINED, {"execution.graphs": False, "time.steps": 4})
+        assert self.outcome(REFINED, {"time.steps": 9}, ranks=2, options=["--resume"]) == self.outcome(REFINED, {}) != single
 
     def test_a_steady_state_is_found_at_the_same_step(self):
         case, settings = ROOT / "examples/channel.toml", {"time.steady": 1e-2, "output.history_every": 1}

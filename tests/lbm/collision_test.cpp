@@ -1,8 +1,11 @@
 #include <gtest/gtest.h>
 
+#include <fstream>
 #include <random>
 
+#include "lbm/collision.hpp"
 #include "lbm/cpu_rows.hpp"
+#include "lbm/cpu_storage.hpp"
 
 namespace tacit::lbm {
 namespace {
@@ -22,34 +25,76 @@ TEST(Stencil, IsIsotropicToFourthOrder) {
   }
 }
 
-TEST(Layout, ACellReadsWhereItsNeighbourWroteEvenBeyondTwoBillionValues) {
-  const Layout layout({{{}, {600, 600, 600}}}, 27, 4);
-  const Index3 cell{598, 598, 598};
-  for (int i = 1; i < 27; ++i) {
-    EXPECT_EQ(layout.outgoing(0, cell, i).one_step_earlier(), layout.outgoing(0, cell + velocity(i), opposite(i)));
+template <int Q, class Real>
+std::array<Real, Q> after_cumulant(const std::array<Real, Q>& g, const Relaxation& rates) {
+  std::array<Real, Q> after{};
+  const Cumulant<Q, Real, Real> collide(rates);
+  collide(g, static_cast<Real>(rates.time), [&](auto i, Real value) { after[i] = value; });
+  return after;
+}
+
+TEST(Cumulant, GivesTheKnownAnswerForOneCell) {
+  std::ifstream table(TACIT_SOURCE_DIR "/validation/reference/cumulant_one_cell.csv");
+  table.ignore(100, '\n');
+  std::array<double, 27> before{};
+  std::array<double, 27> expected{};
+  for (int row = 0; row < 27; ++row) {
+    Index3 c;
+    char comma = 0;
+    ASSERT_TRUE(table >> c.x >> comma >> c.y >> comma >> c.z >> comma);
+    ASSERT_TRUE(table >> before[direction_of(c)] >> comma >> expected[direction_of(c)]);
   }
-  const Index last = layout.address(0, cell).written(26, 1, layout.direction_stride());
+  for (int i = 0; i < 27; ++i) before[i] -= weight(27, i);
+  const std::array<double, 27> after = after_cumulant<27>(before, {Collision::cumulant, 1 / 1.8});
+  for (int i = 0; i < 27; ++i) EXPECT_NEAR(after[i] + weight(27, i), expected[i], 1e-13);
+}
+
+TEST(Cumulant, KeepsTheDigitsOfAFaintFlowInSinglePrecisionAndAddsTheForce) {
+  std::mt19937 random(1);
+  std::array<float, 27> narrow{};
+  std::array<double, 27> wide{};
+  for (int i = 0; i < 27; ++i) wide[i] = narrow[i] = std::uniform_real_distribution(-1e-7F, 1e-7F)(random);
+  const Relaxation rates{Collision::cumulant, 0.6, {1e-8, -2e-8, 3e-8}};
+  const std::array<double, 27> exact = after_cumulant<27>(wide, rates);
+  const std::array<float, 27> rounded = after_cumulant<27>(narrow, rates);
+  Point gained;
+  for (int i = 0; i < 27; ++i) {
+    EXPECT_NEAR(rounded[i], exact[i], 1e-12);
+    gained = gained + (exact[i] - wide[i]) * to_point(velocity(i));
+  }
+  EXPECT_LT(norm(gained - rates.acceleration), 1e-13);
+}
+
+TEST(Layout, ACellReadsWhereItsNeighbourWroteEvenBeyondTwoBillionValues) {
+  const Region holed = Region(std::vector{Box{{}, {16000, 120, 120}}}).without(Region(std::vector{Box{{7, 3, 9}, {15990, 118, 10}}}));
+  const Layout layout({holed}, 27, 4);
+  const auto outgoing = [&](Index3 cell, int i) { return layout.find(cell)->outgoing(i, layout.direction_stride()); };
+  for (const Index3 cell : {Index3{15998, 118, 118}, Index3{5, 4, 9}, Index3{15991, 117, 10}}) {
+    for (int i = 1; i < 27; ++i) EXPECT_EQ(outgoing(cell, i).one_step_earlier(), outgoing(cell + velocity(i), opposite(i)));
+  }
+  const Index last = outgoing({15998, 118, 118}, 26).place(0, layout.direction_stride());
   EXPECT_GT(last, Index{1} << 32);
   EXPECT_LT(last, layout.value_count());
 }
 
 TEST(RowKernels, ACellGetsTheSameBitsHoweverTheRowIsCut) {
   constexpr Index length = 37;
-  const Layout layout({{{}, {length, 1, 1}}}, 19, 4);
-  const RowKernels<19, float> kernels({1.7, 0.4, {1e-5, 0, -2e-5}});
+  const Layout layout({Region(std::vector{Box{{}, {length, 1, 1}}})}, 27, 4);
   std::vector<float> start(layout.value_count());
   std::mt19937 random(1);
   for (float& value : start) value = std::uniform_real_distribution(-0.01F, 0.01F)(random);
-  const auto in_parts_of = [&](Index part) {
-    std::vector<float> values = start;
-    for (Index x = 0; x < length; x += part) {
-      kernels.stream_and_collide({values.data(), layout.direction_stride(), 1}, layout.address(0, {x, 0, 0}),
-                                 std::min(part, length - x));
-    }
-    return values;
-  };
-  EXPECT_NE(in_parts_of(1), start);
-  for (Index part = 2; part <= length; ++part) EXPECT_EQ(in_parts_of(part), in_parts_of(1)) << part;
+  for (const Collision collision : {Collision::trt, Collision::cumulant}) {
+    const RowKernels<float> kernels =
+        make_row_kernels<float>(layout, 27, {collision, 0.6, {1e-5, 0, -2e-5}}, {std::vector(length, 0.6), {0.0}, {0.0}});
+    const auto in_parts_of = [&](Index part) {
+      std::vector<float> values = start;
+      for (Index x = 0; x < length; x += part)
+        kernels.stream_and_collide({values.data(), layout.direction_stride(), 1}, {0, {{x, 0, 0}, {x + part, 1, 1}}});
+      return values;
+    };
+    EXPECT_NE(in_parts_of(1), start);
+    for (Index part = 2; part <= length; ++part) EXPECT_EQ(in_parts_of(part), in_parts_of(1)) << part;
+  }
 }
 
 TEST(Half, ConvertsAsTheProcessorDoesAndKeepsEveryValue) {

@@ -118,13 +118,14 @@ def test_in_place_streaming_equals_two_arrays_after_odd_and_even_steps(run, q, c
         "body.ball.center": CENTRE[:d].tolist(),
     }
     fluid = tuple(np.transpose(oracle.cells))
-    for steps in range(1, 7):
+    for steps in range(1, 6):
         oracle.step(steps)
-        if steps < 5:
-            continue
+    for steps in (5, 6):
+        g = oracle.g[fluid]
+        oracle.step(steps + 1)  # whose exchange of momentum is the force
         for precision, tolerance in (("f64", 1e-15), ("f32", 1e-7)):
             result = run(CASE, settings | {"time.steps": steps, "execution.precision": precision})
             velocity = np.moveaxis(result.field("velocity").T, 0, -1)[fluid][:, :d]
-            assert np.abs(velocity - (oracle.g[fluid] @ oracle.c - oracle.force / 2)).max() < tolerance
-            assert np.abs(result.field("pressure").T[fluid] - oracle.g[fluid].sum(axis=1) / 3).max() < tolerance
+            assert np.abs(velocity - (g @ oracle.c - oracle.force / 2)).max() < tolerance
+            assert np.abs(result.field("pressure").T[fluid] - g.sum(axis=1) / 3).max() < tolerance
             assert result.results["bodies"]["ball"]["force"] == pytest.approx(oracle.drag, abs=10 * tolerance)

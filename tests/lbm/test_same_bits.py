@@ -32,7 +32,8 @@ def outcome(result):
     [
         ("awkward-3d", {}),
         ("awkward-3d", {"time.steps": 22, "lattice.stencil": "D3Q27", "execution.precision": "f32"}),
-        ("awkward-2d", {}),
+        ("awkward-refined", {}),
+        ("awkward-2d", {"refine": [{"level": 3, "body": "disc", "distance": 2}], "time.steps": 7}),
         ("awkward-2d", {"time.steps": 51, "lattice.collision": "srt", "execution.precision": "f32"}),
     ],
 )
