@@ -16,13 +16,23 @@ namespace tacit {
 template <class Real>
 using Batch = xsimd::batch<Real>;
 
+// For AVX-512, xsimd 8 multiplies and adds in two steps: twice the work, and other bits than a scalar gets.
+
 template <class Real>
 TACIT_INLINE Batch<Real> multiply_add(Batch<Real> a, Batch<Real> b, Batch<Real> c) {
+#ifdef __AVX512F__
+  if constexpr (std::is_same_v<Real, float>) return _mm512_fmadd_ps(a, b, c);
+  if constexpr (std::is_same_v<Real, double>) return _mm512_fmadd_pd(a, b, c);
+#endif
   return xsimd::fma(a, b, c);
 }
 
 template <class Real>
 TACIT_INLINE Batch<Real> multiply_subtract(Batch<Real> a, Batch<Real> b, Batch<Real> c) {
+#ifdef __AVX512F__
+  if constexpr (std::is_same_v<Real, float>) return _mm512_fnmadd_ps(a, b, c);
+  if constexpr (std::is_same_v<Real, double>) return _mm512_fnmadd_pd(a, b, c);
+#endif
   return xsimd::fnma(a, b, c);
 }
 
