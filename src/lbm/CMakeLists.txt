@@ -7,3 +7,5 @@ tacit_layer(lbm
   GPU_SOURCES gpu_lattice.cu gpu_seam.cu
   NO_GPU_SOURCES no_gpu_lattice.cpp
   USES forest run)
+# The loops are unrolled and vectorised in the source, so -O3 would only lengthen the build.
+set_source_files_properties(cpu_rows.cpp cpu_seam.cpp mesh.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

@@ -1,8 +1,8 @@
 #include <limits>
 
 #include "core/page_array.hpp"
-#include "core/simd.hpp"
 #include "lbm/cpu_rows.hpp"
+#include "lbm/cpu_storage.hpp"
 #include "lbm/lattice.hpp"
 
 namespace tacit::lbm {
@@ -182,13 +182,26 @@ class CpuLattice final : public Lattice {
     }
   }
 
+  /// As fill(), in whole batches: runs are too short for the loops that a compiler makes.
+  TACIT_INLINE static void fill_run(const CopyRun& run, Index begin, Index end, Populations<Stored> g,
+                                    DriveTable drive) {
+    if (run.drive >= 0) return fill(run, begin, end, g, drive);
+    Stored* target = &g[run.target] + begin;
+    Stored* source = &g[run.source] + begin;
+    const Stored* leaving = &g[run.target.one_step_earlier()] + begin;
+    for_each_batch<Stored>(end - begin, [&](Index n, auto lanes) TACIT_INLINE_LAMBDA {
+      lanes.store(target + n, lanes.load(source + n));
+      if (run.drive == traded) lanes.store(source + n, lanes.load(leaving + n));
+    });
+  }
+
   void fill_links(const Rows& rows, bool are_whole, Populations<Stored> g) {
     const DriveTable drive = drive_.table(g.step);
     const Index begin = rows.cells.lo.x;
     const Index end = rows.cells.hi.x;
     for (const CopyRun& run : mesh_.copies.rows(rows.first, rows.count())) {
       if (run.length > 1) {
-        fill(run, std::max<Index>(begin - run.x, 0), std::min<Index>(end - run.x, run.length), g, drive);
+        fill_run(run, std::max<Index>(begin - run.x, 0), std::min<Index>(end - run.x, run.length), g, drive);
       } else if (run.x >= begin && run.x < end) {
         fill(run, 0, 1, g, drive);
       }

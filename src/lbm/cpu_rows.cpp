@@ -17,14 +17,23 @@ class LinkFinder {
     });
   }
 
+  TACIT_INLINE void go_to(CellAddress first, Index cells) {
+    unroll<4>([&](auto row) TACIT_INLINE_LAMBDA { places_[row] = first.rows[row] + cells; });
+    forget();
+  }
+
+  /// Keeps the compiler from holding on to Q addresses, for which there are no registers.
+  TACIT_INLINE void forget() { asm("" : "+r"(places_[0]), "+r"(places_[1]), "+r"(places_[2]), "+r"(places_[3])); }
+
   template <int I>
-  TACIT_INLINE Stored* written(CellAddress cell) const {
+  TACIT_INLINE Stored* written() const {
     constexpr Index3 corner = corner_of(I);
-    return arrays_[I] + cell.rows[corner.y + 2 * corner.z];
+    return arrays_[I] + places_[corner.y + 2 * corner.z];
   }
 
  private:
   std::array<Stored*, Q> arrays_;
+  std::array<Index, 4> places_{};
 };
 
 template <int Q, class Stored, class Rule>
@@ -32,26 +41,31 @@ struct CollideRows {
   using Real = Arithmetic<Stored>;
   using V = Batch<Real>;
 
+  // There are more streams than a processor follows by itself.
+  static constexpr std::size_t prefetch_bytes = 256;
+
   Rule collide;
   const Layout& layout;
   std::array<std::vector<Real>, 3> times;
 
   void operator()(Populations<Stored> g, const Rows& rows) const {
-    const LinkFinder<Q, Stored> links(g);
+    LinkFinder<Q, Stored> links(g);
     const Real* along_x = times[0].data();
     for (Index y = 0; y < rows.count(); ++y) {
       const V across(times[1][rows.cells.lo.y + y] + times[2][rows.cells.lo.z]);
       for (const Span& span : layout.spans(rows.first + y)) {
         const Index begin = std::max<Index>(span.begin, rows.cells.lo.x);
-        const CellAddress first = span.address + (begin - span.begin);
-        for_each_batch<Stored>(std::min<Index>(span.end, rows.cells.hi.x) - begin, [&](Index n,
-                                                                                       auto lanes) TACIT_INLINE_LAMBDA {
-          const CellAddress cell = first + n;
+        const Index end = std::min<Index>(span.end, rows.cells.hi.x);
+        for_each_batch<Stored>(end - begin, [&](Index n, auto lanes) TACIT_INLINE_LAMBDA {
+          links.go_to(span.address, begin - span.begin + n);
           std::array<V, Q> values;
-          unroll<Q>([&](auto i)
-                        TACIT_INLINE_LAMBDA { values[i] = lanes.load(links.template written<opposite(i)>(cell)); });
+          unroll<Q>([&](auto i) TACIT_INLINE_LAMBDA {
+            values[i] = lanes.load(links.template written<opposite(i)>());
+            __builtin_prefetch(links.template written<opposite(i)>() + prefetch_bytes / sizeof(Stored));
+          });
+          links.forget();
           collide(values, V::load_unaligned(along_x + begin + n) + across,
-                  [&](auto i, V value) TACIT_INLINE_LAMBDA { lanes.store(links.template written<i>(cell), value); });
+                  [&](auto i, V value) TACIT_INLINE_LAMBDA { lanes.store(links.template written<i>(), value); });
         });
       }
     }
@@ -66,12 +80,12 @@ struct ReadMoments {
   Readout<V> readout;
 
   void operator()(Populations<Stored> g, std::span<const Stretch> cells, const std::array<Real*, 4>& out) const {
-    const LinkFinder<Q, Stored> links(g);
+    LinkFinder<Q, Stored> links(g);
     for (const Stretch& stretch : cells) {
       for_each_batch<Stored>(stretch.length, [&](Index n, auto lanes) TACIT_INLINE_LAMBDA {
+        links.go_to(stretch.address, n);
         std::array<V, Q> values;
-        unroll<Q>([&](auto i)
-                      TACIT_INLINE_LAMBDA { values[i] = lanes.load(links.template written<i>(stretch.address + n)); });
+        unroll<Q>([&](auto i) TACIT_INLINE_LAMBDA { values[i] = lanes.load(links.template written<i>()); });
         const Moments<V> moments = readout(values);
         const FirstLanes<Real> results(stretch.length - n);
         results.store(out[0] + stretch.offset + n, moments.density);

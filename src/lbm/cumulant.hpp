@@ -149,6 +149,7 @@ class Cumulant {
       constexpr double halved = 1.0 / (1 << ((a > 0) + (b > 0) + (c > 0)));
       constexpr double rest = rest_moment(a) * rest_moment(b) * rest_moment(c);
       if constexpr (a + b + c == 0) return moments.density;
+      if constexpr (vanishes(a, b, c)) return V(0.0F);
       const V flowing = constant(halved) * density * this->template gaussian<a, b, c>(e);
       return rest == 0 ? flowing : multiply_add(constant(halved * rest), moments.density, flowing);
     };

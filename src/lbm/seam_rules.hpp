@@ -11,10 +11,11 @@ struct Parcel {
   static constexpr std::uint32_t unwanted = ~0U;
 
   Slot centre;
-  /// The same population in the cells below and above along each axis, or the centre twice.
+  /// The same population in the cells below and above along each axis. The centre stands in for either.
   std::array<std::array<Slot, 2>, 3> beside;
   std::array<std::uint32_t, 8> children;  ///< Their places among the spare links, x fastest.
   Vec3<std::int8_t> velocity;
+  Vec3<std::int8_t> stand_ins;  ///< How many along each axis.
 };
 
 /// Splits it among the children, with a slope across its way (Chen et al. 2006), which adds up to nothing.
@@ -25,7 +26,8 @@ TACIT_INLINE void explode(const Parcel& parcel, Populations<Stored> coarse, Stor
   Vec3<Real> c;
   unroll<Dimensions>([&](auto axis) TACIT_INLINE_LAMBDA {
     slope[axis] =
-        (static_cast<Real>(coarse[parcel.beside[axis][1]]) - static_cast<Real>(coarse[parcel.beside[axis][0]])) / 8;
+        (static_cast<Real>(coarse[parcel.beside[axis][1]]) - static_cast<Real>(coarse[parcel.beside[axis][0]])) *
+        (static_cast<Real>(1 + parcel.stand_ins[axis]) / 8);
     c[axis] = parcel.velocity[axis];
   });
   slope = slope - dot(slope, c) / dot(c, c) * c;

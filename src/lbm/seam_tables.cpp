@@ -103,11 +103,12 @@ class SeamBuilder {
       parcel.velocity[axis] = static_cast<std::int8_t>(velocity(direction)[axis]);
       Index3 step;
       step[axis] = 1;
-      const Index3 below = level_.grid.wrap(cell - step);
-      const Index3 above = level_.grid.wrap(cell + step);
-      parcel.beside[axis] = {parcel.centre, parcel.centre};
-      if (paths_.is_clear(cell) && is_own(below) && is_own(above))
-        parcel.beside[axis] = {coarse_population(below, direction), coarse_population(above, direction)};
+      for (int side = 0; side < 2; ++side) {
+        const Index3 other = level_.grid.wrap(side == 0 ? cell - step : cell + step);
+        const bool is_usable = paths_.is_clear(cell) && is_own(other);
+        parcel.beside[axis][side] = is_usable ? coarse_population(other, direction) : parcel.centre;
+        if (!is_usable) ++parcel.stand_ins[axis];
+      }
     }
     return parcel;
   }

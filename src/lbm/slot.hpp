@@ -22,7 +22,7 @@ struct Slot {
   }
 
   TACIT_HD constexpr Index place(Index step, Index direction_stride) const {
-    return (code >> 1) + ((code ^ step) & 1) * direction_stride;
+    return (code >> 1) + (-((code ^ step) & 1) & direction_stride);
   }
   /// The slot that the same cell used one step before.
   TACIT_HD constexpr Slot one_step_earlier() const { return {code ^ 1}; }
@@ -33,7 +33,7 @@ struct Slot {
 
 /// Where the link is stored that leaves the cell at `from` in a direction: 0 or 1 along each axis, as long as the
 /// link touches the cell at 0.
-TACIT_HD constexpr Index3 corner_of(int direction, Index3 from = {}) {
+TACIT_INLINE constexpr Index3 corner_of(int direction, Index3 from = {}) {
   const Index3 c = velocity(direction);
   return from + Index3{c.x > 0 ? 1 : 0, c.y > 0 ? 1 : 0, c.z > 0 ? 1 : 0};
 }
@@ -66,8 +66,8 @@ struct Populations {
 
   TACIT_HD Stored& operator[](Slot slot) const { return values[slot.place(step, direction_stride)]; }
   /// The array to which this step writes population i.
-  TACIT_HD Stored* array(int i) const { return values + ((step & 1) == 0 ? i : opposite(i)) * direction_stride; }
-  TACIT_HD Stored& written(CellAddress cell, int i) const { return array(i)[cell.link(corner_of(i))]; }
+  TACIT_INLINE Stored* array(int i) const { return values + ((step & 1) == 0 ? i : opposite(i)) * direction_stride; }
+  TACIT_INLINE Stored& written(CellAddress cell, int i) const { return array(i)[cell.link(corner_of(i))]; }
   TACIT_HD Populations next() const { return {values, direction_stride, step + 1}; }
 };
 

@@ -8,7 +8,7 @@
 namespace tacit::lbm {
 
 /// Direction 0 is at rest. Each odd direction is followed by its opposite.
-TACIT_HD constexpr Index3 velocity(int i) {
+TACIT_INLINE constexpr Index3 velocity(int i) {
   constexpr std::array<Index3, 14> first_of_pair{{{0, 0, 0},
                                                   {1, 0, 0},
                                                   {0, 1, 0},

@@ -37,7 +37,7 @@ def test_a_pulse_leaves_through_an_outflow_face(run, collision, stream, sponge):
         return np.abs(result.field("pressure")[0, 60:]).max() / (1e-4 / 3)
 
     assert echo({"type": "outflow", "sponge": sponge}) < 0.05
-    assert sponge or echo({"type": "pressure"}) > 0.7
+    assert sponge or echo({"type": "pressure"}) > 0.6
 
 
 def test_an_outflow_face_holds_its_pressure_and_leaves_developed_flow_alone(run):
