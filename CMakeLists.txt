@@ -18,7 +18,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layer.cmake)
 include(cmake/Cuda.cmake)
 
-foreach(layer core collectives preload gpu tridiagonal graph comm numerics io forest run report bench lbm plasma
+foreach(layer core collectives preload gpu tridiagonal graph comm numerics io forest surface run report bench lbm plasma
               flux_tube global cli)
   add_subdirectory(src/${layer})
 endforeach()

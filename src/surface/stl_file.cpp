@@ -1,0 +1,215 @@
+#include "surface/stl_file.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <charconv>
+#include <cstring>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+
+namespace tacit::surface {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "binary STL is read without swapping bytes");
+
+constexpr std::size_t header_bytes = 84;  // ends with the count of triangles
+constexpr std::size_t record_bytes = 50;  // a normal, three corners and two spare bytes
+constexpr std::string_view export_again = "export the mesh again";
+
+template <class T>
+T value_at(std::string_view bytes, std::size_t offset) {
+  T value;
+  std::memcpy(&value, bytes.data() + offset, sizeof value);
+  return value;
+}
+
+std::size_t claimed_triangles(std::string_view bytes) { return value_at<std::uint32_t>(bytes, header_bytes - 4); }
+std::size_t room_for_triangles(std::string_view bytes) { return (bytes.size() - header_bytes) / record_bytes; }
+
+bool has_binary_size(std::string_view bytes) {
+  return bytes.size() >= header_bytes && claimed_triangles(bytes) == room_for_triangles(bytes);
+}
+
+std::vector<Triangle> parse_binary(std::string_view bytes, const std::string& file_name) {
+  std::vector<Triangle> triangles(claimed_triangles(bytes));
+  for (std::size_t n = 0; n < triangles.size(); ++n) {
+    const std::size_t offset = header_bytes + n * record_bytes;
+    const auto v = value_at<std::array<float, 9>>(bytes, offset + 3 * sizeof(float));
+    if (!std::all_of(v.begin(), v.end(), [](float value) { return std::isfinite(value); })) {
+      throw InputError(fmt::format("{}: triangle {}, at byte {}, has a coordinate that is NaN or infinite; {}",
+                                   file_name, n + 1, offset, export_again));
+    }
+    triangles[n] = {{v[0], v[1], v[2]}, {v[3], v[4], v[5]}, {v[6], v[7], v[8]}};
+  }
+  return triangles;
+}
+
+[[noreturn]] void refuse_binary_size(std::string_view bytes, const std::string& file_name) {
+  if (bytes.size() < header_bytes) {
+    throw InputError(fmt::format("{}: the file is cut short: it has {}, and the header of a binary STL takes {}; {}",
+                                 file_name, counted(std::ssize(bytes), "byte"), header_bytes, export_again));
+  }
+  throw InputError(fmt::format(
+      "{}: the count at byte 80 says {}, but the file's {} bytes hold {}, so it is {}damaged or no STL file; {}",
+      file_name, counted(static_cast<Index>(claimed_triangles(bytes)), "triangle"), bytes.size(),
+      room_for_triangles(bytes), claimed_triangles(bytes) > room_for_triangles(bytes) ? "cut short, " : "",
+      export_again));
+}
+
+class TextParser {
+ public:
+  TextParser(std::string_view text, std::string file_name) : text_(text), file_name_(std::move(file_name)) {}
+
+  std::vector<Triangle> parse() {
+    if (!starts_facet() && !accept_start_of("solid")) {
+      refuse(fmt::format(R"(the file starts with "{}", so it is no STL file; export the mesh as STL)",
+                         printable(word(), 30)));
+    }
+    skip_name();
+    std::vector<Triangle> triangles;
+    bool ended = false;
+    while (!word().empty()) {
+      if (accept("facet")) {
+        triangles.push_back(facet());
+        ended = false;
+        continue;
+      }
+      ended = accept_start_of("endsolid");
+      if (!ended && !accept_start_of("solid")) refuse_word(R"("facet" or "endsolid")");
+      skip_name();
+    }
+    if (!ended) refuse_word(R"("endsolid")");
+    return triangles;
+  }
+
+ private:
+  /// Also control characters, such as DOS's end of file and a writer's padding.
+  static bool is_blank(char letter) { return static_cast<unsigned char>(letter) <= ' '; }
+
+  std::size_t after_blanks(std::size_t at) const {
+    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";  // files that were joined have several
+    while (at < text_.size() && (is_blank(text_[at]) || text_.substr(at).starts_with(byte_order_mark)))
+      at += is_blank(text_[at]) ? 1 : byte_order_mark.size();
+    return at;
+  }
+
+  /// The next one; empty at the end.
+  std::string_view word() const {
+    const std::string_view rest = text_.substr(after_blanks(at_));
+    return rest.substr(0, std::find_if(rest.begin(), rest.end(), is_blank) - rest.begin());
+  }
+
+  void skip_word() { at_ = after_blanks(at_) + word().size(); }
+
+  /// Where a keyword ends if it comes next, in any letter case and with any blanks within ("End Solid"); else 0.
+  std::size_t end_of(std::string_view keyword) const {
+    std::size_t at = at_;
+    for (const char letter : keyword) {
+      at = after_blanks(at);
+      if (at == text_.size() || (text_[at] != letter && text_[at] != letter - 'a' + 'A')) return 0;
+      ++at;
+    }
+    return at;
+  }
+
+  bool accept_start_of(std::string_view keyword) {
+    const std::size_t end = end_of(keyword);
+    at_ = std::max(at_, end);
+    return end != 0;
+  }
+
+  bool accept(std::string_view keyword) {
+    const std::size_t end = end_of(keyword);
+    if (end == 0 || (end < text_.size() && !is_blank(text_[end]))) return false;
+    at_ = end;
+    return true;
+  }
+
+  void require(std::string_view keyword, std::string_view spelling) {
+    if (!accept(keyword)) refuse_word(spelling);
+  }
+
+  bool starts_facet() const { return end_of("facetnormal") != 0 || end_of("facetouterloop") != 0; }
+
+  /// A name may hold any words, and ends with its line unless the facets follow on the same one.
+  void skip_name() {
+    const auto line_goes_on = [&] {
+      return text_.substr(at_, after_blanks(at_) - at_).find_first_of("\r\n") == std::string_view::npos;
+    };
+    while (!word().empty() && line_goes_on() && !starts_facet()) skip_word();
+  }
+
+  Triangle facet() {
+    // Writers put NaN, in many spellings, for the normal of a sliver.
+    if (accept("normal")) {
+      for (int n = 0; n < 3 && end_of("outer") == 0; ++n) skip_word();
+    }
+    require("outerloop", R"("outer loop")");
+    const Triangle triangle{vertex(), vertex(), vertex()};
+    require("endloop", R"("endloop")");
+    require("endfacet", R"("endfacet")");
+    return triangle;
+  }
+
+  Point vertex() {
+    require("vertex", R"("vertex")");
+    return {coordinate(), coordinate(), coordinate()};
+  }
+
+  double coordinate() {
+    std::string spelt(word().substr(word().starts_with('+') ? 1 : 0));
+    for (char& letter : spelt) letter = letter == ',' ? '.' : letter == 'D' || letter == 'd' ? 'e' : letter;
+    double value = 0;
+    const auto [end, error] = std::from_chars(spelt.data(), spelt.data() + spelt.size(), value);
+    if (error != std::errc{} || end != spelt.data() + spelt.size() ||
+        !(std::abs(value) <= std::numeric_limits<float>::max())) {
+      refuse_word("a finite coordinate");
+    }
+    skip_word();
+    return value;
+  }
+
+  [[noreturn]] void refuse_word(std::string_view wanted) const {
+    const bool is_last = after_blanks(at_) + word().size() == text_.size();
+    if (is_last) refuse(fmt::format("the file is cut short where {} should follow; {}", wanted, export_again));
+    refuse(
+        fmt::format(R"("{}" stands where {} should; correct it, or {})", printable(word(), 30), wanted, export_again));
+  }
+
+  [[noreturn]] void refuse(std::string_view problem_and_remedy) const {
+    const std::string_view before = text_.substr(0, word().empty() ? at_ : after_blanks(at_));
+    const char line_end = before.find('\n') != std::string_view::npos ? '\n' : '\r';
+    const auto line = 1 + std::count(before.begin(), before.end(), line_end);
+    throw InputError(fmt::format("{}:{}: {}", file_name_, line, problem_and_remedy));
+  }
+
+  std::string_view text_;
+  std::string file_name_;
+  std::size_t at_ = 0;
+};
+
+std::vector<Triangle> parse_either_form(std::string_view bytes, const std::string& file_name) {
+  // The size decides, since many binary files begin with "solid" too.
+  if (has_binary_size(bytes)) return parse_binary(bytes, file_name);
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
+    throw InputError(file_name + ": the text is in UTF-16; save it as ASCII or UTF-8");
+  // A text may have a stray zero byte after a name, but a binary file soon has many.
+  const std::string_view start = bytes.substr(0, header_bytes + 20 * record_bytes);
+  if (start.find('\0') != std::string_view::npos && lower_case(start).find("vertex") == std::string::npos)
+    refuse_binary_size(bytes, file_name);
+  return TextParser(bytes, file_name).parse();
+}
+
+}  // namespace
+
+std::vector<Triangle> parse_stl(std::string_view bytes, const std::string& file_name) {
+  if (bytes.empty()) throw InputError(fmt::format("{}: the file is empty; {}", file_name, export_again));
+  std::vector<Triangle> triangles = parse_either_form(bytes, file_name);
+  if (triangles.empty())
+    throw InputError(file_name + ": the file holds no triangles; select the body, and export it again");
+  return triangles;
+}
+
+}  // namespace tacit::surface
