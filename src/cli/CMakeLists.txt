@@ -8,8 +8,18 @@ foreach(example IN LISTS examples)
 endforeach()
 file(CONFIGURE OUTPUT examples.inc CONTENT "@entries@" @ONLY)
 
+# So are their meshes, as string literals of escaped bytes.
+file(GLOB meshes CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/examples ${PROJECT_SOURCE_DIR}/examples/meshes/*.stl)
+foreach(mesh IN LISTS meshes)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/${mesh})
+  file(READ ${PROJECT_SOURCE_DIR}/examples/${mesh} digits HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${digits}")
+  string(APPEND mesh_entries "{\"${mesh}\", \"${bytes}\"sv},\n")
+endforeach()
+file(CONFIGURE OUTPUT meshes.inc CONTENT "@mesh_entries@" @ONLY)
+
 tacit_layer(cli
-  COLD_SOURCES command_line.cpp examples.cpp info.cpp solvers.cpp
+  COLD_SOURCES check.cpp command_line.cpp examples.cpp info.cpp solvers.cpp
   USES bench flux_tube global lbm report tridiagonal
   PRIVATE CLI11::CLI11)
 

@@ -107,6 +107,8 @@ Command parse_command_line(int argc, const char* const* argv) {
       add_command(app, command, Kind::check, "check", "Check a case, and print its size and derived numbers");
   add_case_options(check, command);
   check.add_option("--ranks", command.ranks, "Plan for so many ranks")->check(CLI::Range(1, 1 << 20));
+  check.add_option("--voxels", command.voxel_file, "Write the bodies' cells as a field file, such as voxels.hdf")
+      ->type_name("FILE");
   CLI::App& scan = add_command(app, command, Kind::scan, "scan",
                                "Run a case for each combination of values, and gather the results");
   add_run_options(scan, command);

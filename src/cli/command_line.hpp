@@ -19,6 +19,7 @@ struct Command {
   DeviceChoice device = DeviceChoice::automatic;
   std::optional<int> threads;
   std::optional<int> ranks;
+  std::string voxel_file;
   std::vector<std::string> variations;
   std::string example;
   std::string folder;

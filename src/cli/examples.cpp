@@ -18,6 +18,32 @@ std::map<std::string, std::string> examples() {
   };
 }
 
+/// By the paths that the examples give them.
+std::map<std::string, std::string_view> meshes() {
+  using std::string_view_literals::operator""sv;
+  return {
+#include "meshes.inc"
+  };
+}
+
+/// Examples may share a mesh, so one that is there already will do.
+bool holds_already(const std::filesystem::path& path, std::string_view contents, bool may_be_shared) {
+  std::error_code error;
+  if (!std::filesystem::exists(path, error)) return false;
+  if (may_be_shared && read_file(path) == contents) return true;
+  throw InputError(fmt::format("{}: the file exists already; move it, or name another folder", path.string()));
+}
+
+void write_new_file(const std::filesystem::path& path, std::string_view contents) {
+  std::error_code error;
+  if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), error);
+  try {
+    TextFile(path).append(contents);
+  } catch (const std::runtime_error& failure) {
+    throw InputError(failure.what());
+  }
+}
+
 }  // namespace
 
 std::string list_examples() {
@@ -38,15 +64,13 @@ std::filesystem::path copy_example(const std::string& name, const std::filesyste
                                  nearest_word(name, names).value_or(one_of(names))));
   }
   std::filesystem::path path = folder / (example->first + ".toml");
-  std::error_code error;
-  if (std::filesystem::exists(path, error))
-    throw InputError(fmt::format("{}: the file exists already; move it, or name another folder", path.string()));
-  if (!folder.empty()) std::filesystem::create_directories(folder, error);
-  try {
-    TextFile(path).append(example->second);
-  } catch (const std::runtime_error& failure) {
-    throw InputError(failure.what());
+  std::map<std::filesystem::path, std::string_view> missing;
+  if (!holds_already(path, example->second, false)) missing[path] = example->second;
+  for (const auto& [mesh, bytes] : meshes()) {
+    const bool is_used = example->second.find('"' + mesh + '"') != std::string::npos;
+    if (is_used && !holds_already(folder / mesh, bytes, true)) missing[folder / mesh] = bytes;
   }
+  for (const auto& [file, contents] : missing) write_new_file(file, contents);
   return path;
 }
 

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <new>
 
+#include "cli/check.hpp"
 #include "cli/command_line.hpp"
 #include "cli/examples.hpp"
 #include "cli/info.hpp"
@@ -42,12 +43,9 @@ ExitStatus compute(const Command& command, const Communicator& world) {
   if (command.kind == Kind::scan)
     return status(scan_case(command.source, command.variations, solvers(), options, hardware));
 
-  const CasePlan plan = plan_case(command.source, solvers(), hardware, command.ranks.value_or(world.size()));
-  if (command.kind == Kind::run) return status(run_case(plan, options, hardware));
-  if (world.is_root()) {
-    print_warnings(plan);
-    fmt::print("{}The case is ready to run.\n", plan.description());
-  }
+  if (command.kind == Kind::run)
+    return status(run_case(plan_case(command.source, solvers(), hardware, world.size()), options, hardware));
+  check_case(command, hardware);
   return finished;
 }
 

@@ -30,6 +30,9 @@ class CaseFile {
   /// The case with its overrides applied.
   const std::string& text() const { return contents_->tree.text; }
 
+  /// Those that keys have named so far.
+  const FileHashes& files_read() const { return contents_->files_read; }
+
   /// Refuses any key but these, suggesting the nearest. They are dotted paths in which the entries of a [[list]]
   /// take no place ("body.radius"), and NAME stands for any key. Call it first: a misspelt key is also a missing one.
   void allow_keys(std::vector<std::string> keys);

@@ -4,15 +4,31 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cerrno>
 #include <cmath>
+#include <cstring>
+#include <fstream>
 
 #include "core/errors.hpp"
+#include "core/hash.hpp"
 #include "core/text.hpp"
 
 namespace tacit {
 namespace {
+
 using Kind = CaseNode::Kind;
+
+std::uint64_t hash_of_bytes(std::string_view bytes) {
+  std::uint64_t hash = bytes.size();
+  for (std::size_t at = 0; at < bytes.size(); at += sizeof hash) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &bytes[at], std::min(sizeof word, bytes.size() - at));
+    hash = mix_bits(hash ^ word);
+  }
+  return hash;
 }
+
+}  // namespace
 
 Setting::Setting(std::shared_ptr<const CaseContents> contents)
     : contents_(std::move(contents)), node_(&contents_->tree.root) {}
@@ -148,6 +164,25 @@ std::string Setting::name() const {
         longest));
   }
   return name;
+}
+
+std::string Setting::file_contents(std::string_view kind, std::uintmax_t most_bytes) const {
+  const auto refuse_unread = [&](const std::string& cause) {
+    refuse(fmt::format("cannot be read as {} ({}); give a path that starts from the case's folder",
+                       printable(path().string(), 400), cause));
+  };
+  std::error_code error;
+  const std::uintmax_t bytes = std::filesystem::file_size(path(), error);
+  if (error) refuse_unread(error.message());
+  if (bytes > most_bytes) {
+    refuse(fmt::format("is larger than {} MiB, the limit for a {}; check that it is the right file", most_bytes >> 20U,
+                       kind));
+  }
+  std::ifstream file(path(), std::ios::binary);
+  std::string contents(bytes, '\0');
+  if (!file.read(contents.data(), std::ssize(contents))) refuse_unread(std::strerror(errno));
+  contents_->files_read[text()] = hash_of_bytes(contents);
+  return contents;
 }
 
 Point Setting::point(int dimensions) const {

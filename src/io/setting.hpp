@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,12 +16,16 @@
 
 namespace tacit {
 
+/// Of the contents of files, by the names that a case gives them.
+using FileHashes = std::map<std::string, std::uint64_t>;
+
 struct CaseContents {
   std::string file_name;
   std::filesystem::path folder;  ///< Where its paths start.
   CaseTree tree;
   Constants constants;
   std::vector<std::string> keys;  ///< All that may be read; see CaseFile::allow_keys.
+  mutable FileHashes files_read;
 };
 
 /// One key of a case, whether it was given or not. Reading it checks it: a reader without a fallback refuses a
@@ -51,6 +57,8 @@ class Setting {
   std::string name() const;
   /// Of a file that the case names, which it does from its own folder.
   std::filesystem::path path() const { return contents_->folder / text(); }
+  /// Of that file, which is to hold a `kind` of thing. Refuses one that cannot be read, or is larger than the limit.
+  std::string file_contents(std::string_view kind, std::uintmax_t most_bytes) const;
   /// The components beyond `dimensions` are 0.
   Point point(int dimensions) const;
   Formula formula(const std::vector<std::string>& variables) const;

@@ -9,7 +9,6 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "io/files.hpp"
 
 namespace tacit {
 namespace {
@@ -32,16 +31,8 @@ std::string without_margins(std::string_view text, std::string_view margin = " \
 }
 
 std::vector<std::string> table_lines(const Setting& path) {
-  std::error_code error;
-  const std::uintmax_t bytes = std::filesystem::file_size(path.path(), error);
-  if (error) {
-    path.refuse(fmt::format("cannot be read as {} ({}); give a path that starts from the case's folder",
-                            printable(path.path().string(), 400), error.message()));
-  }
-  if (bytes > max_table_bytes)
-    path.refuse("is larger than 64 MiB, the limit for a table; check that it is the right file");
-  std::string text = read_file(path.path());
-  if (text.empty()) path.refuse("is empty or may not be read; check the file");
+  std::string text = path.file_contents("table", max_table_bytes);
+  if (text.empty()) path.refuse("is empty; check the file");
   if (text.find('\0') != std::string::npos) path.refuse("is not plain text; save it as CSV in UTF-8");
   replace_all(text, "\xEF\xBB\xBF", "");   // byte-order mark
   replace_all(text, "\xC2\xA0", " ");      // no-break space

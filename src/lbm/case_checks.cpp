@@ -5,8 +5,12 @@
 #include <algorithm>
 #include <functional>
 
+#include "core/text.hpp"
+#include "lbm/basins.hpp"
 #include "lbm/faces.hpp"
 #include "lbm/interpolation.hpp"
+#include "lbm/spin.hpp"
+#include "lbm/stl_body.hpp"
 
 namespace tacit::lbm {
 namespace {
@@ -21,6 +25,15 @@ bool any_cell_near(const Geometry& body, const Box& box, const std::function<boo
   const Index middle = (box.lo[axis] + box.hi[axis]) / 2;
   return any_cell_near(body, box.with(axis, box.lo[axis], middle), test) ||
          any_cell_near(body, box.with(axis, middle, box.hi[axis]), test);
+}
+
+[[noreturn]] void refuse_unnoticed(const Body& body, bool fills_box, const FlowCase& flow) {
+  const std::string problem =
+      fills_box ? "cuts no link, since it leaves no fluid; " : "cuts no link, so the flow would not notice it; ";
+  if (const auto* mesh = std::get_if<Faceted>(&body.shape))
+    body.setting.refuse(problem + advice_on_placement(*mesh, body.setting, flow));
+  body.setting.refuse(problem + (fills_box ? "check its size, its unit and its key `inside`"
+                                           : "move it into the box, or lower domain.cell_size"));
 }
 
 void check_bodies(const FlowCase& flow, const Geometry& geometry) {
@@ -38,11 +51,8 @@ void check_bodies(const FlowCase& flow, const Geometry& geometry) {
   };
   const Point middle = 0.5 * to_point(flow.grid.size);
   for (int body = 0; body < std::ssize(flow.bodies); ++body) {
-    if (cuts_a_link(body, geometry.only(body))) continue;
-    flow.bodies[body].setting.refuse(
-        geometry.only(body).distance(middle) < -0.5
-            ? "cuts no link, since it leaves no fluid; check its size, its unit and its key `inside`"
-            : "cuts no link, so the flow would not notice it; move it into the box, or lower domain.cell_size");
+    const Geometry alone = geometry.only(body);
+    if (!cuts_a_link(body, alone)) refuse_unnoticed(flow.bodies[body], alone.distance(middle) < -0.5, flow);
   }
   for (int body = 0; body < std::ssize(flow.bodies); ++body) {
     if (!cuts_a_link(body, geometry))
@@ -90,6 +100,17 @@ void check_speed(double peak, const Setting& setting, const Units& units, std::v
   if (peak > 0.15 + 1e-9) warnings.push_back(setting.remark(words("fast enough for compressibility to show")));
 }
 
+void check_body_scales(const FlowCase& flow, std::vector<std::string>& warnings) {
+  for (const Body& body : flow.bodies) {
+    check_speed(rim_speed(body), body.setting["angular_velocity"], flow.units, warnings);
+    const auto* mesh = std::get_if<Faceted>(&body.shape);
+    if (mesh != nullptr && relative_size(*mesh, flow.grid) > 30) {
+      warnings.push_back(
+          body.setting.remark("is far larger than the box; " + advice_on_placement(*mesh, body.setting, flow)));
+    }
+  }
+}
+
 struct Flux {
   double net = 0;
   double gross = 0;
@@ -124,23 +145,86 @@ Flux check_face(FlowCase& flow, int number, const Geometry& geometry, std::vecto
   return flux;
 }
 
-void check_faces(FlowCase& flow, const Geometry& geometry, std::vector<std::string>& warnings) {
+/// The faces of the box that fluid passes.
+struct Openings {
+  std::bitset<6> inlets;   ///< Push fluid in.
+  std::bitset<6> outlets;  ///< Let it out, or draw it out.
+};
+
+/// Whatever flux arrives there can leave.
+bool is_outlet(FaceKind kind) { return kind == FaceKind::pressure; }
+
+Openings check_faces(FlowCase& flow, const Geometry& geometry, std::vector<std::string>& warnings) {
   std::array<double, 6> inflows{};
   Flux total;
   bool has_outlet = false;
+  Openings openings;
+  constexpr double sampling_error = 0.04;
   for (int number = 0; number < 6; ++number) {
     const FaceKind kind = flow.faces[number].kind;
     if (kind == FaceKind::periodic || kind == FaceKind::slip || kind == FaceKind::wall) continue;
     const Flux flux = check_face(flow, number, geometry, warnings);
     inflows[number] = std::abs(flux.net);
     total = {total.net + flux.net, total.gross + flux.gross};
-    has_outlet = has_outlet || kind == FaceKind::pressure;
+    has_outlet = has_outlet || is_outlet(kind);
+    const bool passes_fluid = flux.gross > 1e-12;
+    openings.inlets[number] = passes_fluid && flux.net > sampling_error * flux.gross;
+    openings.outlets[number] = is_outlet(kind) || (passes_fluid && flux.net < (1 - sampling_error) * flux.gross);
   }
-  constexpr double sampling_error = 0.04;
-  if (has_outlet || std::abs(total.net) <= sampling_error * total.gross + 1e-12) return;
+  if (has_outlet || std::abs(total.net) <= sampling_error * total.gross + 1e-12) return openings;
   flow.faces[std::max_element(inflows.begin(), inflows.end()) - inflows.begin()].setting["velocity"].refuse(
       fmt::format("gives a net {}flow, but the box has no outlet; give one face type = \"pressure\"",
                   total.net > 0 ? "in" : "out"));
+}
+
+/// "3 pockets of 12 cells in all, the first at (…)"
+std::string describe_pockets(const std::vector<Basin>& pockets, const Units& units) {
+  Index cells = 0;
+  for (const Basin& pocket : pockets) cells += pocket.cells;
+  return fmt::format("{} of fluid with {}{} at {}", counted(std::ssize(pockets), "pocket"), counted(cells, "cell"),
+                     pockets.size() > 1 ? " in all, the first" : "", units.describe(centre_of(pockets[0].first_cell)));
+}
+
+/// The basins are those of the coarsest level. If there are finer ones, they may open a gap that it does not see.
+void check_inlet(const FlowCase& flow, int number, const std::vector<Basin>& basins, const Openings& openings,
+                 bool has_finer_levels, std::vector<std::string>& warnings) {
+  std::vector<Basin> dead_ends;
+  bool has_path = false;
+  for (const Basin& basin : basins) {
+    if (!basin.faces[number]) continue;
+    has_path = has_path || (basin.faces & openings.outlets).any();
+    if ((basin.faces & openings.outlets).none()) dead_ends.push_back(basin);
+  }
+  const Setting& inlet = flow.faces[number].setting;
+  if (!has_path) {
+    constexpr const char* no_path =
+        "is an inlet with no path to an outlet, since bodies close the way; look at them with `tacit check --voxels "
+        "FILE`, and move them, or lower domain.cell_size to open a narrow gap";
+    if (!has_finer_levels) inlet.refuse(no_path);
+    warnings.push_back(inlet.remark(no_path));
+  } else if (!dead_ends.empty()) {
+    warnings.push_back(inlet.remark(
+        fmt::format("also feeds {}, with no path to an outlet, where the pressure will rise without end; leave some "
+                    "free cells between this face and the bodies",
+                    describe_pockets(dead_ends, flow.units))));
+  }
+}
+
+void check_passages(const FlowCase& flow, const Geometry& geometry, const Openings& openings, const Setting& bodies,
+                    bool has_finer_levels, std::vector<std::string>& warnings) {
+  std::optional<std::vector<Basin>> basins = find_basins(flow, geometry);
+  if (!basins || basins->empty()) return;
+  for (int number = 0; number < 6; ++number) {
+    if (openings.inlets[number]) check_inlet(flow, number, *basins, openings, has_finer_levels, warnings);
+  }
+  const auto is_open = [&](const Basin& basin) { return (basin.faces & (openings.inlets | openings.outlets)).any(); };
+  const auto is_smaller = [](const Basin& a, const Basin& b) { return a.cells < b.cells; };
+  if (std::erase_if(*basins, is_open) == 0) basins->erase(std::max_element(basins->begin(), basins->end(), is_smaller));
+  if (basins->empty()) return;
+  warnings.push_back(
+      fmt::format("{} {}, which the flow does not reach; if that is not meant, fill the gaps or lower "
+                  "domain.cell_size",
+                  bodies.remark("seals off"), describe_pockets(*basins, flow.units)));
 }
 
 }  // namespace
@@ -148,7 +232,10 @@ void check_faces(FlowCase& flow, const Geometry& geometry, std::vector<std::stri
 void check_flow(FlowCase flow, const CaseFile& file, std::vector<std::string>& warnings) {
   const Geometry geometry(flow.bodies, flow.grid);
   check_bodies(flow, geometry);
-  check_faces(flow, geometry, warnings);
+  check_body_scales(flow, warnings);
+  const Openings openings = check_faces(flow, geometry, warnings);
+  constexpr bool has_finer_levels = false;
+  check_passages(flow, geometry, openings, file["body"], has_finer_levels, warnings);
 
   double peak = 0;
   for (const Point& point : Sample(flow.grid.box(), flow.dimensions() == 2 ? 256 : 40, geometry).points) {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include <limits>
 #include <set>
 
 #include "core/text.hpp"
+#include "lbm/body_reader.hpp"
 #include "lbm/flow_case.hpp"
 
 namespace tacit::lbm {
@@ -11,7 +11,6 @@ namespace {
 
 const std::vector<std::string> axis_names{"x", "y", "z"};
 const std::vector<std::string> face_names{"x_min", "x_max", "y_min", "y_max", "z_min", "z_max"};
-constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr Index most_cells_per_axis = Index{1} << 30;
 
 CaseFormula read_formula(const Setting& setting) {
@@ -145,14 +144,6 @@ void read_faces(const Setting& boundary, FlowCase& flow) {
   }
 }
 
-/// In two dimensions, on the plane through the cells' centres.
-Point read_position(const Setting& setting, const Units& units) {
-  Point cells = setting.point(units.dimensions) - units.min;
-  for (int axis = 0; axis < 3; ++axis) cells[axis] = axis < units.dimensions ? cells[axis] / units.length : 0.5;
-  if (!(norm(cells) < 1e12)) setting.refuse("lies absurdly far from the box; check its unit");
-  return cells;
-}
-
 Point read_position_in_box(const Setting& setting, const FlowCase& flow) {
   Point cells = read_position(setting, flow.units);
   const Point size = to_point(flow.grid.size);
@@ -167,36 +158,6 @@ Point read_position_in_box(const Setting& setting, const FlowCase& flow) {
   return cells;
 }
 
-Point read_axis(const Setting& setting) {
-  Point axis;
-  if (setting.is_list()) {
-    axis = setting.point(3);
-  } else {
-    axis[static_cast<int>(setting.choose(axis_names))] = 1;
-  }
-  if (!std::isnormal(norm(axis)))
-    setting.refuse(R"(has no direction; give "x", "y", "z" or a vector that is not zero)");
-  return (1 / norm(axis)) * axis;
-}
-
-Shape read_shape(const Setting& body, const Units& units) {
-  enum class Kind { sphere, cylinder, box };
-  const Kind kind =
-      body["shape"].choice<Kind>({{"sphere", Kind::sphere}, {"cylinder", Kind::cylinder}, {"box", Kind::box}});
-  if (kind != Kind::box) {
-    Round round{read_position(body["center"], units), body["radius"].positive() / units.length, {0, 0, 1}};
-    if (units.dimensions == 3) round.axis = kind == Kind::cylinder ? read_axis(body["axis"]) : Point{};
-    return round;
-  }
-  Cuboid cuboid{read_position(body["min"], units), read_position(body["max"], units)};
-  if (units.dimensions == 2) std::tie(cuboid.min.z, cuboid.max.z) = std::pair(-infinity, infinity);
-  for (int axis = 0; axis < 3; ++axis) {
-    if (cuboid.max[axis] <= cuboid.min[axis])
-      body["max"].refuse(fmt::format("is not above min along {}; raise it", axis_names[axis]));
-  }
-  return cuboid;
-}
-
 /// Some file systems ignore letter case, so names must differ in more.
 std::string read_new_name(const Setting& entry, std::set<std::string>& taken) {
   std::string name = entry["name"].name();
@@ -206,10 +167,8 @@ std::string read_new_name(const Setting& entry, std::set<std::string>& taken) {
 
 void read_lists(const CaseFile& file, FlowCase& flow) {
   std::set<std::string> column_names;
-  for (const Setting& body : file["body"].items()) {
-    flow.bodies.push_back(
-        {read_new_name(body, column_names), read_shape(body, flow.units), body["inside"].flag(false), body});
-  }
+  for (const Setting& body : file["body"].items())
+    flow.bodies.push_back(read_body(body, read_new_name(body, column_names), flow));
   for (const Setting& probe : file["probe"].items()) {
     flow.probes.push_back({read_new_name(probe, column_names), read_position_in_box(probe["at"], flow), probe["at"]});
   }
@@ -249,7 +208,7 @@ std::vector<std::string> case_keys() {
   add("lattice", {"stencil", "collision", "velocity"});
   add("initial", {"velocity", "pressure"});
   for (const std::string& face : face_names) add("boundary." + face, {"type", "velocity", "pressure"});
-  add("body", {"name", "shape", "center", "radius", "axis", "min", "max", "inside"});
+  add("body", body_keys());
   add("probe", {"name", "at"});
   add("line", {"name", "from", "to", "points"});
   add("time", {"steady"});

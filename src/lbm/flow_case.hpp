@@ -41,8 +41,6 @@ struct Units {
   std::string describe(Point cells) const;
 };
 
-constexpr Point centre_of(Index3 cell) { return to_point(cell) + Point{0.5, 0.5, 0.5}; }
-
 /// A formula of x, y, z and t, with the key to blame for its values.
 struct CaseFormula {
   Formula formula;

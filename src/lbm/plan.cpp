@@ -6,10 +6,12 @@
 
 #include "core/text.hpp"
 #include "forest/block_size.hpp"
+#include "lbm/body_reader.hpp"
 #include "lbm/case_checks.hpp"
 #include "lbm/flow_solver.hpp"
 #include "lbm/links.hpp"
 #include "lbm/plots.hpp"
+#include "lbm/voxels.hpp"
 
 namespace tacit::lbm {
 namespace {
@@ -59,19 +61,7 @@ std::vector<StateKey> state_keys(const FlowCase& flow, const CaseFile& file) {
       {file["fluid"]["density"], number(units.density)},
       {file["body"], counted(std::ssize(flow.bodies), "such table")},
       {file["probe"], counted(std::ssize(flow.probes), "such table")}};
-  for (const Body& body : flow.bodies) {
-    keys.push_back({body.setting["name"], body.name});
-    keys.push_back({body.setting["shape"], lower_case(body.setting["shape"].text())});
-    keys.push_back({body.setting["inside"], body.holds_fluid ? "true" : "false"});
-    if (const auto* round = std::get_if<Round>(&body.shape)) {
-      keys.push_back({body.setting["center"], spell(units.min + units.length * round->center)});
-      keys.push_back({body.setting["radius"], number(units.length * round->radius)});
-      keys.push_back({body.setting["axis"], spell(round->axis)});
-    } else {
-      keys.push_back({body.setting["min"], spell(units.min + units.length * bounds(body.shape).min)});
-      keys.push_back({body.setting["max"], spell(units.min + units.length * bounds(body.shape).max)});
-    }
-  }
+  for (const Body& body : flow.bodies) add_state_keys(body, units, keys);
   for (const Probe& probe : flow.probes)
     keys.push_back({probe.setting, fmt::format("{} at {}", probe.name, spell(units.to_case(probe.at)))});
   return keys;
@@ -123,6 +113,8 @@ SolverPlan plan(const CaseFile& file, const RunSettings& settings, int ranks) {
           .memory_needed = [=](int rank, bool on_gpu) { return memory_needed(*flow, *forest, rank, on_gpu); },
           .resolution = file["domain"]["cell_size"],
           .check_further = [=](std::vector<std::string>& warnings) { check_flow(*flow, file, warnings); },
+          .further_facts = [=] { return describe_meshes(*flow); },
+          .voxels = [=] { return voxel_snapshot(*flow); },
           .make_solver =
               [=](Hardware& hardware, const Timetable& timetable) {
                 FlowCase timed = *flow;

@@ -1,88 +1,96 @@
 #include "lbm/shapes.hpp"
 
-#include <algorithm>
-#include <limits>
-
 namespace tacit::lbm {
 namespace {
 
-constexpr double unbounded = std::numeric_limits<double>::infinity();
-constexpr Chord missed{unbounded, -unbounded};
-constexpr Chord endless{-unbounded, unbounded};
-
-Point across_axis(const Round& round, Point vector) { return vector - dot(vector, round.axis) * round.axis; }
-
-double distance_to(const Round& round, Point point) {
-  return norm(across_axis(round, point - round.center)) - round.radius;
+/// Calls one function for a mesh, and the other for a convex shape.
+template <class OfMesh, class OfConvex>
+auto mesh_or_convex(const Shape& shape, OfMesh of_mesh, OfConvex of_convex) {
+  if (const auto* mesh = std::get_if<Faceted>(&shape)) return of_mesh(*mesh);
+  if (const auto* round = std::get_if<Round>(&shape)) return of_convex(*round);
+  return of_convex(std::get<Cuboid>(shape));
 }
 
-double distance_to(const Cuboid& cuboid, Point point) {
-  Point outside;
-  double nearest_face = -unbounded;
-  for (int axis = 0; axis < 3; ++axis) {
-    const double beyond = std::max(cuboid.min[axis] - point[axis], point[axis] - cuboid.max[axis]);
-    outside[axis] = std::max(beyond, 0.0);
-    nearest_face = std::max(nearest_face, beyond);
+bool is_within(double distance, Fluid fluid) {
+  constexpr double on_surface = 1e-9;  // cells; well above the round-off in a position
+  return fluid == Fluid::outside ? distance <= on_surface : distance < -on_surface;
+}
+
+/// No surface is nearer than the distance, so the cells up to there are alike.
+template <class Convex>
+void scan_convex(const Convex& shape, Index3 cell, Index end, Fluid fluid, RowRuns& runs) {
+  constexpr double longest_link = 1.74;
+  const surface::Bounds extent = shape.bounds().grown(longest_link);
+  const auto in_row = [first = static_cast<double>(cell.x), last = static_cast<double>(end)](double x) {
+    return static_cast<Index>(std::clamp(x, first, last));
+  };
+  end = in_row(std::ceil(extent.max.x));
+  for (cell.x = in_row(std::floor(extent.min.x)); cell.x < end;) {
+    const double distance = shape.distance(centre_of(cell));
+    const bool inside = is_within(distance, fluid);
+    // A cell outside a container is fluid if it is within another of its images.
+    const bool may_be_fluid = !inside || fluid == Fluid::inside;
+    const double clearance = std::abs(distance) - (may_be_fluid ? longest_link : 1e-6);
+    const CellRun run{cell.x, std::min(end, cell.x + 1 + static_cast<Index>(std::clamp(clearance, 0.0, 1e15)))};
+    if (inside) add_run(runs.inside, run);
+    if (may_be_fluid && clearance < 0 && shape.borders_on(reach_of(single_cell(cell)))) add_run(runs.near_surface, run);
+    cell.x = run.end;
   }
-  return nearest_face > 0 ? norm(outside) : nearest_face;
 }
 
-Chord chord_of(const Round& round, Point start, Point step) {
-  const Point from = across_axis(round, start - round.center);
-  const Point along = across_axis(round, step);
-  const double speed_squared = dot(along, along);
-  if (speed_squared < 1e-24) return norm(from) < round.radius ? endless : missed;
-  const double closest = -dot(from, along) / speed_squared;
-  const double miss = norm(from + closest * along);
-  if (miss >= round.radius) return missed;
-  const double half = std::sqrt((round.radius - miss) * (round.radius + miss) / speed_squared);
-  return {closest - half, closest + half};
-}
-
-Chord chord_of(const Cuboid& cuboid, Point start, Point step) {
-  Chord inside = endless;
-  for (int axis = 0; axis < 3; ++axis) {
-    const double to_min = cuboid.min[axis] - start[axis];
-    const double to_max = cuboid.max[axis] - start[axis];
-    if (step[axis] == 0) {
-      if (to_min >= 0 || to_max <= 0) return missed;
-      continue;
-    }
-    inside.enter = std::max(inside.enter, std::min(to_min / step[axis], to_max / step[axis]));
-    inside.leave = std::min(inside.leave, std::max(to_min / step[axis], to_max / step[axis]));
+void follow_chord(Chord chord, Fluid fluid, Passage& passage) {
+  if (fluid == Fluid::inside) {
+    passage.fluid.push_back({chord.enter, chord.leave < 1 - shortest_chord ? chord.leave : surface::endless});
+    return;
   }
-  return inside;
+  const double enter = std::max(chord.enter, 0.0);
+  if (std::min(chord.leave, 1.0) - enter > shortest_chord) passage.first_wall = std::min(passage.first_wall, enter);
 }
 
 }  // namespace
 
 double signed_distance(const Shape& shape, Point point) {
-  return std::visit([&](const auto& form) { return distance_to(form, point); }, shape);
+  return std::visit([&](const auto& form) { return form.distance(point); }, shape);
 }
 
-Chord chord(const Shape& shape, Point start, Point step) {
-  return std::visit([&](const auto& form) { return chord_of(form, start, step); }, shape);
+bool holds(const Shape& shape, Point point, Fluid fluid) {
+  return mesh_or_convex(
+      shape, [&](const Faceted& mesh) { return mesh.holds(point); },
+      [&](const auto& convex) { return is_within(convex.distance(point), fluid); });
 }
 
-Cuboid bounds(const Shape& shape) {
-  const auto* round = std::get_if<Round>(&shape);
-  if (round == nullptr) return std::get<Cuboid>(shape);
-  Point reach{round->radius, round->radius, round->radius};
-  for (int axis = 0; axis < 3; ++axis) {
-    if (round->axis[axis] != 0) reach[axis] = unbounded;
-  }
-  return {round->center - reach, round->center + reach};
+void scan(const Shape& shape, Index3 first, Index end, Fluid fluid, RowRuns& runs) {
+  mesh_or_convex(
+      shape, [&](const Faceted& mesh) { mesh.scan(first, end, runs); },
+      [&](const auto& convex) { scan_convex(convex, first, end, fluid, runs); });
+}
+
+void follow(const Shape& shape, Point start, Point step, Fluid fluid, Passage& passage) {
+  mesh_or_convex(
+      shape, [&](const Faceted& mesh) { mesh.follow(start, step, fluid, passage); },
+      [&](const auto& convex) { follow_chord(convex.chord(start, step), fluid, passage); });
+}
+
+bool may_meet(const Shape& shape, Point start, Point step) {
+  const auto* mesh = std::get_if<Faceted>(&shape);
+  return mesh == nullptr || mesh->may_meet(start, step);
+}
+
+surface::Bounds bounds(const Shape& shape) {
+  return std::visit([](const auto& form) { return form.bounds(); }, shape);
 }
 
 Shape shifted(const Shape& shape, Point by) {
-  if (const auto* round = std::get_if<Round>(&shape)) return Round{round->center + by, round->radius, round->axis};
-  return Cuboid{std::get<Cuboid>(shape).min + by, std::get<Cuboid>(shape).max + by};
+  return std::visit([&](const auto& form) -> Shape { return form.shifted(by); }, shape);
 }
 
 Shape scaled(const Shape& shape, double factor) {
-  if (const auto* round = std::get_if<Round>(&shape))
-    return Round{factor * round->center, factor * round->radius, round->axis};
-  return Cuboid{factor * std::get<Cuboid>(shape).min, factor * std::get<Cuboid>(shape).max};
+  return std::visit([&](const auto& form) -> Shape { return form.scaled(factor); }, shape);
+}
+
+Shape focused(const Shape& shape, const Box& cells) {
+  const auto* mesh = std::get_if<Faceted>(&shape);
+  return mesh != nullptr ? mesh->focused(cells) : shape;
 }
 
 }  // namespace tacit::lbm

@@ -88,7 +88,7 @@ void check_memory(SolverPlan& plan, const Hardware& hardware, int planned_ranks)
 }  // namespace
 
 CasePlan plan_case(const CaseSource& source, const std::vector<SolverKind>& solvers, const Hardware& hardware,
-                   int planned_ranks) {
+                   int planned_ranks, const std::function<void(const CasePlan&)>& before_further_checks) {
   const Communicator& world = hardware.ranks;
   std::string text;
   world.agree_on_input([&] {
@@ -101,12 +101,14 @@ CasePlan plan_case(const CaseSource& source, const std::vector<SolverKind>& solv
   // Each rank reads the tables that the case names, and may not see the same.
   world.agree_on_input([&] { plan.solver = kind.plan(file, plan.settings, planned_ranks); });
   file.refuse_unread_keys();
+  plan.input_files = file.files_read();
   if (hardware.gpu && plan.settings.gpu_aware_mpi.flag(false) && !mpi_reads_device_memory(world)) {
     plan.settings.gpu_aware_mpi.refuse(
         "needs an MPI that takes pointers to GPU memory, and this one does not say so; remove the key");
   }
   check_memory(plan.solver, hardware, planned_ranks);
   describe_memory(plan.solver, hardware, planned_ranks);
+  if (before_further_checks) before_further_checks(plan);
   plan.solver.check_further(plan.solver.warnings);
   return plan;
 }
@@ -134,6 +136,16 @@ void CasePlan::require_same_state_as(const std::string& earlier_text, const std:
     solver.state_keys[n].setting.refuse(
         fmt::format("differs from the run in {}, which had {}, and its state cannot bear that; {}", earlier_name,
                     printable(theirs[n].value, 200), remedy));
+  }
+}
+
+void CasePlan::require_same_files_as(const FileHashes& earlier, const std::string& earlier_name) const {
+  for (const auto& [name, hash] : input_files) {
+    if (!earlier.contains(name) || earlier.at(name) == hash) continue;
+    throw InputError(
+        fmt::format("{}: the file has changed since the run in {}, and its state cannot bear that; put the earlier "
+                    "file back, or start afresh with --force or another --output",
+                    printable((folder / name).string(), 400), earlier_name));
   }
 }
 

@@ -19,6 +19,7 @@ struct CasePlan {
   RunSettings settings;
   SolverPlan solver;
   std::filesystem::path folder;  ///< Of the case file.
+  FileHashes input_files;        ///< The meshes and tables that it names.
 
   /// The title and the derived numbers, as lines of text.
   std::string description() const;
@@ -28,12 +29,14 @@ struct CasePlan {
 
   /// Refuses to go on from a state that an earlier case made, if the two differ in a key that it depends on.
   void require_same_state_as(const std::string& earlier_text, const std::string& earlier_name) const;
+  /// Likewise if a file that both name has changed since then, which the cases' texts cannot show.
+  void require_same_files_as(const FileHashes& earlier, const std::string& earlier_name) const;
 };
 
 /// Reads and checks a case, memory included, for a run on `planned_ranks` ranks, which need not be those at hand.
 /// Throws the same InputError on every rank.
 CasePlan plan_case(const CaseSource& source, const std::vector<SolverKind>& solvers, const Hardware& hardware,
-                   int planned_ranks);
+                   int planned_ranks, const std::function<void(const CasePlan&)>& before_further_checks = {});
 
 /// To standard error.
 void print_warnings(const CasePlan& plan);

@@ -59,6 +59,8 @@ Timetable Checkpoints::look_for_earlier() {
   Json notes;
   while (!survives([&] { notes = Json::parse(CheckpointFile(newest()).notes()); })) {
   }
+  world_.agree_on_input(
+      [&] { plan_.require_same_files_as(notes.value("input_files", FileHashes{}), newest().string()); });
   plan_.require_same_state_as(notes.at("case"), newest().string());
   return continued(plan_.solver.timetable, notes);
 }
@@ -98,6 +100,7 @@ void Checkpoints::save(Solver& solver, const RunRecord& record, const Timetable&
                    {"step", record.steps},
                    {"time", instant_of(solver, record.steps, timetable).time},
                    {"case", plan_.text},
+                   {"input_files", plan_.input_files},
                    {"history_steps", timetable.history.steps},
                    {"first_averaged_step", timetable.first_averaged_step},
                    {"seconds", slowest(record.seconds, world_)},

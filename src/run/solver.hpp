@@ -97,6 +97,9 @@ struct SolverPlan {
   Setting resolution;  ///< The key to blame if that is too much.
   /// Checks that take longer the larger the case is, and so wait until it is known to fit. Adds to the warnings.
   std::function<void(std::vector<std::string>& warnings)> check_further;
+  /// For `tacit check` alone, and on one rank: facts that take time, and the bodies' cells. A solver may have neither.
+  std::function<std::vector<std::pair<std::string, std::string>>()> further_facts;
+  std::function<Snapshot()> voxels;
   std::function<std::unique_ptr<Solver>(Hardware& hardware, const Timetable& timetable)> make_solver;
 };
 
