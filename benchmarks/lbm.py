@@ -5,6 +5,7 @@ import os
 import statistics
 import subprocess
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from validation.program import EXAMPLES, PROGRAM, ROOT, launcher, summary_of_run
@@ -14,9 +15,9 @@ def spread(values: list[float], digits: int = 0) -> str:
     return f"{statistics.median(values):.{digits}f} ({min(values):.{digits}f} to {max(values):.{digits}f})"
 
 
-def peer_speeds(precision: str, threads: int, variant: str | None = None) -> dict[str, float]:
+def peer_speeds(precision: str, threads: int, variant: str | None = None, collision: str = "trt") -> dict[str, float]:
     command = [sys.executable, "-m", "benchmarks.lbmpy_peer", f"--precision={precision}", f"--threads={threads}"]
-    command += [f"--variant={variant}", "--pairs=12"] if variant else []
+    command += [f"--collision={collision}", *([f"--variant={variant}", "--pairs=8"] if variant else ["--pairs=2"])]
     pinned = {"OMP_PROC_BIND": "true"} if threads > 1 else {}
     speeds: dict[str, float] = json.loads(subprocess.check_output(command, env=os.environ | pinned))
     return speeds
@@ -26,10 +27,10 @@ def bandwidth(threads: int) -> float:
     return float(subprocess.check_output([PROGRAM.with_name("bandwidth"), str(threads)]))
 
 
-def own_speed(folder: Path, precision: str, ranks: int, threads: int) -> float:
+def own_speed(folder: Path, precision: str, ranks: int, threads: int, settings: Mapping[str, object] | None = None) -> float:
     options = [f"--threads={threads}", "--device=cpu"]
     summary = summary_of_run(
-        EXAMPLES / "speed-lbm.toml", folder, {"execution.precision": precision}, options, launcher(ranks)
+        EXAMPLES / "speed-lbm.toml", folder, {"execution.precision": precision, **(settings or {})}, options, launcher(ranks)
     )
     return float(summary["performance"]["updates_per_second"]) / 1e6
 
@@ -54,6 +55,21 @@ def speed(folder: Path, rounds: int) -> None:
                 shares = [100 * ours / most for ours, most in zip(speeds, limit, strict=True)]
                 cells = [precision, f"{ranks} × {threads}", spread(speeds), spread(peer), variant, spread(ratios, 2)]
                 print("|", " | ".join([*cells, spread(limit), f"{spread(shares)} %"]), "|", flush=True)
+
+
+def cumulant(folder: Path, rounds: int) -> None:
+    print(f"\nD3Q27 cumulant at 192³ on one core, million updates per second over {rounds} rounds\n")
+    print("| precision | Tacit | lbmpy | its best variant | ratio |\n|---|---|---|---|---|")
+    for precision in ("f64", "f32"):
+        trials = peer_speeds(precision, 1, collision="cumulant")
+        variant = max(trials, key=trials.__getitem__)
+        lattice = {"lattice.collision": "cumulant", "lattice.stencil": "D3Q27", "time.steps": 24}
+        own, peer = [], []
+        for _ in range(rounds):
+            peer.append(peer_speeds(precision, 1, variant, "cumulant")[variant])
+            own.append(own_speed(folder, precision, 1, 1, lattice))
+        ratios = [ours / theirs for ours, theirs in zip(own, peer, strict=True)]
+        print(f"| {precision} | {spread(own)} | {spread(peer)} | {variant} | {spread(ratios, 2)} |", flush=True)
 
 
 def overlap(folder: Path, rounds: int) -> None:

@@ -1,4 +1,4 @@
-"""Times lbmpy's bare D3Q19 TRT kernels: no boundaries, no halos. Prints million updates per second as JSON."""
+"""Times lbmpy's bare kernels: no boundaries, no halos. Prints million updates per second as JSON."""
 
 import argparse
 import json
@@ -12,14 +12,15 @@ from lbmpy.advanced_streaming import get_timesteps
 
 # Streaming pattern, and whether common subexpressions are shared across the whole collision.
 VARIANTS = {f"{pattern}{'+cse' * cse}": (pattern, cse) for pattern in ("esopull", "aa") for cse in (0, 1)}
+COLLISIONS = {"trt": (Stencil.D3Q19, Method.TRT), "cumulant": (Stencil.D3Q27, Method.CUMULANT)}
 
 
-def make_step(variant: str, cells: int, dtype: str, threads: int) -> Callable[[], None]:
+def make_step(collision: str, variant: str, cells: int, dtype: str, threads: int) -> Callable[[], None]:
     """Two steps of an in-place pattern, on aligned arrays with one array per direction."""
     pattern, cse = VARIANTS[variant]
-    size = cells + 2
+    stencil, size = LBStencil(COLLISIONS[collision][0]), cells + 2
     pdfs = ps.field.create_numpy_array_with_layout(
-        (size, size, size, 19), (3, 2, 1, 0), alignment=64, byte_offset=np.dtype(dtype).itemsize, dtype=dtype
+        (size, size, size, stencil.Q), (3, 2, 1, 0), alignment=64, byte_offset=np.dtype(dtype).itemsize, dtype=dtype
     )
     pdfs[...] = 1e-4
     field = ps.Field.create_from_numpy_array("pdfs", pdfs, index_dimensions=1)
@@ -34,10 +35,10 @@ def make_step(variant: str, cells: int, dtype: str, threads: int) -> Callable[[]
     kernels = []
     for timestep in get_timesteps(pattern):
         method = LBMConfig(
-            stencil=LBStencil(Stencil.D3Q19),
-            method=Method.TRT,
+            stencil=stencil,
+            method=COLLISIONS[collision][1],
             relaxation_rate=1.78,
-            compressible=False,
+            compressible=collision == "cumulant",
             streaming_pattern=pattern,
             timestep=timestep,
         )
@@ -62,6 +63,7 @@ def measure(step: Callable[[], None], cells: int, pairs: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cells", type=int, default=192)
+    parser.add_argument("--collision", choices=COLLISIONS, default="trt")
     parser.add_argument("--precision", choices=["f64", "f32"], default="f64")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--pairs", type=int, default=4, help="pairs of steps to time")
@@ -69,7 +71,7 @@ def main() -> None:
     args = parser.parse_args()
     dtype = "float64" if args.precision == "f64" else "float32"
     speeds = {
-        variant: measure(make_step(variant, args.cells, dtype, args.threads), args.cells, args.pairs)
+        variant: measure(make_step(args.collision, variant, args.cells, dtype, args.threads), args.cells, args.pairs)
         for variant in args.variant or VARIANTS
     }
     print(json.dumps(speeds))
