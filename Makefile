@@ -3,7 +3,7 @@ PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 JOBS ?= $(shell nproc)
 CUDA ?= AUTO
 
-.PHONY: build demo test test-gpu test-races test-faults lint validate bench gpu-check clean
+.PHONY: build demo test test-gpu test-races test-faults fuzz lint validate bench gpu-check clean
 .NOTPARALLEL:
 
 # $(call compile,PRESET,TARGET,OPTIONS)
@@ -44,6 +44,11 @@ test-races:
 	$(call compile,tsan,engine_tests,-DTACIT_TESTS=ON)
 	ctest --preset tsan -R engine
 
+fuzz:
+	@scripts/install-packages build test
+	$(call compile,asan,fuzz_readers,-DTACIT_TESTS=ON)
+	build/asan/bin/fuzz_readers $(FUZZ_SECONDS)
+
 lint: .venv/ready
 	@scripts/install-packages build test lint
 	cmake --preset lint --log-level=WARNING
@@ -56,7 +61,7 @@ validate: build .venv/ready
 bench: build .venv/ready
 	@scripts/install-packages bench
 	.venv/bin/pip install --quiet -r benchmarks/requirements.txt
-	$(call compile,release,bandwidth global_overlap lane_fft tridiagonal_bench)
+	$(call compile,release,bandwidth global_overlap lane_fft tridiagonal_bench voxels)
 	.venv/bin/python -m benchmarks $(WHAT)
 
 clean:

@@ -22,6 +22,9 @@ tacit_test(unit_tests tacit_gpu_back_end
   cli/case_keys_test.cpp flux_tube/collisions_test.cpp forest/forest_test.cpp io/case_file_test.cpp
   global_gk/physics_test.cpp lbm/collision_test.cpp lbm/geometry_test.cpp
   run/time_series_test.cpp)
+tacit_test(geometry_tests tacit_gpu_back_end
+  fuzz/readers.cpp io/readers_test.cpp lbm/scenes_test.cpp surface/surface_test.cpp)
+add_subdirectory(fuzz)
 add_subdirectory(collectives)
 
 # The program once more, with its .cu files compiled as C++ against the emulator.

@@ -215,6 +215,57 @@ def test_pictures_show_the_values_the_right_way_up(report, folder, dtype):
     assert speed[-1, -1].sum() > speed[-1, 0].sum()
 
 
+def write_as_levels(path, dimensions):
+    """Stores a snapshot anew: its fine cells in two boxes of level 2, and each fourth one elsewhere, on level 0."""
+    with h5py.File(path) as file:
+        arrays = {
+            name: np.array(file[name], ndmin=3 + (name == "velocity")) for name in ("velocity", "pressure", "solid")
+        }
+    arrays["vorticity"] = arrays["pressure"][..., None] * [0, 1, -1]
+    depth = len(arrays["solid"])
+    coarse_top = (depth - 1) // 4
+    boxes = {
+        0: [[4, 9, 0, 4, 0, coarse_top], [0, 3, 3, 4, 0, coarse_top]],
+        1: [],
+        2: [[8, 15, 0, 11, 0, depth - 1], [0, 7, 0, 11, 0, depth - 1]],
+        3: [],
+    }
+    with h5py.File(path, "w") as file:
+        cells = [10, 5, depth // 4][:dimensions]
+        file.attrs.update(levels=4, domain_min=[0.0] * dimensions, domain_cells=cells, cell_size=0.2)
+        for level, listed in boxes.items():
+            file[f"level{level}/boxes"] = np.array(listed, "i4").reshape(-1, 6)
+            for name, fine in arrays.items():
+                values = fine[::4, ::4, ::4] if level == 0 else fine
+                parts = [values[z : top + 1, y : back + 1, x : end + 1] for x, end, y, back, z, top in listed]
+                flat = [part.reshape(-1, *fine.shape[3:]) for part in parts or [values[:0]]]
+                file[f"level{level}/{name}"] = np.concatenate(flat)
+
+
+@pytest.mark.parametrize("cells", [(40, 20), (40, 20, 8)])
+def test_refined_snapshots_are_composed_from_their_levels(report, folder, cells):
+    write_snapshots(folder, cells)
+    for path in (folder / "fields").glob("*.hdf"):
+        write_as_levels(path, len(cells))
+    page = report(folder)
+    assert page.texts(".warning") == []
+    planes = 1 if len(cells) == 2 else 3
+    pictures = page.pictures()
+    speed, vorticity, pressure = pictures[::planes]
+    body = (pressure == BODY_ON_DIVERGING_MAP).all(axis=-1)
+    assert np.argwhere(body).tolist() == [list(cell) for cell in np.ndindex(4, 4)]
+    changes = [np.flatnonzero(np.diff(pressure[row], axis=0).any(axis=1)) + 1 for row in (11, 12)]
+    assert changes[0].tolist() == [*range(1, 16), *range(16, 40, 4)]
+    assert changes[1].tolist() == list(range(4, 40, 4))
+    assert speed[-1, -1].sum() > speed[0, -1].sum()
+    assert vorticity[-1, 0, 0] > vorticity[-1, 0, 2]  # as stored, and not the velocity's curl
+    assert vorticity[-1, -1, 0] < vorticity[-1, -1, 2]
+    if planes == 3:
+        assert (pictures[7] == pressure[10]).all()
+        assert (pictures[8] == pressure[0, 20]).all()
+        assert pictures[4][0, 0, 0] < pictures[4][0, 0, 2]
+
+
 def test_a_global_run_shows_its_cross_section_and_its_maps(report, run):
     wave = "1e-6*sin(pi*(r - 0.1)/14.4)*(sin(theta) + 0.01)"
     settings = {"initial.perturbation": wave, "grid.r_points": 16, "grid.phi_points": 4, "time.steps": 5}

@@ -44,7 +44,9 @@ def icosphere(divisions: int) -> Array:
     mesh = facing(mesh, mesh.mean(axis=1))
     for _ in range(divisions):
         middles = unit(mesh + np.roll(mesh, -1, axis=1))
-        mesh = np.concatenate([middles, *(np.stack([mesh[:, n], middles[:, n], middles[:, n - 1]], 1) for n in range(3))])
+        mesh = np.concatenate(
+            [middles, *(np.stack([mesh[:, n], middles[:, n], middles[:, n - 1]], 1) for n in range(3))]
+        )
     return mesh
 
 
@@ -106,7 +108,7 @@ def branch() -> Array:
 
 def bed() -> Array:
     """Overlapping spheres that leave a fifth of the periodic unit cube free."""
-    count, radius = 75, 0.1405
+    count, radius = 75, 0.138
     centres = np.random.default_rng(1).random((count, 3))
     for _ in range(300):  # the spheres push each other apart, which spreads the pores evenly
         apart = (centres[:, None] - centres[None, :] + 0.5) % 1 - 0.5

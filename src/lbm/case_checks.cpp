@@ -217,9 +217,15 @@ void check_passages(const FlowCase& flow, const Geometry& geometry, const Openin
   for (int number = 0; number < 6; ++number) {
     if (openings.inlets[number]) check_inlet(flow, number, *basins, openings, has_finer_levels, warnings);
   }
-  const auto is_open = [&](const Basin& basin) { return (basin.faces & (openings.inlets | openings.outlets)).any(); };
+  const auto is_reached = [&](const Basin& basin) {
+    return (basin.faces & (openings.inlets | openings.outlets)).any();
+  };
   const auto is_smaller = [](const Basin& a, const Basin& b) { return a.cells < b.cells; };
-  if (std::erase_if(*basins, is_open) == 0) basins->erase(std::max_element(basins->begin(), basins->end(), is_smaller));
+  if (std::erase_if(*basins, is_reached) == 0)
+    basins->erase(std::max_element(basins->begin(), basins->end(), is_smaller));
+  // Wherever two bodies touch, the crevice between them leaves a few cells by themselves.
+  constexpr Index crevice_cells = 8;
+  std::erase_if(*basins, [](const Basin& basin) { return basin.cells < crevice_cells; });
   if (basins->empty()) return;
   warnings.push_back(
       fmt::format("{} {}, which the flow does not reach; if that is not meant, fill the gaps or lower "

@@ -95,7 +95,10 @@ Faceted read_stl_shape(const Setting& body, const FlowCase& flow) {
 }
 
 std::string describe_extent(const surface::Bounds& cells, const Units& units) {
-  const auto spell = [](Point point, const char* separator) {
+  const auto spell = [&](Point point, const char* separator) {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (std::abs(point[axis]) < 1e-9 * units.length) point[axis] = 0;
+    }
     return fmt::format("{1:.5g}{0}{2:.5g}{0}{3:.5g}", separator, point.x, point.y, point.z);
   };
   return fmt::format("{}, from ({}) to ({})", spell(units.length * cells.size(), " x "),

@@ -79,6 +79,13 @@ std::vector<float> curl(const SliceValues& array, const std::vector<bool>& solid
   return result;
 }
 
+std::vector<float> one_component(const SliceValues& array, int axis) {
+  if (array.components != 3) throw std::runtime_error("has a scalar where a vector is needed");
+  std::vector<float> result(array.values.size() / 3);
+  for (std::size_t n = 0; n < result.size(); ++n) result[n] = array.values[3 * n + axis];
+  return result;
+}
+
 SliceImage read_image(const SliceReader& file, const Slice& slice, const JsonNode& fields) {
   SliceImage image{std::vector<bool>(slice.width() * slice.height())};
   if (const std::string& name = fields["mask"].text; file.has(name)) {
@@ -88,6 +95,11 @@ SliceImage read_image(const SliceReader& file, const Slice& slice, const JsonNod
   std::map<std::string, SliceValues> arrays;
   for (const JsonNode& picture : fields["pictures"].children) {
     const std::string& name = picture["array"].text;
+    // The solver's own vorticity knows the walls and the levels, and all the cells between the samples.
+    if (picture["derive"].text == "curl" && name == "velocity" && file.has("vorticity")) {
+      image.pictures.push_back(one_component(file.read("vorticity", slice), slice.normal()));
+      continue;
+    }
     if (!arrays.contains(name)) arrays[name] = file.read(name, slice);
     const SliceValues& array = arrays[name];
     if (picture["derive"].text == "curl") {

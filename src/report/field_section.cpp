@@ -95,6 +95,7 @@ std::string describe(const FieldPictures& all) {
   const Index3& cells = all.stored.cells;
   std::string text = fmt::format("{} × {}", cells.x, cells.y);
   text += all.stored.dimensions == 3 ? fmt::format(" × {} cells", cells.z) : " cells";
+  if (all.stored.levels > 1) text = fmt::format("{} levels, at their finest as {}", all.stored.levels, text);
   if (all.stored.dimensions == 3) text += all.grid == all.stored ? ", cut through the middle" : ", cut at φ = 0";
   const Index stride = std::max({all.read[0].stride.x, all.read[0].stride.y, all.read.back().stride.z});
   if (stride > 1) text += fmt::format(", sampled every {} cells", stride);

@@ -17,6 +17,7 @@ struct Grid {
   Point first_centre;
   Point spacing;
   std::vector<std::string> names;  ///< Of the axes.
+  int levels = 1;                  ///< If there are more, the cells are those of the finest.
 
   friend bool operator==(const Grid&, const Grid&) = default;
 };
@@ -40,6 +41,8 @@ struct SliceValues {
   std::vector<float> values;
 };
 
+class RefinedFile;
+
 class SliceReader {
  public:
   /// `axes` are the names of the scales, the fastest first; if there are none, x, y and perhaps z.
@@ -53,6 +56,7 @@ class SliceReader {
   void read_scale(int axis);
 
   std::shared_ptr<std::int64_t> file_;
+  std::shared_ptr<const RefinedFile> refined_;
   Grid grid_;
 };
 

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/box.hpp"
+#include "report/hdf5_reading.hpp"
+#include "report/slice_reader.hpp"
+
+namespace tacit::report {
+
+/// A snapshot that has boxes on several levels, seen as a grid of its finest cells.
+class RefinedFile {
+ public:
+  explicit RefinedFile(Handle file);
+
+  const Grid& grid() const { return grid_; }
+  bool has(const std::string& array) const;
+  /// Each sample has the value of the cell that holds it, on whichever level.
+  SliceValues read(const std::string& array, const Slice& slice) const;
+
+ private:
+  void read_grid();
+  void paint(hid_t array, const Box& box, Index first_cell, Index ratio, const Slice& slice, SliceValues& image) const;
+
+  Handle file_;
+  std::vector<std::vector<Box>> levels_;  ///< Up to the last that has a box.
+  Grid grid_;
+};
+
+}  // namespace tacit::report

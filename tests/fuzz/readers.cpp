@@ -1,0 +1,166 @@
+#include "fuzz/readers.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <random>
+
+#include "core/errors.hpp"
+#include "io/case_file.hpp"
+#include "io/namelist.hpp"
+#include "support/meshes.hpp"
+#include "surface/stl_file.hpp"
+#include "surface/surface.hpp"
+
+namespace tacit {
+namespace {
+
+using namespace std::string_literals;
+
+void damage(std::string& bytes, const FuzzedReader& reader, std::mt19937& random) {
+  static const std::vector<std::string> common{"nan",          "-inf",
+                                               "1e308",        "1e-320",
+                                               "-0",           "3e38",
+                                               "\r",           "\n",
+                                               "\0"s,          "\t",
+                                               "\xEF\xBB\xBF", "\xFF\xFF\xFF\x7F",
+                                               "\0\0\0\0"s,    "99999999999999999999"};
+  const auto below = [&](std::size_t limit) { return random() % limit; };
+  const std::size_t at = below(bytes.size() + 1);
+  const std::size_t length = below(1U << below(8));
+  const std::vector<std::string>& words = below(2) == 0 ? common : reader.words;
+  const std::string& word = words[below(words.size())];
+  const std::size_t digit = bytes.find_first_of("0123456789", at);
+  switch (below(8)) {
+    case 0:
+      bytes.erase(at, below(8) == 0 ? bytes.size() : length);
+      break;
+    case 1:
+      bytes.insert(at, word);
+      break;
+    case 2:
+      bytes.replace(at, word.size(), word);
+      break;
+    case 3:
+      bytes.insert(at, bytes.substr(below(bytes.size() + 1), length));
+      break;
+    case 4:
+      bytes.replace(at, length, bytes.substr(below(bytes.size() + 1), length));
+      break;
+    case 5:
+      bytes.replace(at, 1, 1, static_cast<char>(random()));
+      break;
+    default:
+      if (digit != std::string::npos) bytes[digit] = static_cast<char>('0' + below(10));
+  }
+}
+
+void read_mesh(const std::string& bytes) {
+  surface::TriangleMesh mesh = surface::weld(surface::parse_stl(bytes, "input"));
+  if (mesh.faces.empty()) return;
+  const surface::Surface body(std::move(mesh), {{0, 0, 0}, {4, 4, 4}}, {0, 0, 4});
+  const Point point{1.1, 1.2, 1.3};
+  expect(std::isfinite(body.volume()) && std::isfinite(norm(body.centroid())), "a mesh has a volume and a centroid");
+  expect(body.distance(point, 1) >= 0 && std::abs(body.winding(point)) <= body.triangle_count(), "it answers");
+  expect(body.crossings(point, {5, 3, 2}).size() == body.crossings({5, 3, 2}, point).size(), "ways are symmetric");
+}
+
+void read_table(const std::string& bytes) {
+  const TableFile table = table_of(bytes, "r");
+  for (const std::vector<double>& column : {table.rising_column("r"), table.column("density")}) {
+    expect(column.size() == table.rows(), "a column has a value in each row");
+    for (const double value : column) expect(std::isfinite(value), "a table's values are finite");
+  }
+}
+
+void read_namelist(const std::string& bytes) {
+  const Namelist namelist(bytes, "input");
+  for (const std::string& key : namelist.keys()) {
+    if (key.ends_with("flag")) {
+      namelist.flag(key, false);
+    } else if (key.ends_with("type")) {
+      namelist.word(key);
+    } else {
+      for (const double value : namelist.numbers(key)) expect(std::isfinite(value), "a namelist's values are finite");
+    }
+  }
+  namelist.number("physp.beta");
+}
+
+std::string text_stl(const std::vector<surface::Triangle>& triangles) {
+  std::string text = "solid part\n";
+  for (const surface::Triangle& triangle : triangles) {
+    text += "facet normal 0 0 1\nouter loop\n";
+    for (const Point& p : {triangle.a, triangle.b, triangle.c}) text += fmt::format("vertex {} {} {}\n", p.x, p.y, p.z);
+    text += "endloop\nendfacet\n";
+  }
+  return text + "endsolid part\n";
+}
+
+}  // namespace
+
+std::string binary_stl(const std::vector<surface::Triangle>& triangles, std::string header) {
+  header.resize(80);
+  const auto append = [&](auto value) { header.append(reinterpret_cast<const char*>(&value), sizeof value); };
+  append(static_cast<std::uint32_t>(triangles.size()));
+  for (const surface::Triangle& triangle : triangles) {
+    for (const Point& p : {Point{}, triangle.a, triangle.b, triangle.c}) {
+      for (const double value : {p.x, p.y, p.z}) append(static_cast<float>(value));
+    }
+    append(std::uint16_t{});
+  }
+  return header;
+}
+
+TableFile table_of(const std::string& bytes, std::string_view abscissa) {
+  struct Temporary {
+    std::filesystem::path path = std::filesystem::temp_directory_path() / fmt::format("tacit-{}-input", getpid());
+    ~Temporary() { unlink(path.c_str()); }
+  } file;
+  std::ofstream(file.path, std::ios::binary) << bytes;
+  return {CaseFile(fmt::format("file = '{}'", file.path.string()), "case.toml")["file"], abscissa};
+}
+
+std::vector<FuzzedReader> fuzzed_readers() {
+  const Triangles hollow = joined(cube({0, 0, 0}, {4, 4, 4}), cube({1, 1, 1}, {2, 3, 2}));
+  return {{"stl",
+           {text_stl(cube({0, 0, 0}, {2, 3, 4})), text_stl(hollow), binary_stl(hollow, "solid")},
+           {"solid ", "endsolid\n", "facet normal ", "vertex 1 2 3\n", "endloop", ",", "D+"},
+           read_mesh},
+          {"table",
+           {"r,density\n0.1,1\n0.2,0.9\n0.3,0.7\n", "Title\r\n\"r [m]\";Density\r\n0,1;1\r\n0,2;9e-1 # note\r\n",
+            "# r density\n1d0\t2\n 2 3\n"},
+           {",", ";", "\"", "#", "#N/A", "|", "(", "r", "density", "\xE2\x88\x92"},
+           read_table},
+          {"namelist",
+           {"&calct calc_type=\"linear\", z_flag=.true. &end\n&physp beta = 1.d-3, ! note\n nu = 2*0.5, 1 /\n"},
+           {"&", "&end", "/", "=", "'", "\"", "*", "100*", "!", "$", "."},
+           read_namelist}};
+}
+
+FuzzOutcome fuzz(const FuzzedReader& reader, unsigned first_seed, unsigned seeds) {
+  FuzzOutcome outcome;
+  for (unsigned seed = first_seed; seed < first_seed + seeds; ++seed) {
+    std::mt19937 random(seed);
+    std::string bytes = reader.samples[random() % reader.samples.size()];
+    for (auto wounds = 1 + random() % (1U << random() % 5); wounds > 0; --wounds) damage(bytes, reader, random);
+    const auto fail = [&](const char* what) {
+      throw std::logic_error(fmt::format("{}, seed {}: {}", reader.name, seed, what));
+    };
+    try {
+      reader.read(bytes);
+      ++outcome.accepted;
+    } catch (const InputError& error) {
+      const std::string_view message = error.what();
+      const auto has = [&](const char* part) { return message.find(part) != std::string_view::npos; };
+      if (!has("input") || !has("; ") || has("\n") || message.size() > 1500) fail(error.what());
+      ++outcome.refused;
+    } catch (const std::exception& error) {
+      fail(error.what());
+    }
+  }
+  return outcome;
+}
+
+}  // namespace tacit

@@ -1,0 +1,119 @@
+// The readers of users' files give back what was written, however it is spelt, and survive damage.
+#include "fuzz/readers.hpp"
+
+#include <fmt/format.h>
+
+#include "core/errors.hpp"
+#include "io/namelist.hpp"
+#include "support/meshes.hpp"
+#include "support/property.hpp"
+#include "surface/stl_file.hpp"
+
+namespace tacit {
+namespace {
+
+std::string any_spelling(const std::vector<std::string>& choices) {
+  return choices[any_of(0, std::ssize(choices) - 1)];
+}
+
+/// Exact in single precision, and in ten digits.
+double any_number() { return static_cast<double>(any_of(-9999, 9999)) / 16; }
+
+std::string spelt(double value, char decimal_mark = '.') {
+  std::string text = fmt::format(fmt::runtime(any_spelling({"{}", "{:+.9e}", "{:.9E}", "{:.5f}"})), value);
+  std::replace(text.begin(), text.end(), '.', decimal_mark);
+  if (any_flag()) std::replace(text.begin(), text.end(), 'e', 'D');
+  return text;
+}
+
+Triangles any_triangles() {
+  const auto any_point = [] { return Point{any_number(), any_number(), any_number()}; };
+  Triangles triangles(any_of(1, 6));
+  for (surface::Triangle& triangle : triangles) triangle = {any_point(), any_point(), any_point()};
+  return triangles;
+}
+
+bool same_triangles(const Triangles& a, const Triangles& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                    [](const auto& s, const auto& t) { return s.a == t.a && s.b == t.b && s.c == t.c; });
+}
+
+bool is_refused(const std::string& bytes) {
+  try {
+    surface::parse_stl(bytes, "part.stl");
+  } catch (const InputError&) {
+    return true;
+  }
+  return false;
+}
+
+TEST(StlFile, BinaryIsKnownByItsSizeAndRefusedIfCutShort) {
+  check_property([] {
+    const Triangles triangles = any_triangles();
+    const std::string bytes = binary_stl(triangles, any_spelling({"", "solid part\nfacet normal", "COLOR=\xFF"}));
+    RC_ASSERT(same_triangles(surface::parse_stl(bytes + any_spelling({"", "\n", "\r\n\x1A"}), ""), triangles));
+    RC_ASSERT(is_refused(bytes.substr(0, any_of(0, std::ssize(bytes) - 1))));
+  });
+}
+
+TEST(StlFile, TextIsReadHoweverItIsSpelt) {
+  check_property([] {
+    const Triangles triangles = any_triangles();
+    const std::string line = any_spelling({"\n", "\r\n", "\r", " \n\n\t"});
+    const std::string name = any_spelling({"", " part", "\tmy solid 1", " facet of a vertex", " Ventil-\xC3\xA4"});
+    const char mark = any_flag() ? '.' : ',';
+    std::string text = any_spelling({"", "\xEF\xBB\xBF", " "}) + any_spelling({"solid", "SOLID"}) + name + line;
+    for (const surface::Triangle& triangle : triangles) {
+      if (any_flag()) text += fmt::format("end solid{0}{1}Solid{0}{1}", name, line);
+      text += any_spelling({"facet normal 0 0 1", "FACET NORMAL nan -1.#IND 0", "facet"}) + line + "outer  loop" + line;
+      for (const Point& p : {triangle.a, triangle.b, triangle.c})
+        text += fmt::format("Vertex {}\t{}  {}{}", spelt(p.x, mark), spelt(p.y, mark), spelt(p.z, mark), line);
+      text += any_spelling({"endloop", "END LOOP"}) + line + any_spelling({"endfacet", "end facet"}) + line;
+    }
+    RC_ASSERT(is_refused(text));
+    text += any_spelling({"endsolid", "End Solid"}) + name + any_spelling({"", line, line + "\x1A"});
+    RC_ASSERT(same_triangles(surface::parse_stl(text, ""), triangles));
+  });
+}
+
+TEST(TableFile, IsReadHoweverItIsSpelt) {
+  check_property([] {
+    const std::string line = any_spelling({"\n", "\r\n", "\r"});
+    const std::string gap = any_spelling({",", ";", "\t", "   ", " ; "});
+    const char mark = gap != "," && any_flag() ? ',' : '.';
+    std::string text = any_spelling({"", "\xEF\xBB\xBF", "Profiles of shot 7" + line});
+    text += any_spelling({"r", "R", "# r", "\"r\""}) + gap + any_spelling({"density", "Density"}) + line;
+    std::vector<double> values(any_of(1, 6));
+    for (double& value : values) {
+      value = any_number();
+      text += spelt(any_number(), mark) + gap + spelt(value, mark) + any_spelling({"", " # note", line}) + line;
+    }
+    RC_ASSERT(table_of(text, "r").column("density") == values);
+  });
+}
+
+TEST(Namelist, IsReadHoweverItIsSpelt) {
+  check_property([] {
+    std::string text = any_spelling({"", "A title\n"}) + any_spelling({"&physp\n", " &PHYSP ", "$physp\r\n"});
+    text += any_spelling({"nu=", "NU = ", "eta = 1, nu =\n"});
+    std::vector<double> values;
+    for (Index entries = any_of(1, 4); entries > 0; --entries) {
+      const Index repeats = any_of(1, 3);
+      values.insert(values.end(), repeats, any_number());
+      text += (repeats > 1 ? fmt::format("{}*", repeats) : "") + spelt(values.back());
+      text += any_spelling({",", " ", ", ! a = 1 / note\n"});
+    }
+    RC_ASSERT(Namelist(text + any_spelling({"/", "&end", "\n$END\n"}), "").numbers("physp.nu") == values);
+  });
+}
+
+TEST(Readers, SurviveDamagedFiles) {
+  for (const FuzzedReader& reader : fuzzed_readers()) {
+    const FuzzOutcome outcome = fuzz(reader, 0, 3000);
+    EXPECT_GT(outcome.accepted, 100) << reader.name;
+    EXPECT_GT(outcome.refused, 100) << reader.name;
+  }
+}
+
+}  // namespace
+}  // namespace tacit
