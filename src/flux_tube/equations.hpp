@@ -28,6 +28,13 @@ TACIT_INLINE void store_row(Real* row, Index v_stride, const Complex<V>& value) 
   store(row + v_stride, value.im);
 }
 
+/// Asks for as much memory as one visit to a row takes.
+template <class V, class Real>
+TACIT_INLINE void prefetch_visit(const Real* from) {
+  constexpr int line = 64 / sizeof(Real);
+  for (int n = 0; n < 2 * lanes_of<V, Real>; n += line) prefetch<V>(from + n);
+}
+
 /// Some v, from the one numbered `at` on.
 template <class V>
 struct Velocity {
@@ -232,7 +239,7 @@ class LinearTerms {
   /// The values that lie so far beyond the start of each row.
   template <class V>
   TACIT_INLINE void prefetch_rows(Index ahead) const {
-    for (const auto& row : line_.rows) prefetch<V>(row.g + ahead);
+    for (const auto& row : line_.rows) prefetch_visit<V>(row.g + ahead);
   }
 
  private:

@@ -93,8 +93,8 @@ struct Advance {
     for (Index n = walk.first; n < stride; n += walk.stride) {
       const Index ahead = prefetch_distance + 2 * n;
       terms.template prefetch_rows<V>(ahead);
-      prefetch<V>(next + row + ahead);
-      prefetch<V>(q + row + ahead);
+      prefetch_visit<V>(next + row + ahead);
+      prefetch_visit<V>(q + row + ahead);
       Complex<V> rate = terms.rate(Velocity<V>(c, n));
       if (adds_rate) rate = rate + load_row<V>(next + row + n, stride);
       Complex<V> carried{V(0), V(0)};
