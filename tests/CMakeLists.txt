@@ -21,7 +21,7 @@ tacit_test(engine_tests tacit_graph core/core_test.cpp graph/engine_test.cpp gra
 tacit_test(unit_tests tacit_gpu_back_end
   cli/case_keys_test.cpp flux_tube/collisions_test.cpp forest/forest_test.cpp io/case_file_test.cpp
   global_gk/physics_test.cpp lbm/collision_test.cpp lbm/geometry_test.cpp
-  run/time_series_test.cpp)
+  numerics/lane_fft_test.cpp run/time_series_test.cpp)
 add_subdirectory(collectives)
 
 # The program once more, with its .cu files compiled as C++ against the emulator.

@@ -6,3 +6,5 @@ tacit_layer(flux_tube
   GPU_SOURCES device_bracket.cu device_loops.cu
   NO_GPU_SOURCES no_device_loops.cpp
   USES numerics plasma)
+# The loops are unrolled and vectorised in the source, so -O3 would only lengthen the build.
+set_source_files_properties(host_bracket.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "numerics/lane_fft.hpp"
@@ -10,55 +11,55 @@
 namespace tacit::flux_tube {
 namespace {
 
-template <class Place>
-std::vector<int> places_of(Index size, Place place) {
-  std::vector<int> places(size);
-  for (Index n = 0; n < size; ++n) places[n] = static_cast<int>(place(n));
-  return places;
-}
+/// Fetches rows of the distribution into the cache, a few lines at a time, while the core is busy with arithmetic.
+template <class Real>
+class Lookahead {
+ public:
+  /// A row has `pieces` that lie `stride` apart. It takes so many `turns` to fetch them all.
+  Lookahead(std::span<const Real* const> rows, Index pieces, Index stride, Index turns)
+      : rows_(rows),
+        row_length_(pieces * stride),
+        stride_(stride),
+        share_(ceil_div(std::ssize(rows) * pieces, turns)) {}
 
-/// Modes −most … most lie `stride` apart from `−most` on; all the padding is the zero after them.
-std::vector<int> padded_places(Index size, Index most, Index stride) {
-  return places_of(size, [&](Index n) {
-    return stride * (n <= most ? most + n : n >= size - most ? most + n - size : 2 * most + 1);
-  });
-}
+  TACIT_INLINE void take_turn() {
+    for (Index n = 0; n < share_ && !rows_.empty(); ++n) {
+      __builtin_prefetch(rows_.front() + place_, 0, 2);
+      if ((place_ += stride_) < row_length_) continue;
+      place_ = 0;
+      rows_ = rows_.subspan(1);
+    }
+  }
+
+ private:
+  std::span<const Real* const> rows_;
+  Index row_length_;
+  Index stride_;
+  Index share_;
+  Index place_ = 0;
+};
 
 /// One plane at a time, for a batch of v at a time, while it is in the cache. Only the rows that hold modes are
-/// transformed along x. Every transform is a forward one: that mirrors real space, which a product does not mind, and
-/// leaves the conjugate of the result.
+/// transformed along x. Real space is mirrored and shuffled, in the same way for g and χ.
 template <class Real>
 class HostBracket {
  public:
-  HostBracket(const BracketInputs<Real>& inputs, int threads)
-      : in_(inputs),
-        grid_(inputs.grid),
-        pitch_(grid_.x_points + 1),
-        spread_x_(grid_.x_points, padded_places(grid_.x_points, grid_.nx, 1)),
-        spread_y_(grid_.y_points, padded_places(grid_.y_points, grid_.ny, pitch_)),
-        gather_x_(grid_.x_points, places_of(grid_.x_points, std::identity{})),
-        gather_y_(grid_.y_points, places_of(grid_.y_points, std::identity{})),
-        scratch_(threads) {
+  HostBracket(const BracketInputs<Real>& inputs, int threads) : in_(inputs), scratch_(threads) {
     for (Index i = -grid_.nx; i <= grid_.nx; ++i) kx_.push_back(grid_.template gradient<Real>(i, 0).im);
     const Index longest = std::max(grid_.x_points, grid_.y_points);
     for (Scratch& own : scratch_) {
-      own = {Lines(2 * grid_.ny * pitch_ + 2 * pitch_), Lines(2 * grid_.nkx() + 2), Lines(2 * longest),
-             Lines(2 * longest)};
-      own.chi.resize(grid_.points() * (in_.c.electromagnetic ? 2 : 1));
+      own = {Lines(rows_ * pitch_), Lines(2 * longest), Lines(2 * longest),
+             Lines(chi_size_ * (in_.c.electromagnetic ? 2 : 1))};
+      own.coming.reserve(2 * (grid_.ny + 1));
     }
   }
 
   void work_on(const PlaneView& view, Index plane, int thread) {
     Scratch& own = scratch_[thread];
     find_gradients_of_chi(plane, own);
-    const Index stride = in_.c.layout.v_stride;
-    for (Index n = 0; n < stride; n += lanes) {
-      spread_along_x(own, [&](Index j) {
-        return [=, this, row = view.source<Real>(plane, j) + n](Index i) {
-          prefetch_next_ky(row + 2 * stride * i);
-          return load_row<V>(row + 2 * stride * i, stride);
-        };
-      });
+    for (Index n = 0; n < in_.c.layout.v_stride; n += lanes) {
+      for (Index j = 0; j <= grid_.ny; ++j) spread_along_x(own, j, view.source<Real>(plane, j) + n);
+      list_coming_rows(view, plane, n, own.coming);
       const V velocity = V(in_.c.planes[plane].speed) * Velocity<V>(in_.c, n).v;
       in_.c.electromagnetic ? multiply<true>(own, velocity) : multiply<false>(own, velocity);
       for (Index j = 0; j <= grid_.ny; ++j) gather_along_x(own, j, view.target<Real>(plane, j) + n);
@@ -68,6 +69,7 @@ class HostBracket {
  private:
   using V = Batch<Real>;
   using Element = Complex<V>;
+  using Fft = LaneFft<Real>;
   static constexpr Index lanes = V::size;
 
   struct Lines : std::vector<Element, xsimd::aligned_allocator<Element, 64>> {
@@ -75,137 +77,168 @@ class HostBracket {
   };
 
   struct Scratch {
-    Lines mixed;  ///< By ky from −ny, and x. The last row stays zero.
-    Lines modes;  ///< Two rows of kx, each with a zero after it.
+    Lines mixed;  ///< By ky from −ny, and x.
+    Lines modes;
     Lines lines;
-    Lines passes;
-    std::vector<Complex<Real>> chi;  ///< The gradients of J0 φ, and then of J0 A, by x and y.
+    Lines chi;  ///< The gradients of J0 φ, and then of J0 A: by batches of x, and y.
+    std::vector<const Real*> coming;
   };
 
+  static Real* reals(Element* element) { return reinterpret_cast<Real*>(element); }
+  static LaneModes<const Real> modes_around(Element* zero, Index apart = 1) {
+    return {reals(zero), 2 * lanes * apart, lanes};
+  }
   Element* mixed_row(Scratch& own, Index j) const { return &own.mixed[(grid_.ny + j) * pitch_]; }
 
-  void prefetch_next_ky(const Real* row) const {
-    prefetch<V>(row + next_ky_);
-    prefetch<V>(row + next_ky_ + in_.c.layout.v_stride);
+  /// Where the batch at `n` goes, and where the next comes from.
+  void list_coming_rows(const PlaneView& view, Index plane, Index n, std::vector<const Real*>& rows) const {
+    rows.clear();
+    for (Index j = 0; j <= grid_.ny; ++j) rows.push_back(view.target<Real>(plane, j) + n);
+    const Index next = (n + lanes) % in_.c.layout.v_stride;
+    if (next == 0 && ++plane == view.chunk.end) return;
+    for (Index j = 0; j <= grid_.ny; ++j) rows.push_back(view.source<Real>(plane, j) + next);
   }
 
-  /// `row(j)(i)` is the field in column i of row j.
-  template <class RowOf>
-  void spread_along_x(Scratch& own, RowOf row) const {
-    Element* upper = own.modes.data();
-    Element* lower = upper + grid_.nkx() + 1;
-    const Index last = 2 * grid_.nx;
-    const Real* kxs = kx_.data();
-    for (Index j = 0; j <= grid_.ny; ++j) {
-      const auto mode = row(j);
-      const V ky(grid_.template gradient<Real>(0, -j).re);
-      for (Index i = 0; i <= last; ++i) {
-        const V kx(kxs[i]);
-        const Element value = mode(i);
-        const V across = kx * value.im;
-        const V along = kx * value.re;
-        upper[i].re = xsimd::fnms(ky, value.re, across);
-        upper[i].im = xsimd::fnma(ky, value.im, along);
-        lower[last - i].re = xsimd::fms(ky, value.re, across);
-        lower[last - i].im = xsimd::fnms(ky, value.im, along);
-      }
-      spread_x_.transform(upper, mixed_row(own, j), own.passes.data());
-      if (j > 0) spread_x_.transform(lower, mixed_row(own, -j), own.passes.data());
+  /// Makes the rows j and −j of `mixed` from the gradients of a row of g.
+  void spread_along_x(Scratch& own, Index j, const Real* row) const {
+    const Index nx = grid_.nx;
+    const Index stride = in_.c.layout.v_stride;
+    Element* upper = &own.modes[nx];
+    Element* lower = upper + grid_.nkx();
+    const Real* kxs = &kx_[nx];
+    const V ky(grid_.template gradient<Real>(0, -j).re);
+    for (Index i = -nx; i <= nx; ++i, row += 2 * stride) {
+      const Element value = load_row<V>(row, stride);
+      const V across = V(-kxs[i]) * value.im;
+      const V along = V(kxs[i]) * value.re;
+      assign(upper[i], {multiply_subtract(ky, value.re, across), multiply_subtract(ky, value.im, along)});
+      assign(lower[-i], {multiply_add(ky, value.re, across), multiply_subtract(ky, value.im, -along)});
     }
+    along_x_.modes_to_points(modes_around(upper), mixed_row(own, j));
+    if (j > 0) along_x_.modes_to_points(modes_around(lower), mixed_row(own, -j));
   }
 
-  /// J0 φ goes through the first lane, and J0 A through the second.
   void find_gradients_of_chi(Index plane, Scratch& own) const {
-    std::array<Real, lanes + 1> unit{0, 1};
-    const V first = load<V>(&unit[1]);
-    const V second = load<V>(unit.data());
-    spread_along_x(own, [&](Index j) {
-      return [&, j](Index i) {
-        const Potentials<Real> fields = in_.averaged(plane, j, i);
-        return multiply_add(first, as<V>(fields.phi), second * as<V>(fields.a));
-      };
-    });
-    Element largest{V(0), V(0)};
-    Element* line = own.lines.data();
-    for (Index x = 0; x < grid_.x_points; ++x) {
-      spread_y_.transform(&own.mixed[x], line, own.passes.data());
-      for (Index y = 0; y < grid_.y_points; ++y) {
-        largest = {xsimd::max(largest.re, xsimd::abs(line[y].re)), xsimd::max(largest.im, xsimd::abs(line[y].im))};
-        own.chi[x * grid_.y_points + y] = lane(line[y], 0);
-        if (in_.c.electromagnetic) own.chi[grid_.points() + x * grid_.y_points + y] = lane(line[y], 1);
-      }
+    Complex<double> bound = find_gradients(plane, &Potentials<Real>::phi, own, own.chi.data());
+    if (in_.c.electromagnetic) {
+      const double fastest = in_.c.planes[plane].speed * in_.v_max;
+      bound = multiply_add(fastest, find_gradients(plane, &Potentials<Real>::a, own, &own.chi[chi_size_]), bound);
     }
-    const double fastest = in_.c.planes[plane].speed * in_.v_max;
-    const Complex<double> bound = multiply_add(fastest, as<double>(lane(largest, 1)), as<double>(lane(largest, 0)));
     in_.rates[plane - in_.planes.begin] = grid_.rate(bound.re, bound.im);
   }
 
-  static Complex<Real> lane(const Element& element, Index n) {
-    return {reinterpret_cast<const Real*>(&element.re)[n], reinterpret_cast<const Real*>(&element.im)[n]};
+  /// A potential does not depend on v, so its rows fill the lanes, and then its columns. The gradients get the factor
+  /// that the transforms leave out. Returns the largest, without it.
+  Complex<double> find_gradients(Index plane, Complex<Real> Potentials<Real>::*field, Scratch& own,
+                                 Element* gradients) const {
+    for (Index first = 0; first < rows_; first += lanes) {
+      for (Index row = first; row < std::min(first + lanes, rows_); ++row)
+        put_gradients(plane, field, row - grid_.ny, reals(own.modes.data()) + row - first);
+      along_x_.modes_to_points(modes_around(&own.modes[grid_.nx]), &own.mixed[first / lanes * pitch_]);
+    }
+    const V scale(Real(0.5 / static_cast<double>(grid_.points())));
+    Element largest{V(0), V(0)};
+    for (Index first = 0; first < grid_.x_points; first += lanes) {
+      take_columns(own, first);
+      along_y_.modes_to_points(modes_around(&own.modes[grid_.ny]), gradients);
+      for (Index y = 0; y < grid_.y_points; ++y, ++gradients) {
+        assign(largest, {max(largest.re, abs(gradients->re)), max(largest.im, abs(gradients->im))});
+        assign(*gradients, scale * *gradients);
+      }
+    }
+    const Real* both = reals(&largest);
+    return {*std::max_element(both, both + lanes), *std::max_element(both + lanes, both + 2 * lanes)};
   }
 
-  /// Takes two columns to real space, and their two real products back as one complex line. Rows 0 to ny of `mixed`
-  /// then hold twice the products' transforms along y.
+  /// Fills one lane of a line of modes with row j of a gyroaveraged potential's gradients.
+  void put_gradients(Index plane, Complex<Real> Potentials<Real>::*field, Index j, Real* lane) const {
+    const Index last = 2 * grid_.nx;
+    const Real by_y = grid_.template gradient<Real>(0, j).re;
+    for (Index i = 0; i <= last; ++i, lane += 2 * lanes) {
+      const Complex<Real> value =
+          j < 0 ? conjugate(in_.averaged(plane, -j, last - i).*field) : in_.averaged(plane, j, i).*field;
+      store_row(lane, lanes, Complex<Real>{by_y, kx_[i]} * value);
+    }
+  }
+
+  /// From rows in the lanes of `mixed` to columns in the lanes of `modes`. Spare lanes repeat the last column.
+  void take_columns(Scratch& own, Index first) const {
+    const Index last_lane = grid_.x_points - 1 - first;
+    for (Index row = 0; row < rows_; ++row) {
+      const Real* from = reals(&own.mixed[row / lanes * pitch_ + first]) + row % lanes;
+      Real* to = reals(&own.modes[row]);
+      for (Index lane = 0; lane < lanes; ++lane)
+        store_row(to + lane, lanes, load_row<Real>(from + 2 * lanes * std::min(lane, last_lane), lanes));
+    }
+  }
+
+  /// Takes two columns to real space, and their two real products back as one complex line, into the first of them.
   template <bool Electromagnetic>
   void multiply(Scratch& own, V velocity) const {
-    const Index height = grid_.y_points;
     Element* left = own.lines.data();
-    Element* right = left + height;
-    const Index to_a = grid_.points();
-    const auto product = [&](const Element& g, const Complex<Real>* chi) {
-      if constexpr (Electromagnetic) {
-        const Element both = multiply_subtract(velocity, as<V>(chi[to_a]), as<V>(*chi));
-        return xsimd::fms(both.im, g.re, both.re * g.im);
-      }
-      return xsimd::fms(V(chi->im), g.re, V(chi->re) * g.im);
+    Element* right = left + grid_.y_points;
+    const Index to_a = 2 * lanes * chi_size_;
+    const auto product = [=](const Element& g, const Real* chi) TACIT_INLINE_LAMBDA {
+      Element gradient{V(chi[0]), V(chi[lanes])};
+      if constexpr (Electromagnetic)
+        assign(gradient, multiply_subtract(velocity, Element{V(chi[to_a]), V(chi[to_a + lanes])}, gradient));
+      return multiply_subtract(gradient.re, g.im, gradient.im * g.re);
     };
+    Lookahead<Real> ahead(own.coming, 2 * grid_.nkx(), in_.c.layout.v_stride, 2 * grid_.x_points);
     for (Index x = 0; x < grid_.x_points; x += 2) {
-      spread_y_.transform(&own.mixed[x], left, own.passes.data());
-      spread_y_.transform(&own.mixed[x + 1], right, own.passes.data());
-      const Complex<Real>* chi = &own.chi[x * height];
-      for (Index y = 0; y < height; ++y) {
-        left[y].re = product(left[y], chi + y);
-        left[y].im = product(right[y], chi + height + y);
-      }
-      gather_y_.transform(left, right, own.passes.data());
-      Element* out = mixed_row(own, 0) + x;
-      for (Index j = 0, rows = grid_.ny + 1, pitch = pitch_; j < rows; ++j, out += pitch) {
-        const Element& plus = right[j];
-        const Element& minus = right[j == 0 ? 0 : height - j];
-        out[0].re = plus.re + minus.re;
-        out[0].im = plus.im - minus.im;
-        out[1].re = plus.im + minus.im;
-        out[1].im = minus.re - plus.re;
-      }
+      Element* column = mixed_row(own, 0) + x;
+      ahead.take_turn();
+      along_y_.modes_to_blocks(modes_around(column, pitch_), left);
+      ahead.take_turn();
+      along_y_.modes_to_blocks(modes_around(column + 1, pitch_), right);
+      const Real* chi = reals(&own.chi[x / lanes * grid_.y_points]) + x % lanes;
+      ahead.take_turn();
+      along_y_.for_each_block([=](Index first, auto count) TACIT_INLINE_LAMBDA {
+        Points<V, count> both;
+        const Real* here = chi + 2 * lanes * first;
+        const auto on_left = Fft::template points_of<count>(left + first);
+        unroll<count>([&](int n) TACIT_INLINE_LAMBDA { both[n].re = product(on_left[n], here + 2 * lanes * n); });
+        const auto on_right = Fft::template points_of<count>(right + first);
+        unroll<count>([&](int n) TACIT_INLINE_LAMBDA { both[n].im = product(on_right[n], here + 2 * lanes * n + 1); });
+        Fft::template put_points<count>(both, left + first);
+      });
+      ahead.take_turn();
+      along_y_.blocks_to_modes(left, {reals(column), 2 * lanes * pitch_, lanes});
     }
   }
 
-  /// The row ky = 0 is written with exact conjugate symmetry, and the mean as zero.
+  /// Parts each pair of columns by the symmetry of real lines, and writes row j of the bracket.
   void gather_along_x(Scratch& own, Index j, Real* target) const {
     Element* line = own.lines.data();
-    gather_x_.transform(mixed_row(own, j), line, own.passes.data());
+    const Element* upper = mixed_row(own, j);
+    const Element* lower = mixed_row(own, -j);
+    along_x_.for_each_block([=](Index first, auto count) TACIT_INLINE_LAMBDA {
+      Points<V, count> points;
+      unroll<count / 2>([&](int pair) TACIT_INLINE_LAMBDA {
+        const Element& plus = upper[first + 2 * pair];
+        const Element& minus = lower[first + 2 * pair];
+        assign(points[2 * pair], {plus.re + minus.re, plus.im - minus.im});
+        assign(points[2 * pair + 1], {plus.im + minus.im, minus.re - plus.re});
+      });
+      Fft::template put_points<count>(points, line + first);
+    });
     const Index stride = in_.c.layout.v_stride;
-    const Index nx = grid_.nx;
-    const V scale(Real(0.5 / static_cast<double>(grid_.points())));
-    Real* middle = target + 2 * stride * nx;
-    store_row(middle, stride, j == 0 ? Element{V(0), V(0)} : scale * conjugate(line[0]));
-    const Element* end = line + grid_.x_points;
-    for (Index i = 1; i <= nx; ++i) {
-      prefetch_next_ky(middle + 2 * stride * i);
-      prefetch_next_ky(middle - 2 * stride * i);
-      store_row(middle + 2 * stride * i, stride, scale * conjugate(line[i]));
-      store_row(middle - 2 * stride * i, stride, j == 0 ? scale * line[i] : scale * conjugate(end[-i]));
-    }
+    Real* middle = target + 2 * stride * grid_.nx;
+    along_x_.blocks_to_modes(line, {middle, 2 * stride, stride});
+    if (j > 0) return;
+    // The row ky = 0 gets exact conjugate symmetry, and no mean.
+    store_row(middle, stride, Element{V(0), V(0)});
+    for (Index i = 1; i <= grid_.nx; ++i)
+      store_row(middle - 2 * stride * i, stride, conjugate(load_row<V>(middle + 2 * stride * i, stride)));
   }
 
   BracketInputs<Real> in_;
-  BracketGrid grid_;
-  Index pitch_;  ///< Of the rows of `mixed`: odd, so that a column is spread over the cache.
-  Index next_ky_ = grid_.nkx() * in_.c.layout.row_values();
-  LaneFft<Real> spread_x_;
-  LaneFft<Real> spread_y_;
-  LaneFft<Real> gather_x_;
-  LaneFft<Real> gather_y_;
+  BracketGrid grid_ = in_.grid;
+  Index rows_ = 2 * grid_.ny + 1;
+  Index pitch_ = grid_.x_points + 1;  ///< Of the rows of `mixed`: odd, so that a column is spread over the cache.
+  Index chi_size_ = ceil_div(grid_.x_points, lanes) * grid_.y_points;
+  Fft along_x_{grid_.x_points, grid_.nx};
+  Fft along_y_{grid_.y_points, grid_.ny};
   std::vector<Real> kx_;
   std::vector<Scratch> scratch_;
 };

@@ -5,3 +5,5 @@ tacit_layer(numerics
   NO_GPU_SOURCES no_device_fft.cpp
   USES gpu tridiagonal
   PRIVATE PkgConfig::fftw)
+# The loops are unrolled and vectorised in the source, so -O3 would only lengthen the build.
+set_source_files_properties(lane_fft.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

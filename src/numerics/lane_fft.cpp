@@ -1,205 +1,169 @@
 #include "numerics/lane_fft.hpp"
 
-#include <array>
 #include <numbers>
 
 #include "core/errors.hpp"
+#include "core/lanes.hpp"
 
 namespace tacit {
 namespace {
 
-template <class V, int N>
-using Points = std::array<Complex<V>, N>;
-
-/// Member by member: the compiler would copy the whole through memory.
+/// A line's elements as they are.
 template <class V>
-TACIT_INLINE void assign(Complex<V>& to, const Complex<V>& from) {
-  to.re = from.re;
-  to.im = from.im;
-}
+struct InLine {
+  Complex<V>* line;
 
-/// a − i b and a + i b
-template <class V>
-TACIT_INLINE void turn_apart(const Complex<V>& a, const Complex<V>& b, Complex<V>& minus, Complex<V>& plus) {
-  assign(minus, {a.re + b.im, a.im - b.re});
-  assign(plus, {a.re - b.im, a.im + b.re});
-}
-
-template <int N, class V>
-TACIT_INLINE void butterfly(Points<V, N>& x);
-
-/// Good's algorithm for A·B points, which needs no twiddle factors since A and B are coprime.
-template <int A, int B, class V>
-TACIT_INLINE void coprime_butterfly(Points<V, A * B>& x) {
-  std::array<Points<V, A>, B> inner;
-  unroll<B>([&](auto b) TACIT_INLINE_LAMBDA {
-    unroll<A>([&](auto a) TACIT_INLINE_LAMBDA { assign(inner[b][a], x[(a * B + b * A) % (A * B)]); });
-    butterfly<A>(inner[b]);
-  });
-  unroll<A>([&](auto a) TACIT_INLINE_LAMBDA {
-    Points<V, B> outer;
-    unroll<B>([&](auto b) TACIT_INLINE_LAMBDA { assign(outer[b], inner[b][a]); });
-    butterfly<B>(outer);
-    unroll<B>([&](auto n) TACIT_INLINE_LAMBDA { assign(x[a + n * A], outer[(a + n * A) % B]); });
-  });
-}
-
-template <class V>
-TACIT_INLINE void butterfly_of_5(Points<V, 5>& x) {
-  const V cos1(0.30901699437494742410);
-  const V cos2(-0.80901699437494742410);
-  const V sin1(0.95105651629515357212);
-  const V sin2(0.58778525229247312917);
-  const Complex<V> sum1 = x[1] + x[4];
-  const Complex<V> sum2 = x[2] + x[3];
-  const Complex<V> gap1 = x[1] - x[4];
-  const Complex<V> gap2 = x[2] - x[3];
-  turn_apart(multiply_add(cos2, sum2, multiply_add(cos1, sum1, x[0])), multiply_add(sin1, gap1, sin2 * gap2), x[1],
-             x[4]);
-  turn_apart(multiply_add(cos1, sum2, multiply_add(cos2, sum1, x[0])), multiply_subtract(sin1, gap2, sin2 * gap1), x[2],
-             x[3]);
-  assign(x[0], x[0] + sum1 + sum2);
-}
-
-template <class V>
-TACIT_INLINE void butterfly_of_8(Points<V, 8>& x) {
-  const V root_half(std::numbers::sqrt2 / 2);
-  Points<V, 4> even{x[0] + x[4], x[1] + x[5], x[2] + x[6], x[3] + x[7]};
-  const Complex<V> gap1 = x[1] - x[5];
-  const Complex<V> gap3 = x[3] - x[7];
-  Complex<V> minus;
-  Complex<V> plus;
-  turn_apart(x[0] - x[4], x[2] - x[6], minus, plus);
-  Complex<V> first;
-  Complex<V> third;
-  turn_apart(gap1 - gap3, gap1 + gap3, first, third);
-  assign(x[1], multiply_add(root_half, first, minus));
-  assign(x[5], multiply_subtract(root_half, first, minus));
-  assign(x[3], multiply_subtract(root_half, third, plus));
-  assign(x[7], multiply_add(root_half, third, plus));
-  butterfly<4>(even);
-  unroll<4>([&](auto n) TACIT_INLINE_LAMBDA { assign(x[2 * n], even[n]); });
-}
-
-template <int N, class V>
-TACIT_INLINE void butterfly(Points<V, N>& x) {
-  if constexpr (N == 2) {
-    const Complex<V> gap = x[0] - x[1];
-    assign(x[0], x[0] + x[1]);
-    assign(x[1], gap);
-  } else if constexpr (N == 3) {
-    const Complex<V> sum = x[1] + x[2];
-    turn_apart(multiply_add(V(-0.5), sum, x[0]), V(std::numbers::sqrt3 / 2) * (x[1] - x[2]), x[1], x[2]);
-    assign(x[0], x[0] + sum);
-  } else if constexpr (N == 4) {
-    const Complex<V> even = x[0] + x[2];
-    const Complex<V> odd = x[1] + x[3];
-    turn_apart(x[0] - x[2], x[1] - x[3], x[1], x[3]);
-    assign(x[0], even + odd);
-    assign(x[2], even - odd);
-  } else if constexpr (N == 5) {
-    butterfly_of_5(x);
-  } else if constexpr (N == 8) {
-    butterfly_of_8(x);
-  } else {
-    coprime_butterfly<3, N / 3>(x);
+  TACIT_INLINE void read(int /*part*/, int /*radix*/, Index n, Complex<V>& value) const { assign(value, line[n]); }
+  TACIT_INLINE void write(int /*part*/, int /*radix*/, Index n, const Complex<V>& value) const {
+    assign(line[n], value);
   }
-}
+};
 
-enum class Place { first, middle, last };
+/// A line that is zero between its modes of either sign. Element n lies in that `part` of so many as the `radix`, so
+/// the middle third is known to be zero at compile time.
+template <class V, class Real>
+struct Padded {
+  LaneModes<Real> modes;
+  Index size;
+  Index most;
 
-/// The first pass gathers its input, and the last has no twiddle factors.
-template <int Radix, Place Where, class Real>
-void run_pass(const typename LaneFft<Real>::Pass& pass, const Complex<Batch<Real>>* in, Complex<Batch<Real>>* out) {
+  template <class Use>
+  TACIT_INLINE void with_mode(int part, int radix, Index n, Use use) const {
+    if (3 * part < radix && n <= most) return use(modes.zero + n * modes.stride);
+    if (3 * (part + 1) > 2 * radix && n >= size - most) use(modes.zero + (n - size) * modes.stride);
+  }
+
+  TACIT_INLINE void read(int part, int radix, Index n, Complex<V>& value) const {
+    assign(value, {V(0), V(0)});
+    with_mode(part, radix, n, [&](Real* mode) TACIT_INLINE_LAMBDA {
+      assign(value, {load<V>(mode), load<V>(mode + modes.to_imaginary)});
+    });
+  }
+
+  TACIT_INLINE void write(int part, int radix, Index n, const Complex<V>& value) const {
+    with_mode(part, radix, n, [&](Real* mode) TACIT_INLINE_LAMBDA {
+      store(mode, value.re);
+      store(mode + modes.to_imaginary, value.im);
+    });
+  }
+};
+
+/// Splits a transform of Radix·apart points into Radix shorter ones.
+template <int Radix, class Real, class Source>
+[[gnu::noinline]] void split(const Source source, Complex<Batch<Real>>* line, Index apart,
+                             const Complex<Real>* twiddle) {
   using V = Batch<Real>;
-  const int* place = pass.places.data();
-  const Complex<V>* twiddle = pass.twiddles.data();
-  const Index stride = Where == Place::first ? 1 : pass.stride;
-  const Index groups = Where == Place::last ? 1 : pass.groups;
-  const Index apart = stride * groups;
-  for (Index group = 0; group < groups; ++group, twiddle += Radix - 1, out += (Radix - 1) * stride) {
-    for (Index n = 0; n < stride; ++n, ++out) {
-      Points<V, Radix> x;
-      unroll<Radix>([&](auto k) TACIT_INLINE_LAMBDA {
-        if constexpr (Where == Place::first) {
-          assign(x[k], *reinterpret_cast<const Complex<V>*>(reinterpret_cast<const char*>(in) + *place++));
-        } else {
-          assign(x[k], in[group * stride + n + k * apart]);
-        }
-      });
-      butterfly<Radix>(x);
-      unroll<Radix>([&](auto k) TACIT_INLINE_LAMBDA {
-        if constexpr (Where != Place::last && k > 0) assign(x[k], x[k] * twiddle[k - 1]);
-        assign(out[k * stride], x[k]);
-      });
-    }
+  for (Index n = 0; n < apart; ++n, twiddle += Radix - 1) {
+    Points<V, Radix> x;
+    unroll<Radix>([&](auto k) TACIT_INLINE_LAMBDA { source.read(k, Radix, n + k * apart, x[k]); });
+    butterfly<Radix>(x);
+    unroll<Radix>([&](auto k) TACIT_INLINE_LAMBDA {
+      if constexpr (k > 0) assign(x[k], x[k] * as<V>(twiddle[k - 1]));
+      assign(line[n + k * apart], x[k]);
+    });
   }
 }
 
-/// As few as can be, but two at least. The largest is last, where no twiddle factors take up registers.
-std::vector<int> radices_of(Index size, int largest = 12) {
+/// Undoes that.
+template <int Radix, class Real, class Target>
+[[gnu::noinline]] void join(const Complex<Batch<Real>>* line, const Target target, Index apart,
+                            const Complex<Real>* twiddle) {
+  using V = Batch<Real>;
+  for (Index n = 0; n < apart; ++n, twiddle += Radix - 1) {
+    Points<V, Radix> x;
+    unroll<Radix>([&](auto k) TACIT_INLINE_LAMBDA {
+      assign(x[k], line[n + k * apart]);
+      if constexpr (k > 0) assign(x[k], x[k] * conjugate(as<V>(twiddle[k - 1])));
+    });
+    backward_butterfly<Radix>(x);
+    unroll<Radix>([&](auto k) TACIT_INLINE_LAMBDA { target.write(k, Radix, n + k * apart, x[k]); });
+  }
+}
+
+template <int... Radix>
+struct Radices {
+  static constexpr std::array values{Radix...};
+
+  /// Calls run(radix) with a compile-time constant.
+  template <class Run>
+  TACIT_INLINE static void choose(int radix, Run run) {
+    ((radix == Radix ? run(std::integral_constant<int, Radix>{}) : void()), ...);
+  }
+};
+
+// In the order of preference. A multiple of 3 goes first, where it skips the padding.
+using OuterRadices = Radices<6, 12, 3, 8, 4, 5, 1>;
+using MiddleRadices = Radices<4, 6, 5, 3>;
+
+/// The fewest radices that leave blocks of 8 or 4 points; none if there are no such.
+template <class Allowed = OuterRadices>
+std::vector<int> radices_of(Index size) {
   std::vector<int> best;
-  for (const int radix : {2, 3, 4, 5, 6, 8, 12}) {
-    if (radix > largest || size % radix != 0 || (radix == size && largest == 12)) continue;
-    std::vector<int> radices = radices_of(size / radix, std::min(radix, 8));
-    if (radices.empty() && size != radix) continue;
-    radices.push_back(radix);
+  for (const int radix : Allowed::values) {
+    if (size % radix != 0) continue;
+    const Index rest = size / radix;
+    if (rest == 8) return {radix};
+    std::vector<int> radices = radices_of<MiddleRadices>(rest);
+    if (radices.empty() && rest != 4) continue;
+    radices.insert(radices.begin(), radix);
     if (best.empty() || radices.size() < best.size()) best = radices;
   }
   return best;
 }
 
-template <class Real, Place Where>
-auto pass_function(int radix) {
-  switch (radix) {
-    case 2:
-      return &run_pass<2, Where, Real>;
-    case 3:
-      return &run_pass<3, Where, Real>;
-    case 4:
-      return &run_pass<4, Where, Real>;
-    case 5:
-      return &run_pass<5, Where, Real>;
-    case 6:
-      return &run_pass<6, Where, Real>;
-    case 8:
-      return &run_pass<8, Where, Real>;
-    default:
-      return &run_pass<12, Place::last, Real>;
-  }
-}
-
 }  // namespace
 
 template <class Real>
-LaneFft<Real>::LaneFft(Index size, const std::vector<int>& places) : size_(size) {
-  Index stride = 1;
+LaneFft<Real>::LaneFft(Index size, Index most) : size_(size), most_(most) {
+  Index length = size;
   for (const int radix : radices_of(size)) {
-    const Index groups = size / (stride * radix);
-    const auto choose = stride == 1  ? pass_function<Real, Place::first>
-                        : groups > 1 ? pass_function<Real, Place::middle>
-                                     : pass_function<Real, Place::last>;
-    Pass& pass = passes_.emplace_back(Pass{choose(radix), groups, stride});
-    for (Index n = 0; n < groups * radix; ++n) {
-      const Index group = n / radix;
-      const double angle =
-          -2 * std::numbers::pi * static_cast<double>(group * (n % radix)) / static_cast<double>(groups * radix);
-      if (stride == 1) pass.places.push_back(places[group + n % radix * groups] * sizeof(Element));
-      if (n % radix > 0)
-        pass.twiddles.push_back({Batch<Real>(Real(std::cos(angle))), Batch<Real>(Real(std::sin(angle)))});
+    Pass& pass = passes_.emplace_back(Pass{radix, length / radix});
+    for (Index n = 0; n < pass.apart; ++n) {
+      for (Index k = 1; k < radix; ++k) {
+        const double angle = -2 * std::numbers::pi * static_cast<double>(n * k) / static_cast<double>(length);
+        pass.twiddles.push_back({Real(std::cos(angle)), Real(std::sin(angle))});
+      }
     }
-    stride *= radix;
+    length = pass.apart;
   }
-  expect(passes_.size() >= 2, "the size of a transform has small factors");
+  expect(!passes_.empty() && size > 3 * most, "a transform has small factors, and room for its padding");
 }
 
 template <class Real>
-void LaneFft<Real>::transform(const Element* in, Element* out, Element* scratch) const {
-  for (std::size_t n = 0; n < passes_.size(); ++n) {
-    Element* next = n + 1 == passes_.size() ? out : scratch + n % 2 * size_;
-    passes_[n].run(passes_[n], in, next);
-    in = next;
+void LaneFft<Real>::modes_to_blocks(LaneModes<const Real> modes, Element* line) const {
+  const Pass& outer = passes_.front();
+  OuterRadices::choose(outer.radix, [&](auto radix) {
+    split<radix>(Padded<Batch<Real>, const Real>{modes, size_, most_}, line, outer.apart, outer.twiddles.data());
+  });
+  for (auto pass = passes_.begin() + 1; pass != passes_.end(); ++pass) {
+    MiddleRadices::choose(pass->radix, [&](auto radix) {
+      for (Element* part = line; part < line + size_; part += radix * pass->apart)
+        split<radix>(InLine<Batch<Real>>{part}, part, pass->apart, pass->twiddles.data());
+    });
   }
+}
+
+template <class Real>
+void LaneFft<Real>::blocks_to_modes(Element* line, LaneModes<Real> modes) const {
+  for (auto pass = passes_.end() - 1; pass != passes_.begin(); --pass) {
+    MiddleRadices::choose(pass->radix, [&](auto radix) {
+      for (Element* part = line; part < line + size_; part += radix * pass->apart)
+        join<radix>(part, InLine<Batch<Real>>{part}, pass->apart, pass->twiddles.data());
+    });
+  }
+  const Pass& outer = passes_.front();
+  OuterRadices::choose(outer.radix, [&](auto radix) {
+    join<radix>(line, Padded<Batch<Real>, Real>{modes, size_, most_}, outer.apart, outer.twiddles.data());
+  });
+}
+
+template <class Real>
+void LaneFft<Real>::modes_to_points(LaneModes<const Real> modes, Element* line) const {
+  modes_to_blocks(modes, line);
+  for_each_block([line](Index first, auto count) TACIT_INLINE_LAMBDA {
+    const auto points = points_of<count>(line + first);
+    unroll<count>([&](auto n) TACIT_INLINE_LAMBDA { assign(line[first + n], points[n]); });
+  });
 }
 
 template class LaneFft<float>;
