@@ -16,18 +16,37 @@ Advection::Advection(Workshop& shop, const FieldSolver& field)
       parallel_splines_(TridiagonalPlan::for_splines(mesh_.nv, false, shop.space)),
       diffusivity_(shop.tables.upload(shop.plasma.buffers.diffusivity)) {}
 
-void Advection::record(Recorder& step, const Distribution& from, const Distribution& to, double duration) {
-  record_along_v(step, from, to, duration / 2);
-  record_along_phi(step, to, duration / 2);
-  record_planes(step, to, duration);
-  record_along_phi(step, to, duration / 2);
-  record_along_v(step, to, to, duration / 2);
+void Advection::record(Recorder& step, const Distribution& g, double duration) {
+  record_along_v(step, g, g, duration / 2);
+  record_in_space(step, g, duration);
+  record_along_v(step, g, g, duration / 2);
+}
+
+void Advection::record_prediction(Recorder& step, const Distribution& g, const Distribution& copy, double duration) {
+  record_along_v(step, g, copy, duration / 2);
+  record_in_space(step, copy, duration);
+  const auto accesses = [gradient = field_.gradient_rows(step), integrals = field_.integral_rows(step)](Range items) {
+    std::vector<Access> all = gradient(items);
+    for (const Access& rows : integrals(items)) all.push_back(rows);
+    return all;
+  };
+  shop_.loop_across_planes(step, "advect in v and integrate", {copy}, shop_.rows_along_v(), accesses,
+                           {along_v(copy, copy, duration / 2), field_.integration(copy)});
+}
+
+Job Advection::along_v(const Distribution& from, const Distribution& to, double duration) const {
+  return LineAdvection{mesh_, true, duration, field_.gradient(), from.values, to.values, parallel_splines_.get()};
 }
 
 void Advection::record_along_v(Recorder& step, const Distribution& from, const Distribution& to, double duration) {
-  shop_.loop_across_planes(
-      step, "advect in v", {from, to}, shop_.rows_along_v(), field_.gradient_rows(step),
-      LineAdvection{mesh_, true, duration, field_.gradient(), from.values, to.values, parallel_splines_.get()});
+  shop_.loop_across_planes(step, "advect in v", {from, to}, shop_.rows_along_v(), field_.gradient_rows(step),
+                           {along_v(from, to, duration)});
+}
+
+void Advection::record_in_space(Recorder& step, const Distribution& g, double duration) {
+  record_along_phi(step, g, duration / 2);
+  record_planes(step, g, duration);
+  record_along_phi(step, g, duration / 2);
 }
 
 // An item is all planes of one mu and v. So this sweep joins the pipeline of the transposes on either side of it, and

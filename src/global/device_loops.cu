@@ -9,7 +9,7 @@ namespace {
 
 /// A thread has one column, and its neighbours in the warp the next ones.
 struct ThreadColumn {
-  static constexpr Index lanes = 1;
+  using Widest = double;
 
   Index column;
 

@@ -89,10 +89,8 @@ void FieldSolver::post(Mail& mail, int member, Field field, double* array, Index
   }
 }
 
-void FieldSolver::record_integrals(Recorder& step, const Distribution& g) {
+void FieldSolver::send_integrals(Recorder& step) {
   const Field integrals = by_rows(step, "integrals");
-  shop_.loop_across_planes(step, "integrate over v", {g}, shop_.rows_along_v(), own_rows(writes(integrals)),
-                           VelocityIntegral{mesh_, g.values, integrals_});
   for (Index imu = 0; imu < mesh_.nmu; ++imu) {
     Mail sent;
     Mail received;
@@ -105,7 +103,12 @@ void FieldSolver::record_integrals(Recorder& step, const Distribution& g) {
 }
 
 void FieldSolver::record_potential(Recorder& step, const Distribution& g) {
-  record_integrals(step, g);
+  shop_.loop_across_planes(step, "integrate over v", {g}, shop_.rows_along_v(), integral_rows(step), {integration(g)});
+  record_potential_of_integrals(step);
+}
+
+void FieldSolver::record_potential_of_integrals(Recorder& step) {
+  send_integrals(step);
   const Range own = shop_.field_planes;
   const auto by_phi = [&](const char* name) { return step.field(name, row_of(mesh_.nphi)); };
   const Field integrals = by_rows(step, "integrals");

@@ -14,7 +14,13 @@ class FieldSolver {
  public:
   explicit FieldSolver(Workshop& shop);
 
+  /// The first link, for a loop over the items (mu, φ, r), and what it declares there.
+  Job integration(const Distribution& g) const { return VelocityIntegral{mesh_, g.values, integrals_}; }
+  LoopAccesses integral_rows(Recorder& step) const { return own_rows(writes(by_rows(step, "integrals"))); }
+
   void record_potential(Recorder& step, const Distribution& g);
+  /// The same, where another loop has done the integration.
+  void record_potential_of_integrals(Recorder& step);
   void record_gradient(Recorder& step);
   /// Leaves all of the potential on every rank.
   void record_gather(Recorder& step);
@@ -45,7 +51,7 @@ class FieldSolver {
   /// Adds these rows of these planes, of an array with `width` values in a row.
   void post(Mail& mail, int member, Field field, double* array, Index width, Index imu, Range phi, Range radii) const;
 
-  void record_integrals(Recorder& step, const Distribution& g);
+  void send_integrals(Recorder& step);
   void record_rest_of_planes(Recorder& step);
 
   Workshop& shop_;

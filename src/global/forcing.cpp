@@ -86,7 +86,7 @@ void Forcing::record_heating(Recorder& step, const Distribution& from, const Dis
   Heating job = *heating_;
   job.from = from.values;
   job.to = to.values;
-  shop_.loop_across_planes(step, "heat", {from, to}, shop_.rows_along_phi(), always({}), job);
+  shop_.loop_across_planes(step, "heat", {from, to}, shop_.rows_along_phi(), always({}), {job});
 }
 
 void Forcing::record_damping(Recorder& step, const Distribution& from, const Distribution& to, Sinks sinks) {
@@ -104,12 +104,11 @@ void Forcing::record_damping(Recorder& step, const Distribution& from, const Dis
   job.to = to.values;
   if (!sinks.buffers) job.buffer_share = no_buffers_;
   if (!sinks.relaxation) job.mean_share = 0;
-  shop_.loop_across_planes(
-      step, "damp", {from, to}, shop_.rows_along_phi(),
-      [&](Range items) {
-        return std::vector{reads(sums, items), reads(density)};
-      },
-      job);
+  shop_.loop_across_planes(step, "damp", {from, to}, shop_.rows_along_phi(),
+                           [&](Range items) {
+                             return std::vector{reads(sums, items), reads(density)};
+                           },
+                           {job});
 }
 
 void Forcing::record_collisions(Recorder& step, const Distribution& g, const Distribution& spare) {
@@ -121,8 +120,8 @@ void Forcing::record_collisions(Recorder& step, const Distribution& g, const Dis
   job.relaxed = spare.values;
   const auto pass = [&](Collisions::Pass which) {
     job.pass = which;
-    shop_.loop_across_planes(
-        step, "collide", {g, spare}, items, [&](Range piece) { return std::vector{writes(sums, piece)}; }, job);
+    shop_.loop_across_planes(step, "collide", {g, spare}, items,
+                             [&](Range piece) { return std::vector{writes(sums, piece)}; }, {job});
   };
   const auto sum = [&](double* values, Index count) {
     shop_.across_mu.sum(step, "sums for collisions", reads(sums),

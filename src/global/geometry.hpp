@@ -34,6 +34,10 @@ struct Gradient {
   V r;
   V theta;
   V phi;
+
+  TACIT_INLINE Gradient operator+(const Gradient& other) const {
+    return {r + other.r, theta + other.theta, phi + other.phi};
+  }
 };
 
 /// The field at a point (r, θ). G, the Jacobian times the contravariant B*, is its straight part plus v times its curl.
@@ -92,10 +96,10 @@ struct Frame {
   TACIT_INLINE V toroidal_drift(const Gradient<V>& of) const { return -b_theta * of.r; }
   TACIT_INLINE V force(V v, const Gradient<V>& of) const {
     const V straight = -(straight_theta * of.theta + straight_phi * of.phi);
-    return bent ? straight - v * (curl_r * of.r + curl_theta * of.theta + curl_phi * of.phi) : straight;
+    return bent ? multiply_subtract(v, curl_r * of.r + curl_theta * of.theta + curl_phi * of.phi, straight) : straight;
   }
 
-  // The motion without a potential: streaming, the magnetic drifts and the mirror force.
+  // The motion without a potential: streaming and the magnetic drifts. The mirror force is that of this gradient.
   TACIT_INLINE Gradient<V> mirror(double mu) const { return {V(mu) * strength_by_r, V(mu) * strength_by_theta, V(0)}; }
   TACIT_INLINE V free_radial(V v, double mu) const { return bent ? v * v * curl_r + radial_drift(mirror(mu)) : V(0); }
   TACIT_INLINE V free_poloidal(V v, double mu) const {
@@ -104,7 +108,6 @@ struct Frame {
   TACIT_INLINE V free_toroidal(V v, double mu) const {
     return bent ? v * multiply_add(v, curl_phi, straight_phi) + toroidal_drift(mirror(mu)) : v * straight_phi;
   }
-  TACIT_INLINE V free_force(V v, double mu) const { return bent ? force(v, mirror(mu)) : V(0); }
 };
 
 }  // namespace tacit::global

@@ -6,7 +6,8 @@ namespace tacit::global {
 namespace {
 
 struct HostColumns {
-  static constexpr Index lanes = Batch<double>::size;
+  using Widest = Batch<double>;
+  static constexpr Index lanes = Widest::size;
 
   Index count;
 

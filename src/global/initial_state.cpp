@@ -60,7 +60,7 @@ void write_initial_state(Workshop& shop, const std::vector<Distribution>& copies
   const auto record = [&](Recorder& step) {
     for (const Distribution& g : copies)
       shop.loop_across_planes(step, "start", {g}, shop.rows_along_phi(), always({}),
-                              InitialState{{}, shop.mesh, relative.data(), g.values});
+                              {InitialState{{}, shop.mesh, relative.data(), g.values}});
   };
   shop.routine(record).run();
 }

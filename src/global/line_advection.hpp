@@ -33,8 +33,14 @@ struct LineAdvection {
   TACIT_HD Index lines() const { return nodes() + 2 * interpolation_reach; }
   Index scratch_size() const { return LineArrays::size(array_count, lines(), mesh.ntheta); }
 
+  bool stays_zero(Index item) const {
+    const RowItem at(mesh, item, along_v ? mesh.nphi : mesh.nv);
+    return mesh.is_wall(at.r) || (!along_v && mesh.is_fastest(at.index));
+  }
+
   template <class Machine>
   void run(const Machine& on) const {
+    if (on.batch().count == 1 && stays_zero(on.batch().first)) return;
     with_model(mesh.model, [&](auto model) {
       constexpr Model known = decltype(model)::value;
       if (along_v) return on.rows(*this, TraceV<known>{}, 1, mesh.ntheta);
@@ -64,6 +70,7 @@ struct LineAdvection {
       const EquilibriumLine<V> line(Known, mesh, surface, at.imu, at.r, theta);
       const Frame<V>& frame = line.frame;
       const Gradient<V> field = mesh.gradient_at<V>(gradient + mesh.gradient_row(at.imu, at.index, at.r) + theta);
+      const Gradient<V> hamiltonian = field + frame.mirror(line.mu);
       const double* g = from + mesh.row(at.imu, 0, at.index, at.r) + theta;
       for (Index v = 0; v < mesh.nv; ++v, g += mesh.nphi * mesh.plane_stride) {
         const V speed(mesh.vpar[v]);
@@ -71,11 +78,11 @@ struct LineAdvection {
         const V electric = frame.force(speed, field) * inverse_measure;
         V acceleration = electric;
         if (frame.bent) {
-          const V halfway = speed - V(duration / 2) * (electric + frame.free_force(speed, line.mu) * inverse_measure);
-          acceleration = (frame.force(halfway, field) + frame.free_force(halfway, line.mu)) / frame.measure(halfway);
+          const V halfway =
+              multiply_subtract(V(duration / 2) * inverse_measure, frame.force(speed, hamiltonian), speed);
+          acceleration = frame.force(halfway, hamiltonian) / frame.measure(halfway);
         }
         const V source = V(-duration / 2) * electric * line.at(v).by_v;
-        prefetch<V>(g + mesh.ntheta);
         store(work.line(coefficients, v) + theta, mesh.is_fastest(v) ? zero : load<V>(g) + source);
         store(work.line(sources, v) + theta, source);
         store(work.line(feet, v) + theta, clamped(V(static_cast<double>(v)) - V(reach) * acceleration, mesh.nv));
@@ -107,7 +114,6 @@ struct LineAdvection {
         const V ahead = drift(phi + 1 < mesh.nphi ? phi + 1 : 0);
         // The velocity halfway along the path, by Taylor's series.
         const V shift = (free_shift + here) * (V(1) - V(0.25) * (ahead - behind));
-        prefetch<V>(g + mesh.ntheta);
         store(work.line(coefficients, phi) + theta, load<V>(g));
         store(work.line(feet, phi) + theta, V(static_cast<double>(phi)) - shift);
         behind = here;
@@ -136,9 +142,12 @@ struct LineAdvection {
     if (mesh.is_wall(at.r) || mesh.is_fastest(v)) return;
     const LineArrays work = arrays(slot);
     SplineLines spline{work.line(coefficients, 0), work.stride, nodes()};
-    double* g = to + mesh.row(at.imu, v, AlongV ? at.index : node, at.r);
+    const Index start = mesh.row(at.imu, v, AlongV ? at.index : node, at.r);
+    double* g = to + start;
     columns.each([&](auto zero, Index theta) TACIT_INLINE_LAMBDA {
       using V = decltype(zero);
+      prefetch<V>(from + start + mesh.ntheta + theta);  // the next item's, while there is arithmetic to hide it
+      if (AlongV) prefetch<V>(g + mesh.ntheta + theta);
       const V value = spline.at(theta, load<V>(work.line(feet, node) + theta));
       store(g + theta, AlongV ? value + load<V>(work.line(sources, node) + theta) : value);
     });

@@ -18,7 +18,7 @@ void Moments::record(Recorder& step, const Distribution& g, double background) {
   };
   shop_.loop_across_planes(
       step, name_, {g}, shop_.rows_along_phi(), accesses,
-      Survey{shop_.mesh, wanted_, background, g.values, field_ != nullptr ? field_->gradient() : nullptr, sums_});
+      {Survey{shop_.mesh, wanted_, background, g.values, field_ != nullptr ? field_->gradient() : nullptr, sums_}});
 }
 
 std::vector<SurfaceMoments> Moments::by_radius() const {

@@ -12,8 +12,9 @@ struct PaddedPlanes {
   /// The shifts in cells over the duration, the source of g, and g's spline.
   enum Array { radial_shift, poloidal_shift, source, coefficients, array_count };
 
-  static constexpr Index left_margin = 4;
-  static constexpr Index right_margin = 12;  ///< For the lanes of the widest batch.
+  /// Between two rows: for the lanes of the widest batch, and the reach on either side. The first row has a cache line
+  /// of it in front, so that all rows start on one.
+  static constexpr Index margin = 16;
 
   Index stride;
   Index spacing;
@@ -21,13 +22,13 @@ struct PaddedPlanes {
 
   TACIT_HD static Index rows(const Mesh& mesh) { return mesh.nr + 2 * interpolation_reach; }
   TACIT_HD static Index size(const Mesh& mesh) {
-    return array_count * rows(mesh) * (left_margin + mesh.ntheta + right_margin);
+    return array_count * rows(mesh) * (mesh.ntheta + margin) + margin / 2;
   }
 
   TACIT_INLINE PaddedPlanes(const Mesh& mesh, const Slot& slot)
-      : stride(left_margin + mesh.ntheta + right_margin),
+      : stride(mesh.ntheta + margin),
         spacing(rows(mesh) * stride),
-        origin(slot.scratch + slot.place * size(mesh) + interpolation_reach * stride + left_margin) {}
+        origin(slot.scratch + slot.place * size(mesh) + interpolation_reach * stride + margin / 2) {}
 
   TACIT_INLINE double* row(Index array, Index r) const { return origin + array * spacing + r * stride; }
 };
@@ -45,6 +46,7 @@ struct PlaneFlow {
     const Index v = plane / mesh.nphi % mesh.nv;
     const Surface surface = mesh.surfaces[r];
     const double* field_row = gradient + mesh.gradient_row(imu, plane % mesh.nphi, r);
+    const double* two_rows_on = field_row + mesh.gradient_row(0, 0, 2);
     const double speed = mesh.vpar[v];
     const double cells_per_r = 1 / mesh.dr;
     const double cells_per_theta = 1 / mesh.dtheta;
@@ -53,7 +55,7 @@ struct PlaneFlow {
       const EquilibriumLine<V> line(known, mesh, surface, imu, r, theta);
       const Frame<V>& frame = line.frame;
       const Gradient<V> field = mesh.gradient_at<V>(field_row + theta);
-      for (const Index component : {0, 1, 2}) prefetch<V>(field_row + (2 * 3 + component) * mesh.ntheta + theta);
+      unroll<3>([&](int component) TACIT_INLINE_LAMBDA { prefetch<V>(two_rows_on + component * mesh.ntheta + theta); });
       const Equilibrium<V> f0 = line.at(v);
       const V scale = V(duration) / frame.measure(V(speed));
       const V radial = frame.radial_drift(field);
@@ -81,9 +83,11 @@ struct PlaneAdvection : PlaneFlow {
   struct Interpolate {};
 
   Index scratch_size() const { return PaddedPlanes::size(mesh); }
+  TACIT_HD bool stays_zero(Index plane) const { return mesh.is_fastest(plane / mesh.nphi % mesh.nv); }
 
   template <class Machine>
   void run(const Machine& on) const {
+    if (on.batch().count == 1 && stays_zero(on.batch().first)) return;
     with_model(mesh.model, [&](auto model) { on.rows(*this, Trace<decltype(model)::value>{}, mesh.nr, mesh.ntheta); });
     const PaddedPlanes work(mesh, {on.batch(), 0});
     double* spline = work.row(PaddedPlanes::coefficients, 0);
@@ -124,13 +128,15 @@ struct PlaneAdvection : PlaneFlow {
   template <class Columns>
   TACIT_INLINE void operator()(ExtendColumns /*stage*/, const Slot& slot, Index row, Columns /*columns*/) const {
     double* values = PaddedPlanes(mesh, slot).row(0, row - interpolation_reach);
-    for (Index n = 1; n <= interpolation_reach; ++n) values[-n] = values[mesh.ntheta - n];
-    for (Index n = 0; n < Columns::lanes + interpolation_reach - 1; ++n) values[mesh.ntheta + n] = values[n];
+    using V = typename Columns::Widest;
+    unroll<interpolation_reach>([&](int n) TACIT_INLINE_LAMBDA { values[-1 - n] = values[mesh.ntheta - 1 - n]; });
+    store(values + mesh.ntheta, load<V>(values));
+    values[mesh.ntheta + lanes_of<V, double>] = values[lanes_of<V, double>];
   }
 
   template <class Columns>
   TACIT_INLINE void operator()(Interpolate /*stage*/, const Slot& slot, Index r, Columns columns) const {
-    if (mesh.is_wall(r) || mesh.is_fastest(slot.item() / mesh.nphi % mesh.nv)) return;
+    if (mesh.is_wall(r) || stays_zero(slot.item())) return;
     const PaddedPlanes work(mesh, slot);
     InterpolatedPlanes<NearbyRows, 3> flow{work.row(0, 0), work.spacing, work.stride, mesh.ntheta, NearbyRows(r)};
     InterpolatedPlanes<SplineRows, 1> spline{work.row(PaddedPlanes::coefficients, 0), 0, work.stride, mesh.ntheta};

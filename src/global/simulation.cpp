@@ -36,9 +36,10 @@ void Simulation::record_step(Recorder& step) {
   forcing.record_damping(step, g, g, {});
 
   record_field(step, g);
-  advection.record(step, g, spare, time_step / 2);
-  record_field(step, spare);
-  advection.record(step, g, g, time_step);
+  advection.record_prediction(step, g, spare, time_step / 2);
+  field.record_potential_of_integrals(step);
+  field.record_gradient(step);
+  advection.record(step, g, time_step);
 
   forcing.record_damping(step, g, g, {});
   forcing.record_heating(step, g, g);

@@ -47,7 +47,7 @@ void Workshop::loop(Recorder& step, const std::string& name, LoopItems items, co
 // The field's cells are planes, so it cannot tell the pieces' rows apart. To let them run together they are declared
 // as readers, between two empty tasks that write.
 void Workshop::loop_across_planes(Recorder& step, const std::string& name, const std::vector<Distribution>& touched,
-                                  LoopItems items, const LoopAccesses& accesses, const Job& job) {
+                                  LoopItems items, const LoopAccesses& accesses, std::vector<Job> jobs) {
   std::vector<Access> whole;
   whole.reserve(touched.size());
   for (const Distribution& g : touched) whole.push_back(writes(field_of(step, g)));
@@ -60,7 +60,7 @@ void Workshop::loop_across_planes(Recorder& step, const std::string& name, const
     return all;
   };
   gate();
-  loop(step, name, items, with_planes, {{job}});
+  loop(step, name, items, with_planes, {std::move(jobs)});
   gate();
 }
 

@@ -37,7 +37,7 @@ class Workshop {
 
   /// A loop whose items each touch their own rows of many planes of these distributions.
   void loop_across_planes(Recorder& step, const std::string& name, const std::vector<Distribution>& touched,
-                          LoopItems items, const LoopAccesses& accesses, const Job& job);
+                          LoopItems items, const LoopAccesses& accesses, std::vector<Job> jobs);
 
   /// For a job whose item is (mu, v, r), or (mu, φ, r).
   LoopItems rows_along_phi() const;

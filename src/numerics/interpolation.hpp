@@ -109,16 +109,25 @@ struct Centre {
     return position - V(place);
   }
 
-  /// Returns whether all lanes are within reach.
   template <class V>
-  TACIT_INLINE bool follow(V position) {
-    if (!any_lane(fabs(offset_of(position)) > V(1))) [[likely]]
-      return true;
-    node = nearest_node(lane_of(position, 0));
+  TACIT_INLINE auto misses(V position) const {
+    return fabs(offset_of(position)) > V(1);
+  }
+
+  TACIT_INLINE void move_to(double position) {
+    node = nearest_node(position);
     place = static_cast<double>(node);
-    return std::floating_point<V> || !any_lane(fabs(offset_of(position)) > V(1));
   }
 };
+
+/// Moves a window's centre if it must. Returns whether all lanes are then within its reach.
+template <class AnyCentre, class V>
+TACIT_INLINE bool follow(AnyCentre& centre, V position) {
+  if (!any_lane(centre.misses(position))) [[likely]]
+    return true;
+  centre.move_to(lane_of(position, lanes_of<V, double> / 2));
+  return std::floating_point<V> || !any_lane(centre.misses(position));
+}
 
 /// Lines of `nodes` coefficients that are `stride` apart. Unless they are periodic, positions lie within them.
 struct SplineLines {
@@ -129,7 +138,7 @@ struct SplineLines {
 
   template <class V>
   TACIT_INLINE V at(Index column, V position) {
-    [[maybe_unused]] const bool together = centre.follow(position);
+    [[maybe_unused]] const bool together = follow(centre, position);
     if constexpr (!std::floating_point<V>) {
       if (!together) [[unlikely]]
         return lane_by_lane<V>([&](int lane) { return at_one(*this, column + lane, lane_of(position, lane)); });
@@ -167,13 +176,13 @@ struct NearbyRows {
   TACIT_INLINE explicit NearbyRows(Index row) : node(row), home(static_cast<double>(row)), place(home) {}
 
   template <class V>
-  TACIT_INLINE bool follow(V position) {
-    const V wanted = V(home) + trunc(position - V(home));
-    if (!any_lane(wanted != V(place))) [[likely]]
-      return true;
-    node = nearest_node(lane_of(wanted, 0));
+  TACIT_INLINE auto misses(V position) const {
+    return V(home) + trunc(position - V(home)) != V(place);
+  }
+
+  TACIT_INLINE void move_to(double position) {
+    node = nearest_node(home + trunc(position - home));
     place = static_cast<double>(node);
-    return std::floating_point<V> || !any_lane(wanted != V(place));
   }
 
   template <class V>
@@ -197,17 +206,22 @@ struct InterpolatedPlanes {
   /// At a position `row` within the plane, and `shift` beyond each lane's column.
   template <class V>
   TACIT_INLINE std::array<V, Count> at(V row, Index column, V shift) {
-    std::array<V, Count> results;
-    [[maybe_unused]] const bool together = rows.follow(row) && shift_centre.follow(shift);
+    [[maybe_unused]] const bool together = follow(rows, row) && follow(shift_centre, shift);
     if constexpr (!std::floating_point<V>) {
       if (!together) [[unlikely]] {
-        std::array<double, Count * lanes_of<V, double>> apart;
-        for (int lane = 0; lane < lanes_of<V, double>; ++lane)
-          at_one(*this, lane_of(row, lane), column + lane, lane_of(shift, lane), &apart[lane], lanes_of<V, double>);
-        unroll<Count>([&](int n) TACIT_INLINE_LAMBDA { results[n] = load<V>(&apart[n * lanes_of<V, double>]); });
+        const std::array<V, Count> apart = in_groups(*this, row, column, shift);
+        // One by one, or the compiler would pass the usual results through memory too.
+        std::array<V, Count> results;
+        unroll<Count>([&](int n) TACIT_INLINE_LAMBDA { results[n] = apart[n]; });
         return results;
       }
     }
+    return in_window(row, column, shift);
+  }
+
+  template <class V>
+  TACIT_INLINE std::array<V, Count> in_window(V row, Index column, V shift) const {
+    std::array<V, Count> results;
     const std::array<V, Rows::count> across = rows.weights(row);
     const Window<V> along = Rows::Along::at(shift_centre.offset_of(shift));
     const double* first =
@@ -221,10 +235,22 @@ struct InterpolatedPlanes {
     return results;
   }
 
-  [[gnu::noinline]] static void at_one(InterpolatedPlanes planes, double row, Index column, double shift,
-                                       double* results, int result_stride) {
-    const std::array<double, Count> found = planes.at(row, column, shift);
-    for (int n = 0; n < Count; ++n) results[n * result_stride] = found[n];
+  /// For lanes that have drifted apart: the window goes to each that it has missed so far, and serves those near it.
+  template <class V>
+  [[gnu::noinline]] static std::array<V, Count> in_groups(InterpolatedPlanes planes, V row, Index column, V shift) {
+    std::array<V, Count> results;
+    results.fill(V(0));
+    V waiting(1);
+    for (int lane = 0; lane < lanes_of<V, double>; ++lane) {
+      if (lane_of(waiting, lane) == 0) continue;
+      planes.rows.move_to(lane_of(row, lane));
+      planes.shift_centre.move_to(lane_of(shift, lane));
+      const auto missed = planes.rows.misses(row) || planes.shift_centre.misses(shift);
+      const std::array<V, Count> found = planes.in_window(row, column, shift);
+      unroll<Count>([&](int n) TACIT_INLINE_LAMBDA { results[n] = select(missed, results[n], found[n]); });
+      waiting = select(missed, waiting, V(0));
+    }
+    return results;
   }
 };
 

@@ -42,7 +42,7 @@ TEST_F(TorusPhysics, FreeMotionKeepsTheEnergyAndTheToroidalMomentum) {
     const Frame<double> here = frame(0, 0);
     const double radial = here.free_radial(v, mu) * (of(1, 0, v) - of(-1, 0, v)) / (2 * plasma().dr());
     const double poloidal = here.free_poloidal(v, mu) * (of(0, 1, v) - of(0, -1, v)) / (2 * plasma().dtheta());
-    const double parallel = here.free_force(v, mu) * (of(0, 0, v + 0.5) - of(0, 0, v - 0.5));
+    const double parallel = here.force(v, here.mirror(mu)) * (of(0, 0, v + 0.5) - of(0, 0, v - 0.5));
     return (radial + poloidal + parallel) / radial;
   };
   EXPECT_NEAR(imbalance([&](Index i, Index j, double at) { return frame(i, j).energy(at, mu); }), 0, 1e-3);
@@ -65,7 +65,7 @@ TEST_F(TorusPhysics, TheCanonicalMaxwellianIsStationaryAndBothHaveTheirSlopes) {
       EXPECT_NEAR((f0(0, 0, 1).value - f0(0, 0, -1).value) / (2 * mesh.dv), here.by_v, 1e-3 * here.value);
       const double radial = frame(0, 0).free_radial(mesh.vpar[v], mesh.mu[1]) * here.by_r;
       const double change = radial + frame(0, 0).free_poloidal(mesh.vpar[v], mesh.mu[1]) * here.by_theta +
-                            frame(0, 0).free_force(mesh.vpar[v], mesh.mu[1]) * here.by_v;
+                            frame(0, 0).force(mesh.vpar[v], frame(0, 0).mirror(mesh.mu[1])) * here.by_v;
       EXPECT_EQ(std::abs(change / radial) < 1e-3, model == Model::canonical) << change / radial;
     }
   }
