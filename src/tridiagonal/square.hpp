@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <cstring>
 
 #include "tridiagonal/lanes.hpp"
@@ -64,14 +65,35 @@ template <class T>
   return columns;
 }
 
-/// Each register holds elements as memory does, real and imaginary parts side by side.
+/// Each register holds elements as memory does, real and imaginary parts side by side. GCC keeps a square in
+/// registers only if it is not const.
 template <class T>
 using Square = std::array<BatchOf<T>, square_side<T>>;
+
+/// A register is then best loaded whole: systems that lie a multiple of 2 kB apart compete for the same sets of the
+/// cache, and would lose a line between its pieces.
+inline constexpr bool register_holds_line = sizeof(Batch<double>) == 64;
+
+/// The rows to take singly so that the squares of these contiguous systems start on cache lines. None where the
+/// systems would not all do so, or are too short for it to pay.
+template <class T>
+Index rows_before_lines(const T* row, Index system_stride, Index n) {
+  constexpr Index line_rows = 64 / sizeof(T);
+  if (!register_holds_line || system_stride % line_rows != 0 || n < 16 * line_rows) return 0;
+  return static_cast<Index>(-reinterpret_cast<std::uintptr_t>(row) % 64 / sizeof(T));
+}
 
 template <class T>
 [[gnu::always_inline]] inline Square<T> load_transposed(const T* from, Index stride) {
   constexpr int length = piece_length<T>;
   Square<T> square;
+  if constexpr (register_holds_line) {
+    unroll<square_side<T>>([&](int i) TACIT_INLINE_LAMBDA {
+      square[i] = BatchOf<T>::load_unaligned(reinterpret_cast<const RealOf<T>*>(from + i * stride));
+    });
+    swap_quarters<T, square_side<T> / 2>(square);
+    return square;
+  }
   unroll<square_side<T> / length>([&](int piece) TACIT_INLINE_LAMBDA {
     auto columns = load_columns(from + piece * length, stride);
     unroll<length>([&](int i) TACIT_INLINE_LAMBDA { square[piece * length + i] = columns[i]; });

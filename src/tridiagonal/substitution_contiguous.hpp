@@ -18,25 +18,30 @@ class ContiguousSubstitution {
   /// Returns whether all is finite.
   [[gnu::always_inline]] bool run() const {
     const Index n = factors_.block_rows();
-    const Index in_squares = n / side * side;
-    const Block rest{factors_.n - in_squares, width, 1, stride_};
+    const Block head{rows_before_lines(rhs_, stride_, n), width, 1, stride_};
+    const Index squares_end = head.rows + (n - head.rows) / side * side;
+    const Block tail{factors_.n - squares_end, width, 1, stride_};
     const auto down = [](auto row, V rhs, V above) TACIT_INLINE_LAMBDA { return row.down(rhs, above); };
     const auto up = [](auto row, V y, V below) TACIT_INLINE_LAMBDA { return row.up(y, below); };
 
     Values carried = zeros();
-    for (Index i = 0; i < in_squares; i += side) read_squares(i, carried, down);
-    if (rest.rows > 0) stage<X>(rhs_ + in_squares, rest, staged_ + in_squares * width);
-    for (Index i = in_squares; i < n; ++i) update_staged(i, carried, down);
+    if (head.rows > 0) stage<X>(rhs_, head, staged_);
+    for (Index i = 0; i < head.rows; ++i) update_staged(i, carried, down);
+    for (Index i = head.rows; i < squares_end; i += side) read_squares(i, carried, down);
+    if (tail.rows > 0) stage<X>(rhs_ + squares_end, tail, staged_ + squares_end * width);
+    for (Index i = squares_end; i < n; ++i) update_staged(i, carried, down);
 
     carried = zeros();
-    for (Index i = n - 1; i >= (factors_.periodic ? 0 : in_squares); --i) update_staged(i, carried, up);
+    for (Index i = n - 1; i >= (factors_.periodic ? 0 : squares_end); --i) update_staged(i, carried, up);
     if (factors_.periodic) {
-      close(carried, in_squares);
+      close(carried, head.rows, squares_end);
     } else {
-      for (Index i = in_squares - side; i >= 0; i -= side)
+      for (Index i = squares_end - side; i >= head.rows; i -= side)
         write_squares(i, [&](auto row, V y, int k) TACIT_INLINE_LAMBDA { return carried[k] = row.up(y, carried[k]); });
+      for (Index i = head.rows - 1; i >= 0; --i) update_staged(i, carried, up);
     }
-    if (rest.rows > 0) unstage(staged_ + in_squares * width, rest, rhs_ + in_squares);
+    if (head.rows > 0) unstage(staged_, head, rhs_);
+    if (tail.rows > 0) unstage(staged_ + squares_end * width, tail, rhs_ + squares_end);
     bool finite = true;
     unroll<registers>([&](int k) TACIT_INLINE_LAMBDA { finite &= is_finite(carried[k]); });
     return finite;
@@ -80,7 +85,7 @@ class ContiguousSubstitution {
   [[gnu::always_inline]] void read_squares(Index first, Values& carried, Update update) const {
     fetch_ahead(first);
     unroll<registers>([&](int k) TACIT_INLINE_LAMBDA {
-      const Square<X> square = load_transposed<X>(rhs_ + k * side * stride_ + first, stride_);
+      Square<X> square = load_transposed<X>(rhs_ + k * side * stride_ + first, stride_);
       unroll<side>([&](int i) TACIT_INLINE_LAMBDA {
         carried[k] = update(factor_row(first + i), square[i], carried[k]);
         store_pack(place(first + i, k), carried[k]);
@@ -103,15 +108,18 @@ class ContiguousSubstitution {
   }
 
   /// Turns the block's top row into the closing unknowns, and corrects all other rows with them.
-  [[gnu::always_inline]] void close(Values& top, Index in_squares) const {
+  [[gnu::always_inline]] void close(Values& top, Index squares, Index squares_end) const {
     const Index n = factors_.block_rows();
     unroll<registers>([&](int k) TACIT_INLINE_LAMBDA {
       top[k] = factor_row(n).close(load_pack<V>(place(n, k)), load_pack<V>(place(n - 1, k)), top[k]);
       store_pack(place(n, k), top[k]);
-      for (Index i = in_squares; i < n; ++i)
+      const auto correct = [&](Index i) TACIT_INLINE_LAMBDA {
         store_pack(place(i, k), factor_row(i).correct(load_pack<V>(place(i, k)), top[k]));
+      };
+      for (Index i = 0; i < squares; ++i) correct(i);
+      for (Index i = squares_end; i < n; ++i) correct(i);
     });
-    for (Index i = in_squares - side; i >= 0; i -= side)
+    for (Index i = squares_end - side; i >= squares; i -= side)
       write_squares(i, [&](auto row, V x, int k) TACIT_INLINE_LAMBDA { return row.correct(x, top[k]); });
   }
 

@@ -53,10 +53,11 @@ class Sweep {
     }
     if constexpr (may_transpose) {
       if (wanted && contiguous()) {
-        const Index squares_end = first + (end - first) / lanes * lanes;
+        const Index squares = std::min(first + rows_off_line(strip_.rhs + first), end);
+        const Index squares_end = squares + (end - squares) / lanes * lanes;
         up_in_chunks(squares_end, end, true);
-        up_transposing(first, squares_end);
-        end = first;
+        up_transposing(squares, squares_end);
+        end = squares;
       }
     }
     up_in_chunks(first, end, wanted);
@@ -120,6 +121,7 @@ class Sweep {
   static constexpr Index line_rows = 64 / sizeof(T);
 
   bool contiguous() const { return strip_.row_stride == 1 && strip_.count == width; }
+  Index rows_off_line(const T* row) const { return rows_before_lines(row, strip_.system_stride, strip_.n); }
   Kept* kept(Index row) const { return kept_ + row * packs; }
   Block block_of(Index rows) const { return {rows, strip_.count, strip_.row_stride, strip_.system_stride}; }
 
@@ -134,7 +136,9 @@ class Sweep {
 
   /// Eliminates as many rows from `first` on as go well together, and returns how many.
   Index down_some(Index first) {
-    if constexpr (may_transpose) {
+    if constexpr (may_transpose && register_holds_line) {
+      if (strip_.n - first >= lanes && contiguous()) return down_by_squares(first);
+    } else if constexpr (may_transpose) {
       if (const Index rows = std::min<Index>(strip_.n - first, 128) / line_rows * line_rows; rows > 0 && contiguous()) {
         down_transposing(first, rows);
         return rows;
@@ -235,6 +239,44 @@ class Sweep {
       });
     }
     watch_ = front.watch;
+  }
+
+  /// The squares of the four arrays do not fit the registers. So the next ones are staged, a share with each row,
+  /// while the elimination waits for its divisions. The first and the last may overlap their neighbours.
+  [[gnu::noinline]] Index down_by_squares(Index first) {
+    constexpr int squares = 4 * packs;
+    constexpr Index most_rows = 512;
+    using Staged = std::array<Square<T>, squares>;
+    const std::array<const T*, 4> arrays{strip_.lower, strip_.diagonal, strip_.upper, strip_.rhs};
+    const Index stride = strip_.system_stride;
+    const Systems<T> ahead = ahead_;
+    const Index end = std::min(strip_.n, first + most_rows);
+    const auto corner_for = [=](Index top) { return std::min(top, end - lanes); };
+    const auto stage_square = [&](Index top, int n, Staged& staged) TACIT_INLINE_LAMBDA {
+      auto square = load_transposed(arrays[n % 4] + n / 4 * lanes * stride + corner_for(top), stride);
+      unroll<lanes>([&](int i) TACIT_INLINE_LAMBDA { staged[n][i] = square[i]; });
+    };
+    std::array<Staged, 2> turns;
+    Staged* now = &turns.front();
+    Staged* next = &turns.back();
+    for (int n = 0; n < squares; ++n) stage_square(first, n, *now);
+    Front front(*this, first);
+    const Index odd_rows = rows_off_line(strip_.diagonal + first);
+    Index stop = first + (odd_rows > 0 ? odd_rows : lanes);
+    for (Index top = first; top < end; top = stop, stop = std::min(stop + lanes, end), std::swap(now, next)) {
+      for (int i = 0; i < lanes; ++i) {
+        if (i < squares && stop < end) stage_square(stop, i, *next);
+        if (top + i >= stop) continue;
+        fetch(ahead, top + i);
+        const Index row = top + i - corner_for(top);
+        unroll<packs>([&](int p) TACIT_INLINE_LAMBDA {
+          const Square<T>* own = &(*now)[4 * p];
+          front.advance(top + i, p, {own[0][row], own[1][row], own[2][row], own[3][row]});
+        });
+      }
+    }
+    watch_ = front.watch;
+    return end - first;
   }
 
   void up_in_chunks(Index first, Index end, bool wanted) {
