@@ -196,9 +196,9 @@ class HostBracket {
       along_y_.for_each_block([=](Index first, auto count) TACIT_INLINE_LAMBDA {
         Points<V, count> both;
         const Real* here = chi + 2 * lanes * first;
-        const auto on_left = Fft::template points_of<count>(left + first);
+        auto on_left = Fft::template points_of<count>(left + first);
         unroll<count>([&](int n) TACIT_INLINE_LAMBDA { both[n].re = product(on_left[n], here + 2 * lanes * n); });
-        const auto on_right = Fft::template points_of<count>(right + first);
+        auto on_right = Fft::template points_of<count>(right + first);
         unroll<count>([&](int n) TACIT_INLINE_LAMBDA { both[n].im = product(on_right[n], here + 2 * lanes * n + 1); });
         Fft::template put_points<count>(both, left + first);
       });

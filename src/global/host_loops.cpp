@@ -26,7 +26,7 @@ struct HostColumns {
     Index column = 0;
     while (const Index batches = std::min(stretch, (count - column) / lanes)) {
       for (Index n = 0; n < batches; ++n) {
-        const auto values = first(Batch<double>(0), column + n * lanes);
+        auto values = first(Batch<double>(0), column + n * lanes);
         unroll<std::tuple_size_v<decltype(values)>>([&](int k) TACIT_INLINE_LAMBDA { between[n][k] = values[k]; });
       }
       for (Index n = 0; n < batches; ++n, column += lanes) second(between[n], column);

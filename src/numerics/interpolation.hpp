@@ -222,8 +222,8 @@ struct InterpolatedPlanes {
   template <class V>
   TACIT_INLINE std::array<V, Count> in_window(V row, Index column, V shift) const {
     std::array<V, Count> results;
-    const std::array<V, Rows::count> across = rows.weights(row);
-    const Window<V> along = Rows::Along::at(shift_centre.offset_of(shift));
+    std::array<V, Rows::count> across = rows.weights(row);
+    Window<V> along = Rows::Along::at(shift_centre.offset_of(shift));
     const double* first =
         values + (rows.node - Rows::count / 2) * stride + wrapped(column + shift_centre.node, columns);
     unroll<Rows::count>([&](int k) TACIT_INLINE_LAMBDA {
@@ -246,7 +246,7 @@ struct InterpolatedPlanes {
       planes.rows.move_to(lane_of(row, lane));
       planes.shift_centre.move_to(lane_of(shift, lane));
       const auto missed = planes.rows.misses(row) || planes.shift_centre.misses(shift);
-      const std::array<V, Count> found = planes.in_window(row, column, shift);
+      std::array<V, Count> found = planes.in_window(row, column, shift);
       unroll<Count>([&](int n) TACIT_INLINE_LAMBDA { results[n] = select(missed, results[n], found[n]); });
       waiting = select(missed, waiting, V(0));
     }

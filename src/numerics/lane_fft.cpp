@@ -161,7 +161,7 @@ template <class Real>
 void LaneFft<Real>::modes_to_points(LaneModes<const Real> modes, Element* line) const {
   modes_to_blocks(modes, line);
   for_each_block([line](Index first, auto count) TACIT_INLINE_LAMBDA {
-    const auto points = points_of<count>(line + first);
+    auto points = points_of<count>(line + first);
     unroll<count>([&](auto n) TACIT_INLINE_LAMBDA { assign(line[first + n], points[n]); });
   });
 }

@@ -50,7 +50,7 @@ class LaneFft {
     }
   }
 
-  /// The points of a block that modes_to_blocks has left.
+  /// The points of a block that modes_to_blocks has left. GCC keeps them in registers only if they are not const.
   template <int Count>
   TACIT_INLINE static Points<Batch<Real>, Count> points_of(const Element* block) {
     Points<Batch<Real>, Count> points;
