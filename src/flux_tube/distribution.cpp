@@ -16,7 +16,14 @@ class StoredDistribution final : public Distribution {
         arrays_(space, layout_, memory_),
         recorder_(space, pacing, ranks, layout_, arrays_, hardware),
         solve_(routine([this](Recorder& step) { recorder_.record_fields(step); })),
-        survey_(routine([this](Recorder& step) { recorder_.record_survey(step); })) {}
+        survey_(routine([this](Recorder& step) { recorder_.record_survey(step); })) {
+    if (memory_.device != nullptr) return;
+    // The work arrays are touched now, so that the first step is not slowed by their page faults.
+    hardware.pool.for_each(layout_.planes(), [&](Index plane, int /*thread*/) {
+      for (Real* array : {arrays_.g[1], arrays_.q})
+        std::fill_n(array + layout_.row(plane, 0), layout_.plane_values(), Real(0));
+    });
+  }
 
   void record_step(Recorder& step) override { recorder_.record_step(step); }
   void solve_fields() override { solve_.run(); }
