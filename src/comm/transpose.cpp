@@ -6,8 +6,20 @@
 
 namespace tacit {
 namespace {
+
 constexpr Index slot_count = 3;  // one arriving, one in work, one leaving
+
+/// Over TCP, MPI sends up to 64 kB at once. A longer message waits for a handshake, which queues behind the data on the
+/// link, so that the link falls idle between chunks. That matters unless the message is very long.
+void post_in_parts(Mail& mail, int rank, std::byte* data, Index bytes) {
+  constexpr Index eager_bytes = 60 << 10;
+  constexpr Index most_parts = 32;
+  const Index part = bytes <= most_parts * eager_bytes ? eager_bytes : bytes;
+  for (Index done = 0; done < bytes; done += part)
+    mail.messages.push_back({rank, data + done, std::min(part, bytes - done)});
 }
+
+}  // namespace
 
 Transpose::Transpose(const Communicator& ranks, PlaneShape shape, MessageMemory memory)
     : messenger_(ranks, memory), shape_(shape), space_{memory.device} {}
@@ -37,8 +49,8 @@ Mail Transpose::travellers(Index number, PlaneArray array) const {
   for (int n = 1; n < ranks().size(); ++n) {
     const int other = (ranks().rank() + n) % ranks().size();
     const Range planes = chunk_of(other, number);
-    mail.messages.push_back(
-        {other, static_cast<std::byte*>(array.data) + planes.begin * slice_bytes, planes.size() * slice_bytes});
+    post_in_parts(mail, other, static_cast<std::byte*>(array.data) + planes.begin * slice_bytes,
+                  planes.size() * slice_bytes);
     mail.accesses.push_back(reads(array.field, planes));
   }
   return mail;
@@ -48,9 +60,24 @@ Mail Transpose::visitors(const PlaneView& view, Field slot) const {
   Mail mail{{}, {reads(slot)}};
   for (int n = 1; n < ranks().size(); ++n) {
     const int other = (ranks().rank() + n) % ranks().size();
-    mail.messages.push_back({other, view.visitors_from(other), view.chunk.size() * view.slice_bytes(other)});
+    post_in_parts(mail, other, view.visitors_from(other), view.chunk.size() * view.slice_bytes(other));
   }
   return mail;
+}
+
+void Transpose::record_sharing(Recorder& step, const std::string& name, PlaneArray array, Index row_bytes) {
+  Mail sent{{}, {reads(array.field)}};
+  Mail received{{}, {writes(array.field)}};
+  const auto post_rows = [&](Mail& mail, int other, int owner) {
+    const Range bytes = Range{0, shape_.rows}.part(owner, ranks().size()).scaled(row_bytes);
+    post_in_parts(mail, other, static_cast<std::byte*>(array.data) + bytes.begin, bytes.size());
+  };
+  for (int n = 1; n < ranks().size(); ++n) {
+    const int other = (ranks().rank() + n) % ranks().size();
+    post_rows(sent, other, ranks().rank());
+    post_rows(received, other, other);
+  }
+  messenger_.record(step, name, sent, received);
 }
 
 void Transpose::make_room(Index depth) {

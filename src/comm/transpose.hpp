@@ -83,6 +83,10 @@ class Transpose {
   /// `source` and `target` may be one array.
   void record(Recorder& step, PlaneArray source, PlaneArray target, const PlaneWork& work);
 
+  /// Gives every rank all rows of a small array whose rows are dealt as the planes' are, for the work to read.
+  /// A collective's handshakes would let the chunks overtake it.
+  void record_sharing(Recorder& step, const std::string& name, PlaneArray array, Index row_bytes);
+
   /// The room that visiting rows take at this depth, as a share of a rank's array.
   static double buffer_share(int ranks, int depth);
 

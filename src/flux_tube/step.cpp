@@ -70,7 +70,7 @@ StepRecorder<Real>::StepRecorder(const PhaseSpace& space, const Pacing& pacing, 
                   space.tube.execution.collectives),
       same_species_(ranks.along({along_v, along_mu}, hardware.ranks), memory_, space.tube.execution.collectives),
       same_modes_(ranks.along({along_z}, hardware.ranks), memory_, space.tube.execution.collectives),
-      same_planes_(ranks.along({along_ky}, hardware.ranks), memory_, space.tube.execution.collectives),
+      same_planes_(ranks.along({along_ky}, hardware.ranks)),
       transpose_(make_transpose()) {
   if (!space.tube.box) return;
   const Range planes = transpose_.own_planes();
@@ -87,7 +87,7 @@ StepRecorder<Real>::StepRecorder(const PhaseSpace& space, const Pacing& pacing, 
 template <class Real>
 Transpose StepRecorder<Real>::make_transpose() const {
   constexpr Index bytes = sizeof(Real);
-  return {same_planes_.ranks(),
+  return {same_planes_,
           {layout_.planes(), space_.nky, space_.nkx * layout_.row_values() * bytes, Layout::plane_padding * bytes},
           memory_};
 }
@@ -358,8 +358,8 @@ void StepRecorder<Real>::solve_fields(const Names& in) {
        SolveFields<Real>{c_, arrays_.sources, arrays_.zonal, arrays_.potentials, arrays_.potentials_of_all_ky});
   constexpr Index bytes = sizeof(Potentials<Real>);
   if (bracket_) {
-    same_planes_.gather(in.step, "potentials of all ky", writes(in.all_potentials), arrays_.potentials_of_all_ky,
-                        space_.nky, layout_.z.size() * space_.nkx * bytes);
+    transpose_.record_sharing(in.step, "potentials of all ky", {in.all_potentials, arrays_.potentials_of_all_ky},
+                              layout_.z.size() * space_.nkx * bytes);
   }
   send_z_halo(in.step, "halo of the potentials", arrays_.potentials, layout_.modes() * bytes, in.potentials, 1,
               in.potential_ghosts);

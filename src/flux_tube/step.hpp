@@ -60,7 +60,7 @@ class StepRecorder {
   Collectives same_place_;    ///< The ranks that hold the same z and modes.
   Collectives same_species_;  ///< Those of them that hold the same species too.
   Collectives same_modes_;    ///< Those along z.
-  Collectives same_planes_;   ///< Those along ky.
+  Communicator same_planes_;  ///< Those along ky.
   Transpose transpose_;
   BracketLoop bracket_;
 };
