@@ -6,20 +6,17 @@
 
 namespace tacit {
 namespace {
-
 constexpr Index slot_count = 3;  // one arriving, one in work, one leaving
-
-/// Over TCP, MPI sends up to 64 kB at once. A longer message waits for a handshake, which queues behind the data on the
-/// link, so that the link falls idle between chunks. That matters unless the message is very long.
-void post_in_parts(Mail& mail, int rank, std::byte* data, Index bytes) {
-  constexpr Index eager_bytes = 60 << 10;
-  constexpr Index most_parts = 32;
-  const Index part = bytes <= most_parts * eager_bytes ? eager_bytes : bytes;
-  for (Index done = 0; done < bytes; done += part)
-    mail.messages.push_back({rank, data + done, std::min(part, bytes - done)});
 }
 
-}  // namespace
+void post_in_parts(Mail& mail, Message message, gpu::Space space) {
+  constexpr Index eager_bytes = 60 << 10;
+  constexpr Index most_parts = 32;
+  const Index part = space.device == nullptr && message.bytes <= most_parts * eager_bytes ? eager_bytes : message.bytes;
+  for (Index done = 0; done < message.bytes; done += part)
+    mail.messages.push_back(
+        {message.rank, static_cast<std::byte*>(message.data) + done, std::min(part, message.bytes - done)});
+}
 
 Transpose::Transpose(const Communicator& ranks, PlaneShape shape, MessageMemory memory)
     : messenger_(ranks, memory), shape_(shape), space_{memory.device} {}
@@ -49,8 +46,9 @@ Mail Transpose::travellers(Index number, PlaneArray array) const {
   for (int n = 1; n < ranks().size(); ++n) {
     const int other = (ranks().rank() + n) % ranks().size();
     const Range planes = chunk_of(other, number);
-    post_in_parts(mail, other, static_cast<std::byte*>(array.data) + planes.begin * slice_bytes,
-                  planes.size() * slice_bytes);
+    post_in_parts(
+        mail, {other, static_cast<std::byte*>(array.data) + planes.begin * slice_bytes, planes.size() * slice_bytes},
+        space_);
     mail.accesses.push_back(reads(array.field, planes));
   }
   return mail;
@@ -60,7 +58,7 @@ Mail Transpose::visitors(const PlaneView& view, Field slot) const {
   Mail mail{{}, {reads(slot)}};
   for (int n = 1; n < ranks().size(); ++n) {
     const int other = (ranks().rank() + n) % ranks().size();
-    post_in_parts(mail, other, view.visitors_from(other), view.chunk.size() * view.slice_bytes(other));
+    post_in_parts(mail, {other, view.visitors_from(other), view.chunk.size() * view.slice_bytes(other)}, space_);
   }
   return mail;
 }
@@ -70,7 +68,7 @@ void Transpose::record_sharing(Recorder& step, const std::string& name, PlaneArr
   Mail received{{}, {writes(array.field)}};
   const auto post_rows = [&](Mail& mail, int other, int owner) {
     const Range bytes = Range{0, shape_.rows}.part(owner, ranks().size()).scaled(row_bytes);
-    post_in_parts(mail, other, static_cast<std::byte*>(array.data) + bytes.begin, bytes.size());
+    post_in_parts(mail, {other, static_cast<std::byte*>(array.data) + bytes.begin, bytes.size()}, space_);
   };
   for (int n = 1; n < ranks().size(); ++n) {
     const int other = (ranks().rank() + n) % ranks().size();

@@ -84,7 +84,7 @@ void FieldSolver::post(Mail& mail, int member, Field field, double* array, Index
                        Range radii) const {
   for (Index plane = phi.begin; plane < phi.end && !radii.empty(); ++plane) {
     const Range rows = rows_of(imu, plane, radii);
-    mail.messages.push_back({member, array + rows.begin * width, rows.size() * width * Index{sizeof(double)}});
+    post_in_parts(mail, {member, array + rows.begin * width, rows.size() * width * Index{sizeof(double)}}, shop_.space);
     mail.accesses.push_back(reads(field, rows));
   }
 }
