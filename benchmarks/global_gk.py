@@ -72,6 +72,6 @@ def overlap(folder: Path, rounds: int) -> None:
     print(f"\nTwo nodes of one rank, in milliseconds: median of {rounds} rounds\n")
     print("| work | link | blocking | overlapped | gain (least to most) |\n|---|---|---|---|---|")
     whole_step(folder, rounds)
-    for gyroaverage, rates in (("pade", ("1700mbit", "2gbit", "4gbit")), ("ring", ("1100mbit", "1500mbit", "3gbit"))):
+    for gyroaverage, rates in (("pade", ("2gbit", "3gbit", "4gbit")), ("ring", ("1100mbit", "2gbit", "3gbit"))):
         for rate in rates:
             torus_parts(rate, gyroaverage, rounds)
