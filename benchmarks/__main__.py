@@ -1,13 +1,27 @@
 import argparse
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import collectives, flux_tube, global_gk, gpu, lbm, tridiagonal, voxels
+from benchmarks import collectives, flux_tube, forest, global_gk, gpu, lbm, scaling, tridiagonal, voxels
 
-BENCHMARKS = {"speed": lbm.speed, "overlap": lbm.overlap, "gpu": gpu.speed, "collectives": collectives.speed}
-BENCHMARKS |= {"tridiagonal": tridiagonal.on_cpu, "tridiagonal-gpu": tridiagonal.on_gpu}
-BENCHMARKS |= {"flux-tube": flux_tube.speed, "flux-tube-overlap": flux_tube.overlap}
-BENCHMARKS |= {"global": global_gk.speed, "global-overlap": global_gk.overlap, "voxels": voxels.speed}
+BENCHMARKS: dict[str, Callable[[Path, int], None]] = {
+    "speed": lbm.speed,
+    "cumulant": lbm.cumulant,
+    "overlap": lbm.overlap,
+    "refined": forest.refined,
+    "porous": forest.porous,
+    "voxels": voxels.speed,
+    "flux-tube": flux_tube.speed,
+    "flux-tube-overlap": flux_tube.overlap,
+    "global": global_gk.speed,
+    "global-overlap": global_gk.overlap,
+    "scaling": scaling.growth_of_costs,
+    "collectives": collectives.speed,
+    "tridiagonal": tridiagonal.on_cpu,
+    "tridiagonal-gpu": tridiagonal.on_gpu,
+    "gpu": gpu.speed,
+}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("what", nargs="?", choices=BENCHMARKS, help="default: speed and overlap")

@@ -43,7 +43,7 @@ def porous(folder: Path, rounds: int) -> None:
     print(f"\nA packed bed of 192³ cells on two threads, beside the same box with every cell stored; {rounds} rounds\n")
     print("| precision | fluid | memory, over dense | speed-up |\n|---|---|---|---|")
     for precision in ("f64", "f32"):
-        settings = {"constants.N": 192, "time.steps": 48, "execution.precision": precision}
+        settings = {"domain.cell_size": "1/192", "time.steps": 48, "execution.precision": precision}
         case = EXAMPLES / "packed-bed.toml"
         runs = [
             (performance(case, folder, settings), performance(case, folder, settings | {"body": []}))
