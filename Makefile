@@ -2,17 +2,25 @@
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 JOBS ?= $(shell nproc)
 CUDA ?= AUTO
+PREFIX ?= /usr/local
 
-.PHONY: build demo test test-gpu test-races test-faults lint validate bench gpu-check clean
+.PHONY: build install package demo test test-gpu test-races test-faults test-install lint validate bench gpu-check clean
 .NOTPARALLEL:
 
 # $(call compile,PRESET,TARGET,OPTIONS)
-compile = cmake --preset $(1) --log-level=WARNING $(if $(filter release,$(1)),-DTACIT_CUDA=$(CUDA)) $(3) $(CMAKE_OPTIONS) \
+compile = cmake --preset $(1) --log-level=WARNING $(if $(filter release package,$(1)),-DTACIT_CUDA=$(CUDA)) $(3) $(CMAKE_OPTIONS) \
 	&& cmake --build --preset $(1) -j $(JOBS) --target $(2)
 
 build:
 	@scripts/install-packages build
 	$(call compile,release,tacit tacit_preload tacit_tridiagonal_shared)
+
+install: build
+	cmake --install build/release --prefix "$(PREFIX)"
+
+package:
+	@scripts/install-packages build package
+	$(call compile,package,package)
 
 # Without a GPU, the demo does not wait for the CUDA code to compile.
 demo: CUDA = $(shell nvidia-smi -L >/dev/null 2>&1 && echo AUTO || echo OFF)
@@ -33,6 +41,9 @@ test-gpu: .venv/ready
 
 test-faults: build .venv/ready
 	TACIT_KILLS=100 .venv/bin/pytest -q -s tests/run/test_faults.py
+
+test-install: build .venv/ready
+	TACIT_BUILD_ALONE=1 .venv/bin/pytest -q tests/packaging
 
 gpu-check: build
 	@scripts/install-packages test

@@ -25,7 +25,6 @@ if(with_cuda)
   if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
     message(FATAL_ERROR "The GPU back end needs CUDA 12 or newer. Configure with -DTACIT_CUDA=OFF to build without it.")
   endif()
-  find_package(CUDAToolkit REQUIRED)
 
   # Where cuFFT is looked for if the loader does not find it.
   find_package(CUDAToolkit REQUIRED)

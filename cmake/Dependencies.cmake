@@ -1,8 +1,18 @@
 find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
 
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI 3.1 REQUIRED COMPONENTS CXX)
+if(tridiagonal IN_LIST layers)
+  # Debian's CMake target for xsimd asks for xtl, which the headers do not need.
+  find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp REQUIRED)
+endif()
+
+if(collectives IN_LIST layers)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI 3.1 REQUIRED COMPONENTS CXX)
+endif()
+
+if(TACIT_ONLY)
+  return()
+endif()
 
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C HL)
@@ -14,9 +24,7 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(PkgConfig REQUIRED)
 pkg_check_modules(fftw REQUIRED IMPORTED_TARGET fftw3 fftw3f)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
-
-# Debian's CMake target for xsimd asks for xtl, which the headers do not need.
-find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp REQUIRED)

@@ -11,6 +11,11 @@ if(TACIT_WERROR)
 endif()
 target_compile_options(tacit_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>")
 
+# For all that is shipped. It is an object, since nothing refers to it that would draw it from an archive.
+add_library(tacit_processor_check OBJECT ${PROJECT_SOURCE_DIR}/src/core/processor_check.cpp)
+target_link_libraries(tacit_processor_check PRIVATE tacit_settings)
+set_target_properties(tacit_processor_check PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
 # One folder of src/. USES names the layers that it may include; tests/test_layers.py holds it to that.
 # COLD_SOURCES have no inner loops, and are built for a short build: lightly optimised, and as one unit.
 function(tacit_layer name)

@@ -20,4 +20,4 @@ else()
 endif()
 
 add_executable(tacit main.cpp)
-target_link_libraries(tacit PRIVATE tacit_gpu_back_end)
+target_link_libraries(tacit PRIVATE tacit_gpu_back_end tacit_processor_check)

@@ -2,7 +2,7 @@
 add_library(tacit_preload SHARED
   accelerated.cpp c_names.cpp context.cpp datatypes.cpp device_memory.cpp fortran_names.cpp session.cpp tally.cpp)
 # USES collectives
-target_link_libraries(tacit_preload PRIVATE tacit_collectives ${CMAKE_DL_LIBS})
+target_link_libraries(tacit_preload PRIVATE tacit_collectives tacit_processor_check ${CMAKE_DL_LIBS})
 target_link_options(tacit_preload PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs)
 target_compile_options(tacit_preload PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
 set_target_properties(tacit_preload PROPERTIES

@@ -1,0 +1,3 @@
+repo:
+  namespace: tacit
+  api: v2.0
