@@ -8,6 +8,11 @@
 #include "collectives/team.hpp"
 
 namespace tacit {
+namespace {
+
+bool worth_sharing_out(Index values, int ranks) { return ranks > 2 && values * ranks > 8192; }
+
+}  // namespace
 
 /// What the reductions of one array need on the host.
 struct Collectives::Reduction {
@@ -16,8 +21,7 @@ struct Collectives::Reduction {
       staged = device->allocate_pinned<double>(std::ssize(array));
       values = {staged.data(), array.size()};
     }
-    constexpr std::size_t worth_sharing_out = 8192;
-    shared_out = ranks.size() > 2 && values.size() * ranks.size() > worth_sharing_out;
+    shared_out = worth_sharing_out(std::ssize(values), ranks.size());
     const Range all{0, std::ssize(values)};
     own = shared_out ? all.part(ranks.rank(), ranks.size()) : all;
     terms.resize(own.size() * ranks.size());
@@ -117,6 +121,11 @@ void Collectives::sum(Recorder& step, const std::string& name, const Access& acc
     if (sum.shared_out)
       step.transfer(name, {written}, {[&sum] { sum.spread_sums(); }, [&sum] { return sum.finished(); }});
   });
+}
+
+double Collectives::bytes_to_sum(Index values, int ranks) {
+  const double copies = worth_sharing_out(values, ranks) ? 2.0 * (ranks - 1) / ranks : ranks - 1;
+  return copies * static_cast<double>(values) * sizeof(double);
 }
 
 void Collectives::max(Recorder& step, const std::string& name, const Access& access, std::span<double> values) {

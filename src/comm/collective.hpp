@@ -24,6 +24,8 @@ class Collectives {
   /// The order of the terms depends on the ranks alone, not on the length or on timing.
   void sum(Recorder& step, const std::string& name, const Access& access, std::span<double> values);
   void max(Recorder& step, const std::string& name, const Access& access, std::span<double> values);
+  /// About what a rank sends for one sum, with CollectiveLibrary::mpi.
+  static double bytes_to_sum(Index values, int ranks);
 
   /// The array has `items` of `item_bytes` each, dealt by Range::part. Each rank has filled its part, and gets all.
   void gather(Recorder& step, const std::string& name, const Access& access, void* data, Index items, Index item_bytes);

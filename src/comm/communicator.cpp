@@ -1,5 +1,6 @@
 #include "comm/communicator.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <numeric>
@@ -120,13 +121,15 @@ void Communicator::gather_bytes(const void* mine, const std::vector<int>& sizes,
   MPI_Allgatherv(mine, sizes[rank_], MPI_BYTE, joined, sizes.data(), starts.data(), MPI_BYTE, handle());
 }
 
-void Communicator::collect(const std::string& text, const std::function<void(int, const std::string&)>& take) const {
+void Communicator::collect(const std::string& text, const std::function<void(int, const std::string&)>& take,
+                           int senders) const {
+  if (rank_ >= senders) return;
   if (!is_root()) {
     MPI_Ssend(text.data(), static_cast<int>(text.size()), MPI_CHAR, 0, 0, handle());
     return;
   }
   take(0, text);
-  for (int sender = 1; sender < size_; ++sender) {
+  for (int sender = 1; sender < std::min(size_, senders); ++sender) {
     MPI_Status status;
     MPI_Probe(sender, 0, handle(), &status);
     int length = 0;

@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 
+#include <climits>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -69,8 +70,9 @@ class Communicator {
     return by_rank;
   }
 
-  /// The root is handed each rank's text in turn, and so never holds more than one.
-  void collect(const std::string& text, const std::function<void(int rank, const std::string& text)>& take) const;
+  /// The root is handed the texts of the first `senders` ranks in turn, and so never holds more than one.
+  void collect(const std::string& text, const std::function<void(int rank, const std::string& text)>& take,
+               int senders = INT_MAX) const;
 
   /// Runs `work`, which must not communicate. If it throws an InputError on any rank, all throw the first of them.
   void agree_on_input(const std::function<void()>& work) const;

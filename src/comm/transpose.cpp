@@ -16,6 +16,13 @@ double Transpose::buffer_share(int ranks, int depth) {
   return std::min(1.0, static_cast<double>(slot_count) / depth) * (ranks - 1) / ranks;
 }
 
+double Transpose::bytes_sent(const PlaneShape& shape, int ranks, int rank) {
+  const Index own_planes = Range{0, shape.planes}.part(rank, ranks).size();
+  const Index own_slice = PlaneView{shape, ranks}.slice_bytes(rank);
+  const Index other_slices = shape.rows * shape.row_bytes + ranks * shape.padding_bytes - own_slice;
+  return static_cast<double>((shape.planes - own_planes) * own_slice + own_planes * other_slices);
+}
+
 Range Transpose::chunk_of(Index owner, Index number) const {
   return Range{0, shape_.planes}.part(owner, ranks().size()).part(number, depth_);
 }

@@ -85,6 +85,8 @@ class Transpose {
 
   /// The room that visiting rows take at this depth, as a share of a rank's array.
   static double buffer_share(int ranks, int depth);
+  /// What a rank sends for one recording of the work: its rows of others' planes, and their rows of its own.
+  static double bytes_sent(const PlaneShape& shape, int ranks, int rank);
 
  private:
   const Communicator& ranks() const { return messenger_.ranks(); }

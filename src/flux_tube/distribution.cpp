@@ -8,7 +8,7 @@ namespace {
 template <class Real>
 class StoredDistribution final : public Distribution {
  public:
-  StoredDistribution(const PhaseSpace& space, const Pacing& pacing, const plasma::RankGrid& ranks, Hardware& hardware)
+  StoredDistribution(const PhaseSpace& space, const Pacing& pacing, const RankGrid& ranks, Hardware& hardware)
       : space_(space),
         hardware_(hardware),
         memory_{hardware.gpu.get()},
@@ -132,8 +132,8 @@ class StoredDistribution final : public Distribution {
 
 }  // namespace
 
-std::unique_ptr<Distribution> make_distribution(const PhaseSpace& space, const Pacing& pacing,
-                                                const plasma::RankGrid& ranks, Hardware& hardware) {
+std::unique_ptr<Distribution> make_distribution(const PhaseSpace& space, const Pacing& pacing, const RankGrid& ranks,
+                                                Hardware& hardware) {
   if (space.tube.execution.single_precision)
     return std::make_unique<StoredDistribution<float>>(space, pacing, ranks, hardware);
   return std::make_unique<StoredDistribution<double>>(space, pacing, ranks, hardware);

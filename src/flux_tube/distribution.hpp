@@ -51,7 +51,7 @@ class Distribution {
   virtual void set_paces(const std::vector<Pace>& paces) = 0;
 };
 
-std::unique_ptr<Distribution> make_distribution(const PhaseSpace& space, const Pacing& pacing,
-                                                const plasma::RankGrid& ranks, Hardware& hardware);
+std::unique_ptr<Distribution> make_distribution(const PhaseSpace& space, const Pacing& pacing, const RankGrid& ranks,
+                                                Hardware& hardware);
 
 }  // namespace tacit::flux_tube

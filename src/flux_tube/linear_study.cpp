@@ -288,8 +288,8 @@ class LinearStudy final : public Study {
 
 }  // namespace
 
-std::unique_ptr<Solver> make_linear_study(std::shared_ptr<const PhaseSpace> space, Pacing pacing,
-                                          plasma::RankGrid ranks, Hardware& hardware) {
+std::unique_ptr<Solver> make_linear_study(std::shared_ptr<const PhaseSpace> space, Pacing pacing, RankGrid ranks,
+                                          Hardware& hardware) {
   return std::make_unique<LinearStudy>(std::move(space), std::move(pacing), std::move(ranks), hardware);
 }
 

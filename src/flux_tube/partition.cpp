@@ -11,7 +11,7 @@ Index value_bytes(const TubeCase& tube) { return tube.execution.single_precision
 }  // namespace
 
 // Species and mu need only sums of moments, z and v halos too, and ky in a nonlinear run the whole state twice over.
-plasma::RankGrid deal_ranks(const PhaseSpace& space, const Setting& split, int ranks) {
+RankGrid deal_ranks(const PhaseSpace& space, const Setting& split, int ranks) {
   const TubeCase& tube = space.tube;
   const bool collides = tube.collides();
   return {{{"vpar", space.nv, space.nv / Layout::v_reach, 0.05, 4},
@@ -23,7 +23,7 @@ plasma::RankGrid deal_ranks(const PhaseSpace& space, const Setting& split, int r
           ranks};
 }
 
-Layout layout_of(const PhaseSpace& space, const plasma::RankGrid& ranks, int rank, bool on_gpu) {
+Layout layout_of(const PhaseSpace& space, const RankGrid& ranks, int rank, bool on_gpu) {
   const TubeCase& tube = space.tube;
   const Index batch = host_batch_bytes() / value_bytes(tube);
   return {.ky = ranks.part(along_ky, rank),
@@ -47,7 +47,7 @@ BracketGrid bracket_grid(const SpectralBox& box) {
   return {nx, ny, fast_fft_size(3 * nx + 1), fast_fft_size(3 * ny + 1), box.kx_min, box.ky_min};
 }
 
-MemoryNeed memory_needed(const PhaseSpace& space, const plasma::RankGrid& ranks, int rank, bool on_gpu) {
+MemoryNeed memory_needed(const PhaseSpace& space, const RankGrid& ranks, int rank, bool on_gpu) {
   const TubeCase& tube = space.tube;
   const Layout layout = layout_of(space, ranks, rank, on_gpu);
   const auto number = [](Index count) { return static_cast<double>(count); };

@@ -3,19 +3,19 @@
 
 #include "flux_tube/bracket.hpp"
 #include "flux_tube/phase_space.hpp"
-#include "plasma/rank_grid.hpp"
+#include "run/rank_grid.hpp"
 #include "run/solver.hpp"
 
 namespace tacit::flux_tube {
 
 /// Its axes are those of Axis.
-plasma::RankGrid deal_ranks(const PhaseSpace& space, const Setting& split, int ranks);
+RankGrid deal_ranks(const PhaseSpace& space, const Setting& split, int ranks);
 
-Layout layout_of(const PhaseSpace& space, const plasma::RankGrid& ranks, int rank, bool on_gpu);
+Layout layout_of(const PhaseSpace& space, const RankGrid& ranks, int rank, bool on_gpu);
 
 /// Of a nonlinear run.
 BracketGrid bracket_grid(const SpectralBox& box);
 
-MemoryNeed memory_needed(const PhaseSpace& space, const plasma::RankGrid& ranks, int rank, bool on_gpu);
+MemoryNeed memory_needed(const PhaseSpace& space, const RankGrid& ranks, int rank, bool on_gpu);
 
 }  // namespace tacit::flux_tube

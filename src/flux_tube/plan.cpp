@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "core/text.hpp"
+#include "flux_tube/load.hpp"
 #include "flux_tube/plots.hpp"
 #include "flux_tube/study.hpp"
 
@@ -74,7 +75,7 @@ std::string describe_time(const Pacing& pacing) {
 }
 
 std::vector<std::pair<std::string, std::string>> describe(const PhaseSpace& space, const Pacing& pacing,
-                                                          const plasma::RankGrid& ranks) {
+                                                          const RankGrid& ranks) {
   const TubeCase& tube = space.tube;
   std::string plasma = fmt::format("{}", fmt::join(species_names(tube), ", "));
   if (tube.adiabatic_response > 0) plasma += tube.adiabatic_electrons ? ", adiabatic electrons" : ", adiabatic ions";
@@ -118,7 +119,7 @@ SolverPlan plan(const CaseFile& file, const RunSettings& settings, int rank_coun
   if (static_cast<double>(space->nky * space->nkx) * static_cast<double>(space->nz * space->nv * space->nmu) > 1e15)
     file["grid"].refuse("and the modes make more than 1e15 points; check their numbers");
   const Pacing pacing = plan_steps(*space, file);
-  const plasma::RankGrid ranks = deal_ranks(*space, file["execution"]["split"], rank_count);
+  const RankGrid ranks = deal_ranks(*space, file["execution"]["split"], rank_count);
   warn_of_resolution(*space, file, warnings);
   return {.timetable = pacing.timetable,
           .facts = describe(*space, pacing, ranks),
@@ -127,7 +128,7 @@ SolverPlan plan(const CaseFile& file, const RunSettings& settings, int rank_coun
           .plots = [=] { return list_plots(space->tube); },
           .memory_needed = [=](int rank, bool on_gpu) { return memory_needed(*space, ranks, rank, on_gpu); },
           .resolution = file["grid"],
-          .check_further = [](std::vector<std::string>& /*warnings*/) {},
+          .load = [=](int rank) { return load_of(*space, ranks, rank); },
           .make_solver =
               [=](Hardware& hardware, const Timetable& timetable) {
                 Pacing timed = pacing;

@@ -55,7 +55,7 @@ struct StepRecorder<Real>::Names {
 };
 
 template <class Real>
-StepRecorder<Real>::StepRecorder(const PhaseSpace& space, const Pacing& pacing, const plasma::RankGrid& ranks,
+StepRecorder<Real>::StepRecorder(const PhaseSpace& space, const Pacing& pacing, const RankGrid& ranks,
                                  const Layout& layout, const Arrays<Real>& arrays, const Hardware& hardware)
     : space_(space),
       pacing_(pacing),

@@ -12,7 +12,7 @@ namespace tacit::flux_tube {
 template <class Real>
 class StepRecorder {
  public:
-  StepRecorder(const PhaseSpace& space, const Pacing& pacing, const plasma::RankGrid& ranks, const Layout& layout,
+  StepRecorder(const PhaseSpace& space, const Pacing& pacing, const RankGrid& ranks, const Layout& layout,
                const Arrays<Real>& arrays, const Hardware& hardware);
 
   void record_step(Recorder& step);
@@ -49,7 +49,7 @@ class StepRecorder {
 
   const PhaseSpace& space_;
   const Pacing& pacing_;
-  const plasma::RankGrid& ranks_;
+  const RankGrid& ranks_;
   Layout layout_;
   const Arrays<Real>& arrays_;
   MessageMemory memory_;

@@ -8,7 +8,7 @@
 
 namespace tacit::flux_tube {
 
-Study::Study(std::shared_ptr<const PhaseSpace> space, Pacing pacing, plasma::RankGrid ranks, Hardware& hardware)
+Study::Study(std::shared_ptr<const PhaseSpace> space, Pacing pacing, RankGrid ranks, Hardware& hardware)
     : shared_space_(std::move(space)),
       pacing_(std::move(pacing)),
       ranks_(std::move(ranks)),

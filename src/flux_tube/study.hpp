@@ -15,7 +15,7 @@ using WholePotentials = std::vector<std::array<std::complex<double>, 2>>;
 /// What linear and nonlinear runs share. They differ in how they start, and in what they look for.
 class Study : public Solver {
  public:
-  Study(std::shared_ptr<const PhaseSpace> space, Pacing pacing, plasma::RankGrid ranks, Hardware& hardware);
+  Study(std::shared_ptr<const PhaseSpace> space, Pacing pacing, RankGrid ranks, Hardware& hardware);
 
   Index points() const final { return space_.points(); }
   void record_step(Recorder& step) final { g_->record_step(step); }
@@ -37,15 +37,15 @@ class Study : public Solver {
   const PhaseSpace& space_ = *shared_space_;
   const TubeCase& tube_ = space_.tube;
   Pacing pacing_;
-  plasma::RankGrid ranks_;
+  RankGrid ranks_;
   const Communicator& world_;
   Layout layout_;
   std::unique_ptr<Distribution> g_;
 };
 
-std::unique_ptr<Solver> make_linear_study(std::shared_ptr<const PhaseSpace> space, Pacing pacing,
-                                          plasma::RankGrid ranks, Hardware& hardware);
-std::unique_ptr<Solver> make_turbulence_study(std::shared_ptr<const PhaseSpace> space, Pacing pacing,
-                                              plasma::RankGrid ranks, Hardware& hardware);
+std::unique_ptr<Solver> make_linear_study(std::shared_ptr<const PhaseSpace> space, Pacing pacing, RankGrid ranks,
+                                          Hardware& hardware);
+std::unique_ptr<Solver> make_turbulence_study(std::shared_ptr<const PhaseSpace> space, Pacing pacing, RankGrid ranks,
+                                              Hardware& hardware);
 
 }  // namespace tacit::flux_tube

@@ -240,8 +240,8 @@ class TurbulenceStudy final : public Study {
 
 }  // namespace
 
-std::unique_ptr<Solver> make_turbulence_study(std::shared_ptr<const PhaseSpace> space, Pacing pacing,
-                                              plasma::RankGrid ranks, Hardware& hardware) {
+std::unique_ptr<Solver> make_turbulence_study(std::shared_ptr<const PhaseSpace> space, Pacing pacing, RankGrid ranks,
+                                              Hardware& hardware) {
   return std::make_unique<TurbulenceStudy>(std::move(space), std::move(pacing), std::move(ranks), hardware);
 }
 

@@ -3,7 +3,7 @@
 namespace tacit::global {
 namespace {
 
-std::vector<plasma::SplitAxis> axes_to_split(const GlobalCase& plasma) {
+std::vector<SplitAxis> axes_to_split(const GlobalCase& plasma) {
   constexpr double cost_of_transposes = 0.6;
   constexpr double cost_of_sums = 0.02;
   return {{split_axes[Partition::radial], plasma.nr(), std::min(plasma.nr() / 2, plasma.nv() * plasma.nphi),

@@ -2,7 +2,7 @@
 
 #include "global/global_case.hpp"
 #include "global/mesh.hpp"
-#include "plasma/rank_grid.hpp"
+#include "run/rank_grid.hpp"
 
 namespace tacit::global {
 
@@ -13,7 +13,7 @@ class Partition {
 
   Partition(const GlobalCase& plasma, const Setting& split, int ranks);
 
-  const plasma::RankGrid& grid() const { return grid_; }
+  const RankGrid& grid() const { return grid_; }
   Range mu(int rank) const { return grid_.part(magnetic_moment, rank); }
   /// The planes of constant φ on which a rank solves for the field.
   Range field_planes(int rank) const {
@@ -27,7 +27,7 @@ class Partition {
   static constexpr Index plane_padding = 8;
 
  private:
-  plasma::RankGrid grid_;
+  RankGrid grid_;
   Mesh sizes_;
 };
 

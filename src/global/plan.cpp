@@ -8,6 +8,7 @@
 #include "global/case_checks.hpp"
 #include "global/field_operators.hpp"
 #include "global/global_solver.hpp"
+#include "global/load.hpp"
 #include "global/plots.hpp"
 #include "global/workshop.hpp"
 
@@ -98,7 +99,7 @@ SolverPlan plan(const CaseFile& file, const RunSettings& settings, int ranks) {
           .plots = [=] { return list_plots(*plasma); },
           .memory_needed = [=](int rank, bool on_gpu) { return memory_needed(*plasma, partition, rank, on_gpu); },
           .resolution = file["grid"]["r_points"],
-          .check_further = [](std::vector<std::string>& /*warnings*/) {},
+          .load = [=](int rank) { return load_of(*plasma, partition, rank); },
           .make_solver =
               [=](Hardware& hardware, const Timetable& timetable) {
                 GlobalCase timed = *plasma;

@@ -1,3 +1,3 @@
 tacit_layer(plasma
-  COLD_SOURCES rank_grid.cpp settings.cpp
+  COLD_SOURCES settings.cpp
   USES numerics run)

@@ -8,6 +8,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "run/memory.hpp"
+#include "run/rank_facts.hpp"
 
 namespace tacit {
 namespace {
@@ -42,21 +43,6 @@ CaseNode physics_of(const std::string& text) {
     return table.key == "time" || table.key == "output" || table.key == "checkpoint" || table.key == "execution";
   });
   return root;
-}
-
-void describe_memory(SolverPlan& plan, const Hardware& hardware, int planned_ranks) {
-  MemoryNeed total;
-  double largest = 0;
-  for (int rank = 0; rank < planned_ranks; ++rank) {
-    const MemoryNeed need = plan.memory_needed(rank, hardware.gpu != nullptr);
-    total = {total.host + need.host + program_bytes, total.device + need.device};
-    largest = std::max(largest, hardware.gpu ? need.device : need.host + program_bytes);
-  }
-  const std::string each = planned_ranks > 1 ? fmt::format(", at most {} on a rank", format_bytes(largest)) : "";
-  if (hardware.gpu)
-    plan.facts.emplace_back("device",
-                            fmt::format("{}: {}{}", hardware.gpu->info().name, format_bytes(total.device), each));
-  plan.facts.emplace_back("memory", format_bytes(total.host) + (hardware.gpu ? "" : each));
 }
 
 /// Ranks that are only planned may run elsewhere, so for them a lack of memory is a warning.
@@ -106,8 +92,8 @@ CasePlan plan_case(const CaseSource& source, const std::vector<SolverKind>& solv
         "needs an MPI that takes pointers to GPU memory, and this one does not say so; remove the key");
   }
   check_memory(plan.solver, hardware, planned_ranks);
-  describe_memory(plan.solver, hardware, planned_ranks);
-  plan.solver.check_further(plan.solver.warnings);
+  describe_ranks(plan.solver, hardware, planned_ranks);
+  if (plan.solver.check_further) plan.solver.check_further(plan.solver.warnings);
   return plan;
 }
 

@@ -31,7 +31,7 @@ Json list_of_plots(const CasePlan& plan, const Timetable& timetable) {
   if (last_step != never) plots["last_step"] = last_step;
   if (timetable.last_step != never) plots["end_time"] = timetable.time_at(timetable.last_step);
   for (const auto& [heading, fact] : plan.solver.facts) plots["facts"].push_back(Json::array({heading, fact}));
-  plots.update(plan.solver.plots());
+  if (plan.solver.plots) plots.update(plan.solver.plots());
   return plots;
 }
 

@@ -158,18 +158,19 @@ void RunOutput::write_table(const Table& table) {
 
 void RunOutput::write_traces(const Trace& trace, bool whole) {
   constexpr int ranks_in_the_timeline = 4;
-  write_trace("timeline.json", world_.rank() < ranks_in_the_timeline ? trace.to_json(world_.rank(), false) : "");
-  if (whole) write_trace("trace.json", trace.to_json(world_.rank(), true));
+  write_trace("timeline.json", trace.to_json(world_.rank(), false), ranks_in_the_timeline);
+  if (whole) write_trace("trace.json", trace.to_json(world_.rank(), true), world_.size());
 }
 
-void RunOutput::write_trace(const std::string& name, const std::string& events) {
+void RunOutput::write_trace(const std::string& name, const std::string& events, int ranks) {
   std::optional<TextFile> file;
   if (folder_) file.emplace(folder_->claim(name));
-  world_.collect(events, [&](int rank, const std::string& theirs) {
+  const auto append = [&](int rank, const std::string& theirs) {
     if (theirs.empty()) return;
     file->append(rank == 0 ? "{\"tacit_format\": \"trace\", \"format_version\": [1, 0], \"traceEvents\": [\n" : ",\n");
     file->append(theirs);
-  });
+  };
+  world_.collect(events, append, ranks);
   if (file) file->append("\n]}\n");
 }
 

@@ -55,7 +55,7 @@ class RunOutput {
   std::optional<double> time_in_series(const std::string& series, const std::string& file) const;
   void go_back_to(Index step);
   void write_series(const std::string& snapshot_name);
-  void write_trace(const std::string& name, const std::string& events);
+  void write_trace(const std::string& name, const std::string& events, int ranks);
 
   std::filesystem::path path_;
   const CasePlan& plan_;

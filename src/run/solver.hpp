@@ -35,7 +35,7 @@ class Solver {
   virtual void start() = 0;
   /// The arrays of state() have been filled from a checkpoint, and these are its notes.
   /// Without `same_physics`, what they say about convergence no longer holds.
-  virtual void resume(Index step, const Json& notes, bool same_physics) = 0;
+  virtual void resume(Index /*step*/, const Json& /*notes*/, bool /*same_physics*/) {}
 
   /// How many values a step updates, over all ranks.
   virtual Index points() const = 0;
@@ -48,12 +48,12 @@ class Solver {
   virtual void record_step(Recorder& step) = 0;
 
   /// The next step at which the solver wants observe() to be called.
-  virtual Index next_observation(Index step) const = 0;
+  virtual Index next_observation(Index /*step*/) const { return never; }
 
   /// Takes the samples and makes the checks that are due, if any. Returns whether the run has converged.
   /// It is called again for the step of a resume, and must not count that twice.
   /// Like all that follow, it throws a RunError on every rank if it finds that the run has diverged.
-  virtual bool observe(Index step) = 0;
+  virtual bool observe(Index /*step*/) { return false; }
 
   /// The columns of history.csv after step and time.
   virtual std::vector<std::pair<std::string, double>> history_row(Index step) = 0;
@@ -61,13 +61,14 @@ class Solver {
   /// columns follow step and time.
   virtual std::vector<Table> history_tables(Index /*step*/) { return {}; }
   virtual Snapshot fields(Index step) = 0;
-  virtual std::vector<Table> closing_tables(Index step) = 0;
-  virtual Json results(Index step) = 0;
+  virtual std::vector<Table> closing_tables(Index /*step*/) { return {}; }
+  /// For the summary: by default, the last row of the history.
+  virtual Json results(Index step);
 
   /// All that the next step depends on, by global index, in a form that no decomposition changes.
   virtual std::vector<GlobalArray> state(Index step) = 0;
   /// The small things that a checkpoint holds beside the state, such as samples. The root rank's count.
-  virtual Json notes(Index step) = 0;
+  virtual Json notes(Index step);
 };
 
 inline Instant instant_of(Solver& solver, Index step, const Timetable& timetable) {
@@ -86,16 +87,25 @@ struct MemoryNeed {
   double device = 0;
 };
 
+/// What one rank does in a step, measurements left out.
+struct RankLoad {
+  double updates = 0;
+  double bytes_sent = 0;
+};
+
 /// A case that has been read and checked, and the numbers that follow from it. Nothing large is allocated yet.
 struct SolverPlan {
   Timetable timetable;
   std::vector<std::pair<std::string, std::string>> facts;  ///< For people: a heading and a line each.
   std::vector<std::string> warnings;
   std::vector<StateKey> state_keys;  ///< A resume is refused at the first that differs.
-  std::function<Json()> plots;       ///< What the report shows.
+  std::function<Json()> plots;       ///< What the report shows, if anything.
   std::function<MemoryNeed(int rank, bool on_gpu)> memory_needed;
   Setting resolution;  ///< The key to blame if that is too much.
+  /// Like memory_needed, it is asked of every planned rank, and so must not take longer the more there are.
+  std::function<RankLoad(int rank)> load;
   /// Checks that take longer the larger the case is, and so wait until it is known to fit. Adds to the warnings.
+  /// It may be absent.
   std::function<void(std::vector<std::string>& warnings)> check_further;
   std::function<std::unique_ptr<Solver>(Hardware& hardware, const Timetable& timetable)> make_solver;
 };

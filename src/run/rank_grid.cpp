@@ -1,4 +1,4 @@
-#include "plasma/rank_grid.hpp"
+#include "run/rank_grid.hpp"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 
 #include "core/text.hpp"
 
-namespace tacit::plasma {
+namespace tacit {
 namespace {
 
 using Counts = std::vector<int>;
@@ -108,12 +108,10 @@ std::string RankGrid::description() const {
   const int ranks = stride(static_cast<int>(axes_.size()));
   if (ranks == 1) return "1 rank";
   std::vector<std::string> parts;
-  double load = 1;
   for (std::size_t n = 0; n < axes_.size(); ++n) {
     if (counts_[n] > 1) parts.push_back(fmt::format("{} over {}", counts_[n], axes_[n].name));
-    load *= imbalance(axes_[n], counts_[n]);
   }
-  return fmt::format("{} ranks: {}; the busiest has {:.2f} times its share", ranks, fmt::join(parts, ", "), load);
+  return fmt::format("{} ranks: {}", ranks, fmt::join(parts, ", "));
 }
 
-}  // namespace tacit::plasma
+}  // namespace tacit

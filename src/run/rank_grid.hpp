@@ -1,4 +1,4 @@
-// Ranks dealt over the axes of phase space.
+// Ranks dealt over the axes of a grid.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 #include "core/range.hpp"
 #include "io/setting.hpp"
 
-namespace tacit::plasma {
+namespace tacit {
 
 struct SplitAxis {
   std::string name;  ///< As in execution.split.
@@ -34,7 +34,7 @@ class RankGrid {
   /// The ranks that differ from this one along these axes alone. All ranks call it together.
   Communicator along(const std::vector<int>& axes, const Communicator& world) const;
 
-  /// "4 ranks: 2 over ky, 2 over mu; the busiest has 1.07 times its share"
+  /// "4 ranks: 2 over ky, 2 over mu"
   std::string description() const;
 
  private:
@@ -44,4 +44,4 @@ class RankGrid {
   std::vector<int> counts_;
 };
 
-}  // namespace tacit::plasma
+}  // namespace tacit

@@ -1,0 +1,69 @@
+#include "run/rank_facts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.hpp"
+#include "run/memory.hpp"
+
+namespace tacit {
+namespace {
+
+struct RankTally {
+  enum Figure { host_bytes, device_bytes, updates, bytes_sent, idle, figure_count };
+  using Figures = std::array<double, figure_count>;
+
+  Figures total{};
+  Figures most{};
+};
+
+/// The ranks at hand share the planned ones out, so in a run each asks the plan about itself alone.
+RankTally tally_ranks(const SolverPlan& plan, const Hardware& hardware, int planned_ranks) {
+  const Communicator& world = hardware.ranks;
+  RankTally tally;
+  for (int rank = world.rank(); rank < planned_ranks; rank += world.size()) {
+    const MemoryNeed need = plan.memory_needed(rank, hardware.gpu != nullptr);
+    const RankLoad load = plan.load ? plan.load(rank) : RankLoad{};
+    const RankTally::Figures figures{need.host + program_bytes, need.device, load.updates, load.bytes_sent,
+                                     load.updates > 0 ? 0.0 : 1.0};
+    for (int n = 0; n < RankTally::figure_count; ++n) {
+      tally.total[n] += figures[n];
+      tally.most[n] = std::max(tally.most[n], figures[n]);
+    }
+  }
+  world.sum(tally.total);
+  world.max(tally.most);
+  return tally;
+}
+
+std::string describe_balance(const RankTally& tally, int ranks) {
+  const double most = tally.most[RankTally::updates];
+  const double idle = tally.total[RankTally::idle];
+  return fmt::format("the busiest rank has {:.2f} times its share, {:.0f} updates in a step{}",
+                     most * ranks / tally.total[RankTally::updates], most,
+                     idle > 0 ? fmt::format("; {:.0f} of the ranks have none", idle) : "");
+}
+
+}  // namespace
+
+void describe_ranks(SolverPlan& plan, const Hardware& hardware, int planned_ranks) {
+  const RankTally tally = tally_ranks(plan, hardware, planned_ranks);
+  const auto bytes = [&](RankTally::Figure figure, bool by_rank) {
+    return format_bytes(tally.total[figure]) +
+           (by_rank ? fmt::format(", at most {} on a rank", format_bytes(tally.most[figure])) : "");
+  };
+  const bool several = planned_ranks > 1;
+  if (several && plan.load) {
+    plan.facts.emplace_back("balance", describe_balance(tally, planned_ranks));
+    plan.facts.emplace_back("messages", fmt::format("{} from a rank in a step, and at most {}",
+                                                    format_bytes(tally.total[RankTally::bytes_sent] / planned_ranks),
+                                                    format_bytes(tally.most[RankTally::bytes_sent])));
+  }
+  if (hardware.gpu)
+    plan.facts.emplace_back("device", hardware.gpu->info().name + ": " + bytes(RankTally::device_bytes, several));
+  plan.facts.emplace_back("memory", bytes(RankTally::host_bytes, several && !hardware.gpu));
+}
+
+}  // namespace tacit
