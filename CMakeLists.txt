@@ -24,8 +24,8 @@ elseif(TACIT_ONLY STREQUAL "collectives")
   set(layers collectives preload)
   set(TACIT_CUDA OFF)
 elseif(TACIT_ONLY STREQUAL "")
-  set(layers core collectives preload gpu tridiagonal graph comm numerics io forest run report bench lbm plasma
-             flux_tube global cli)
+  set(layers core collectives preload gpu tridiagonal graph comm numerics io forest run grid report bench lbm
+             plasma flux_tube global cli)
 else()
   message(FATAL_ERROR "TACIT_ONLY=${TACIT_ONLY} is not one of the libraries; use tridiagonal or collectives.")
 endif()
@@ -40,6 +40,7 @@ endforeach()
 add_subdirectory(packaging)
 if(NOT TACIT_ONLY)
   add_subdirectory(benchmarks)
+  add_subdirectory(examples/heat)
 endif()
 
 if(TACIT_TESTS AND NOT TACIT_ONLY)

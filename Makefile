@@ -35,9 +35,9 @@ test: .venv/ready
 
 test-gpu: .venv/ready
 	@scripts/install-packages build test
-	$(call compile,release,tacit tacit_emulated gpu_tests emulator_tests tests/tridiagonal/all,-DTACIT_TESTS=ON)
+	$(call compile,release,tacit tacit_emulated tacit_heat_emulated gpu_tests emulator_tests tests/tridiagonal/all,-DTACIT_TESTS=ON)
 	ctest --preset release -L gpu
-	.venv/bin/pytest -q tests/gpu
+	.venv/bin/pytest -q tests/gpu tests/grid
 
 test-faults: build .venv/ready
 	TACIT_KILLS=100 .venv/bin/pytest -q -s tests/run/test_faults.py

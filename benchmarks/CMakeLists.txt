@@ -1,5 +1,5 @@
 add_executable(bandwidth EXCLUDE_FROM_ALL bandwidth.cpp)
-target_link_libraries(bandwidth PRIVATE tacit_graph)
+target_link_libraries(bandwidth PRIVATE tacit_gpu_back_end)
 add_executable(lane_fft EXCLUDE_FROM_ALL lane_fft.cpp)
 target_link_libraries(lane_fft PRIVATE tacit_numerics PkgConfig::fftw)
 add_subdirectory(tridiagonal)

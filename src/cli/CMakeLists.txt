@@ -9,8 +9,9 @@ endforeach()
 file(CONFIGURE OUTPUT examples.inc CONTENT "@entries@" @ONLY)
 
 tacit_layer(cli
-  COLD_SOURCES command_line.cpp examples.cpp info.cpp solvers.cpp
-  USES bench flux_tube global lbm report tridiagonal
+  SOURCES solvers.cpp  # on its own, so that another program can bring its own list
+  COLD_SOURCES bench_cases.cpp command_line.cpp examples.cpp info.cpp
+  USES bench flux_tube global grid lbm report tridiagonal
   PRIVATE CLI11::CLI11)
 
 if(with_cuda)
@@ -19,5 +20,7 @@ else()
   tacit_back_end(tacit_gpu_back_end NO_GPU_SOURCES "")
 endif()
 
-add_executable(tacit main.cpp)
-target_link_libraries(tacit PRIVATE tacit_gpu_back_end tacit_processor_check)
+add_library(tacit_main OBJECT main.cpp)
+target_link_libraries(tacit_main PRIVATE tacit_cli)
+add_executable(tacit)
+target_link_libraries(tacit PRIVATE tacit_main tacit_gpu_back_end tacit_processor_check)

@@ -16,6 +16,20 @@ CLI::App& add_command(CLI::App& app, Command& command, Command::Kind kind, const
   return *app.add_subcommand(name, help)->callback([&command, kind] { command.kind = kind; });
 }
 
+void add_device_option(CLI::App& app, Command& command) {
+  const auto choose = [&](const std::string& word) {
+    if (word != "auto") command.device = word == "gpu" ? DeviceChoice::gpu : DeviceChoice::cpu;
+  };
+  app.add_option_function<std::string>("--device", choose, "Where to compute (default: auto, a GPU if there is one)")
+      ->type_name("DEVICE")
+      ->transform(CLI::IsMember({"auto", "cpu", "gpu"}, CLI::ignore_case));
+}
+
+void add_threads_option(CLI::App& app, Command& command) {
+  app.add_option("--threads", command.threads, "Threads for each rank (default: its share of the cores)")
+      ->check(CLI::Range(1, 1024));
+}
+
 void add_case_options(CLI::App& app, Command& command) {
   CaseSource& source = command.source;
   app.add_option_function<std::string>(
@@ -24,12 +38,7 @@ void add_case_options(CLI::App& app, Command& command) {
   app.add_option("--set", source.overrides, "Change a key of the case, such as time.end=10; may be repeated")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
-  const auto choose = [&](const std::string& word) {
-    if (word != "auto") command.device = word == "gpu" ? DeviceChoice::gpu : DeviceChoice::cpu;
-  };
-  app.add_option_function<std::string>("--device", choose, "Where to compute (default: auto, a GPU if there is one)")
-      ->type_name("DEVICE")
-      ->transform(CLI::IsMember({"auto", "cpu", "gpu"}, CLI::ignore_case));
+  add_device_option(app, command);
 }
 
 void add_run_options(CLI::App& app, Command& command) {
@@ -39,8 +48,7 @@ void add_run_options(CLI::App& app, Command& command) {
          "--output", [&](const std::string& path) { run.output = path; },
          "The folder for the results (default: the case's name with .out)")
       ->type_name("DIR");
-  app.add_option("--threads", command.threads, "Threads for each rank (default: its share of the cores)")
-      ->check(CLI::Range(1, 1024));
+  add_threads_option(app, command);
   CLI::Option* resume =
       app.add_flag("--resume", run.resume, "Go on from the last checkpoint, or start if there is none");
   app.add_flag("--force", run.force, "Replace the results in the output folder")->excludes(resume);
@@ -50,6 +58,15 @@ void add_run_options(CLI::App& app, Command& command) {
 
 CLI::App& add_benchmark(CLI::App& bench, Command& command, const std::string& name, const std::string& help) {
   return *bench.add_subcommand(name, help)->callback([&command, name] { command.benchmark = name; });
+}
+
+void add_machine_options(CLI::App& app, Command& command) {
+  add_device_option(app, command);
+  add_threads_option(app, command);
+  app.add_option("--megabytes", command.machine.megabytes, "Data for each thread (default: 300) or GPU (2000)")
+      ->check(CLI::Range(1, 1'000'000));
+  app.add_option("--seconds", command.machine.seconds, "How long to step each solver (default: 2)")
+      ->check(CLI::Range(0, 3600));
 }
 
 void add_collective_options(CLI::App& app, bench::CollectiveOptions& options) {
@@ -124,7 +141,7 @@ Command parse_command_line(int argc, const char* const* argv) {
       add_command(app, command, Kind::import, "import", "Print the case that matches another program's input");
   add_gkv_options(*from.require_subcommand(1)->add_subcommand("gkv", "From a namelist of GKV"), command);
   CLI::App& bench = add_command(app, command, Kind::bench, "bench", "Measure what this machine and network deliver");
-  bench.require_subcommand(0, 1);
+  add_machine_options(*bench.require_subcommand(0, 1), command);
   add_collective_options(add_benchmark(bench, command, "collectives", "Time MPI's collectives beside Tacit's"),
                          command.collectives);
   add_command(app, command, Kind::info, "info", "Print the version, instruction set, MPI and devices");

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "bench/collective_bench.hpp"
+#include "bench/machine_bench.hpp"
 #include "flux_tube/gkv_import.hpp"
 #include "run/run.hpp"
 
@@ -24,7 +25,8 @@ struct Command {
   std::string folder;
   std::string namelist;
   flux_tube::GkvGrid gkv_grid;
-  std::string benchmark;  ///< Empty for all.
+  std::string benchmark;  ///< Empty for the machine.
+  bench::MachineOptions machine;
   bench::CollectiveOptions collectives;
 };
 

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <new>
 
+#include "cli/bench_cases.hpp"
 #include "cli/command_line.hpp"
 #include "cli/examples.hpp"
 #include "cli/info.hpp"
@@ -52,8 +53,12 @@ ExitStatus compute(const Command& command, const Communicator& world) {
 }
 
 ExitStatus run_benchmarks(const Command& command, const Communicator& world) {
-  const auto wanted = [&](const char* name) { return command.benchmark.empty() || command.benchmark == name; };
-  if (wanted("collectives")) bench::bench_collectives(command.collectives, world);
+  if (command.benchmark == "collectives") {
+    bench::bench_collectives(command.collectives, world);
+  } else {
+    Hardware hardware(world, command.device, command.threads);
+    bench::bench_machine(command.machine, solver_benches(), hardware);
+  }
   return finished;
 }
 

@@ -39,7 +39,7 @@ def test_table_json_plots_and_tuning(launch, suite, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "ranks", "env", "message"),
     [
-        (["bench"], 1, {}, "mpirun -n 2"),
+        (BENCH, 1, {}, "mpirun -n 2"),
         (["bench", "disks"], 1, {}, "disks"),
         ([*BENCH, "--only=scatter"], 1, {}, "scatter"),
         ([*BENCH, "--sizes=12"], 2, {}, "--sizes: 12 bytes"),
