@@ -83,6 +83,12 @@ def test_on_a_gpu_many_steps_are_one_launch(tacit: Callable[..., Any]) -> None:
     assert 0 < launches(740) - launches(100) < 640 / 16
 
 
+def test_the_plan_counts_faces_edges_and_corners(tacit: Callable[..., Any]) -> None:
+    split = [f"--set=execution.split.{axis}=2" for axis in "xyz"]
+    text = tacit("check", CASE, "--ranks=8", *split, program=HEAT).stdout
+    assert f"messages   {8e-3 * (34**3 - 32**3):.3g} kB from a rank" in text
+
+
 @pytest.mark.parametrize(
     ("setting", "message"),
     [("initial=1/(x - 1/128)", "is not finite"), ("initial=t", "initial"), ("execution.precision=f32", "f64")],

@@ -1,5 +1,6 @@
 """What `tacit check` says that ranks send, beside what Open MPI counts."""
 
+import math
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from validation.program import EXAMPLES, PROGRAM, ROOT, set_options
+from validation.program import EXAMPLES, ROOT, set_options
 
 CASES = ROOT / "tests/cases"
 UNITS = {"B": 1, "kB": 1e3, "MB": 1e6, "GB": 1e9}
@@ -26,34 +27,32 @@ def planned_bytes(description: str) -> list[float]:
 
 
 @pytest.mark.parametrize(
-    ("case", "split", "program"),
+    ("case", "split"),
     [
-        (CASES / "awkward-flux-tube.toml", {"ky": 2, "z": 2}, "tacit"),
-        (CASES / "awkward-flux-tube.toml", {"vpar": 3, "mu": 2}, "tacit"),
-        (CASES / "awkward-torus.toml", {"r": 3, "mu": 2}, "tacit"),
-        (EXAMPLES / "heat/hot-spot.toml", {"y": 2, "z": 2}, "tacit_heat"),
+        (CASES / "awkward-flux-tube.toml", {"ky": 2, "z": 2}),
+        (CASES / "awkward-flux-tube.toml", {"vpar": 3, "mu": 2}),
+        (CASES / "awkward-torus.toml", {"r": 3, "mu": 2}),
     ],
 )
 def test_the_bytes_sent_in_a_step(
-    run: Callable[..., Any], tacit: Callable[..., Any], tmp_path: Path, case: Path, split: dict[str, int], program: str
+    run: Callable[..., Any], tacit: Callable[..., Any], tmp_path: Path, case: Path, split: dict[str, int]
 ) -> None:
     if "Open MPI" not in tacit("info").stdout:
         pytest.skip("only Open MPI counts its messages")
-    first, second = split.values()
-    ranks, path = first * second, PROGRAM.with_name(program)
+    ranks = math.prod(split.values())
     settings = BARE | {f"execution.split.{axis}": count for axis, count in split.items()}
 
     def counted_bytes(steps: int) -> list[int]:
         monitoring = {"": "ob1,monitoring", "_monitoring_enable": "1", "_monitoring_enable_output": "3"}
         monitoring["_monitoring_filename"] = str(tmp_path / "sent")
         env = {f"OMPI_MCA_pml{name}": value for name, value in monitoring.items()}
-        run(case, settings | {"time.steps": steps}, ranks=ranks, program=path, env=env)
+        run(case, settings | {"time.steps": steps}, ranks=ranks, env=env)
         tables = [(tmp_path / f"sent.{rank}.prof").read_text() for rank in range(ranks)]
         return [sum(map(int, re.findall(r"^E\t\d+\t\d+\t(\d+) bytes", table, re.MULTILINE))) for table in tables]
 
-    # Between these two steps, no solver measures.
-    sent = [after - before for before, after in zip(counted_bytes(1), counted_bytes(2), strict=True)]
-    planned = planned_bytes(tacit("check", case, "--ranks", ranks, *set_options(settings), program=path).stdout)
+    # Between these two steps, no solver measures, and both runs send the same timeline.
+    sent = [after - before for before, after in zip(counted_bytes(9), counted_bytes(10), strict=True)]
+    planned = planned_bytes(tacit("check", case, "--ranks", ranks, *set_options(settings)).stdout)
     assert planned == pytest.approx([sum(sent) / ranks, max(sent)], rel=0.05)
 
 
