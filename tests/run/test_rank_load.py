@@ -53,7 +53,7 @@ def test_the_bytes_sent_in_a_step(
     # Between these two steps, no solver measures, and both runs send the same timeline.
     sent = [after - before for before, after in zip(counted_bytes(9), counted_bytes(10), strict=True)]
     planned = planned_bytes(tacit("check", case, "--ranks", ranks, *set_options(settings)).stdout)
-    assert planned == pytest.approx([sum(sent) / ranks, max(sent)], rel=0.05)
+    assert planned == pytest.approx([sum(sent) / ranks, max(sent)], rel=0.02)
 
 
 def test_the_balance_of_65536_ranks(tacit: Callable[..., Any]) -> None:
