@@ -19,8 +19,9 @@ endforeach()
 file(CONFIGURE OUTPUT meshes.inc CONTENT "@mesh_entries@" @ONLY)
 
 tacit_layer(cli
-  COLD_SOURCES check.cpp command_line.cpp examples.cpp info.cpp solvers.cpp
-  USES bench flux_tube global lbm report tridiagonal
+  SOURCES solvers.cpp  # on its own, so that another program can bring its own list
+  COLD_SOURCES bench_cases.cpp check.cpp command_line.cpp examples.cpp info.cpp
+  USES bench flux_tube global grid lbm report tridiagonal
   PRIVATE CLI11::CLI11)
 
 if(with_cuda)
@@ -29,5 +30,7 @@ else()
   tacit_back_end(tacit_gpu_back_end NO_GPU_SOURCES "")
 endif()
 
-add_executable(tacit main.cpp)
-target_link_libraries(tacit PRIVATE tacit_gpu_back_end)
+add_library(tacit_main OBJECT main.cpp)
+target_link_libraries(tacit_main PRIVATE tacit_cli)
+add_executable(tacit)
+target_link_libraries(tacit PRIVATE tacit_main tacit_gpu_back_end tacit_processor_check)
