@@ -74,7 +74,10 @@ def step_and_convolution(folder: Path, launch: Sequence[str], depth: int, overla
 
 
 def overlap(
-    folder: Path, rounds: int, rates: Sequence[str] = ("1gbit", "2gbit", "5gbit"), depths: Sequence[int] = (4, 8, 16, 32)
+    folder: Path,
+    rounds: int,
+    rates: Sequence[str] = ("1gbit", "2gbit", "5gbit"),
+    depths: Sequence[int] = (4, 8, 16, 32),
 ) -> None:
     print(f"\nky over two ranks: best milliseconds per step of {rounds} rounds\n")
     print(

@@ -52,4 +52,7 @@ def porous(folder: Path, rounds: int) -> None:
         bed, dense = runs[0]
         memory = bed["peak_memory_bytes"] / dense["peak_memory_bytes"]
         gain = spread([b["loop_seconds"] / a["loop_seconds"] for a, b in runs], 2)
-        print(f"| {precision} | {100 * bed['points'] / dense['points']:.1f} % | {100 * memory:.0f} % | {gain} |", flush=True)
+        print(
+            f"| {precision} | {100 * bed['points'] / dense['points']:.1f} % | {100 * memory:.0f} % | {gain} |",
+            flush=True,
+        )

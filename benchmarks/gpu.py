@@ -18,7 +18,10 @@ WORK = {
     "D3Q19 256³ f16": ("speed-lbm", cube(256, 960, "f16")),
     "D3Q27 256³ f32": ("speed-lbm", cube(256, 960, "f32", "D3Q27")),
     "D3Q19 32³ f32": ("speed-lbm", cube(32, 48000, "f32")),
-    "D3Q27 cumulant 256³ f32": ("taylor-green", {"domain.cell_size": "2*pi/256", "time.end": 2, "output.history_every": 0}),
+    "D3Q27 cumulant 256³ f32": (
+        "taylor-green",
+        {"domain.cell_size": "2*pi/256", "time.end": 2, "output.history_every": 0},
+    ),
     "stl-sphere.toml": ("stl-sphere", {"output.history_every": 0}),
     "cavity.toml": ("cavity", {}),
     "global-cyclone.toml": ("global-cyclone", {"time.steps": 40, "output.history_every": 0}),

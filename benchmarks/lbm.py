@@ -27,10 +27,16 @@ def bandwidth(threads: int) -> float:
     return float(subprocess.check_output([PROGRAM.with_name("bandwidth"), str(threads)]))
 
 
-def own_speed(folder: Path, precision: str, ranks: int, threads: int, settings: Mapping[str, object] | None = None) -> float:
+def own_speed(
+    folder: Path, precision: str, ranks: int, threads: int, settings: Mapping[str, object] | None = None
+) -> float:
     options = [f"--threads={threads}", "--device=cpu"]
     summary = summary_of_run(
-        EXAMPLES / "speed-lbm.toml", folder, {"execution.precision": precision, **(settings or {})}, options, launcher(ranks)
+        EXAMPLES / "speed-lbm.toml",
+        folder,
+        {"execution.precision": precision, **(settings or {})},
+        options,
+        launcher(ranks),
     )
     return float(summary["performance"]["updates_per_second"]) / 1e6
 

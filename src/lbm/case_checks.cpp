@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 #include <functional>
 
+#include "core/box_tree.hpp"
 #include "core/text.hpp"
 #include "lbm/basins.hpp"
 #include "lbm/faces.hpp"
@@ -21,7 +23,7 @@ bool any_cell_near(const Geometry& body, const Box& box, const std::function<boo
   const double distance = body.distance(to_point(box.lo) + 0.5 * size);
   if (std::abs(distance) > norm(size) / 2 + Geometry::link_reach) return false;
   if (box.volume() == 1) return test(box.lo);
-  const int axis = size.x >= std::max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
+  const int axis = longest_axis(box);
   const Index middle = (box.lo[axis] + box.hi[axis]) / 2;
   return any_cell_near(body, box.with(axis, box.lo[axis], middle), test) ||
          any_cell_near(body, box.with(axis, middle, box.hi[axis]), test);
@@ -36,26 +38,33 @@ bool any_cell_near(const Geometry& body, const Box& box, const std::function<boo
                                            : "move it into the box, or lower domain.cell_size"));
 }
 
-void check_bodies(const FlowCase& flow, const Geometry& geometry) {
-  const Faces faces(flow);
-  const auto cuts_a_link = [&](int body, const Geometry& among) {
-    return any_cell_near(geometry.only(body), flow.grid.box(), [&](Index3 cell) {
-      const Geometry near = among.near(single_cell(cell));
+/// Whether the body cuts a link of any level, when it stands alone or among the others.
+bool cuts_a_link(int body, bool alone, const std::deque<Level>& levels) {
+  return std::any_of(levels.begin(), levels.end(), [&](const Level& level) {
+    const Geometry itself = level.geometry.only(body);
+    const auto has_cut_link = [&](Index3 cell) {
+      const Geometry near = (alone ? itself : level.geometry).near(single_cell(cell));
       if (near.body_at(centre_of(cell))) return false;
-      for (int i = 1; i < flow.q; ++i) {
-        const std::optional<Hit> hit = faces.cut(near, cell, i);
+      for (int i = 1; i < level.flow.q; ++i) {
+        const std::optional<Hit> hit = level.faces.cut(near, cell, i);
         if (hit && hit->body == body) return true;
       }
       return false;
-    });
-  };
+    };
+    const std::vector<Box> boxes = level.tree.own_boxes(level.number);
+    return std::any_of(boxes.begin(), boxes.end(),
+                       [&](const Box& box) { return any_cell_near(itself, box, has_cut_link); });
+  });
+}
+
+void check_bodies(const FlowCase& flow, const std::deque<Level>& levels) {
   const Point middle = 0.5 * to_point(flow.grid.size);
   for (int body = 0; body < std::ssize(flow.bodies); ++body) {
-    const Geometry alone = geometry.only(body);
-    if (!cuts_a_link(body, alone)) refuse_unnoticed(flow.bodies[body], alone.distance(middle) < -0.5, flow);
+    if (!cuts_a_link(body, true, levels))
+      refuse_unnoticed(flow.bodies[body], levels[0].geometry.only(body).distance(middle) < -0.5, flow);
   }
   for (int body = 0; body < std::ssize(flow.bodies); ++body) {
-    if (!cuts_a_link(body, geometry))
+    if (!cuts_a_link(body, false, levels))
       flow.bodies[body].setting.refuse("cuts no link, since other bodies cover it; move it or remove it");
   }
 }
@@ -233,13 +242,14 @@ void check_passages(const FlowCase& flow, const Geometry& geometry, const Openin
 
 }  // namespace
 
-void check_flow(FlowCase flow, const CaseFile& file, std::vector<std::string>& warnings) {
-  const Geometry geometry(flow.bodies, flow.grid);
-  check_bodies(flow, geometry);
+void check_flow(FlowCase flow, const Octree& tree, const CaseFile& file, std::vector<std::string>& warnings) {
+  std::deque<Level> levels;
+  for (int level = 0; level < tree.levels(); ++level) levels.emplace_back(flow, tree, level);
+  const Geometry& geometry = levels[0].geometry;
+  check_bodies(flow, levels);
   check_body_scales(flow, warnings);
   const Openings openings = check_faces(flow, geometry, warnings);
-  const bool has_finer_levels = !flow.refinements.empty();
-  check_passages(flow, geometry, openings, file["body"], has_finer_levels, warnings);
+  check_passages(flow, geometry, openings, file["body"], tree.levels() > 1, warnings);
 
   double peak = 0;
   for (const Point& point : Sample(flow.grid.box(), flow.dimensions() == 2 ? 256 : 40, geometry).points) {

@@ -84,11 +84,12 @@ class CpuLattice final : public Lattice {
 
   bool takes_threads() const override { return true; }
 
-  void note_links(Index step, MeanOutflow mean) override {
+  void note_links(Index step) override {
     mesh_.drive.compute_factors(step, drive_.factors_of(step));
     const FlushDenormals flush;
     for (const Piece& piece : pieces_)
-      for_each_plane(piece, [&](const Rows& rows, bool are_whole) { note_links(rows, are_whole, at(step), mean); });
+      for_each_plane(
+          piece, [&](const Rows& rows, bool are_whole) { note_links(rows, are_whole, at(step), MeanOutflow::keep); });
   }
 
   void read_moments(std::span<const Stretch> cells, Index step, std::span<Moments<double>> moments) override {

@@ -24,12 +24,12 @@ class FlowSolver final : public Solver {
     for (Tier& tier : hierarchy_.tiers()) {
       hardware_.ranks.agree_on_input(
           [&] { write_initial_state(tier.level, tier.mesh.layout, *tier.lattice, hardware_.pool); });
-      tier.lattice->note_links(0, MeanOutflow::restart);
+      tier.lattice->note_links(0);
     }
   }
 
   void resume(Index step, const Json& notes, bool same_physics) override {
-    for (Tier& tier : hierarchy_.tiers()) tier.lattice->note_links(tier.steps_at(step), MeanOutflow::keep);
+    for (Tier& tier : hierarchy_.tiers()) tier.lattice->note_links(tier.steps_at(step));
     measurements_.resume(step, notes, same_physics);
   }
 

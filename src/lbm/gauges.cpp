@@ -60,7 +60,7 @@ std::vector<PointValue> PointGauges::measure(Index step, const Communicator& ran
   std::vector<PointValue> values;
   for (const Interpolation& point : points_) {
     const ExactSum* sum = &sums[4 * values.size()];
-    Point velocity = point.at_rest ? Point{} : units_.velocity() * to_vector(sum);
+    Point velocity = units_.velocity() * point.wall_velocity.value_or(to_vector(sum));
     for (int axis = 0; point.moving_face && axis < 3; ++axis) {
       velocity[axis] = faces_[*point.moving_face].velocity[axis].at(units_.to_case(point.at),
                                                                     static_cast<double>(step) * units_.time);

@@ -32,9 +32,9 @@ class RowPainter {
   RowPainter(Index begin, Index end) : begin_(begin), end_(end) {}
 
   void add(int body, Fluid fluid, RowRuns& runs) {
-    for (const CellRun& run : runs.near_surface) add(near_wall, run);
+    for (const Range& run : runs.near_surface) add(near_wall, run);
     if (fluid == Fluid::outside) {
-      for (const CellRun& run : runs.inside) add(body, run);
+      for (const Range& run : runs.inside) add(body, run);
     } else {
       add_gaps(body, runs.inside);
     }
@@ -76,14 +76,14 @@ class RowPainter {
     bool opens;
   };
 
-  void add(int layer, CellRun run) {
+  void add(int layer, Range run) {
     if (run.begin < run.end) edges_.insert(edges_.end(), {{run.begin, layer, true}, {run.end, layer, false}});
   }
 
-  void add_gaps(int layer, std::vector<CellRun>& runs) {
-    std::sort(runs.begin(), runs.end(), [](CellRun a, CellRun b) { return a.begin < b.begin; });
+  void add_gaps(int layer, std::vector<Range>& runs) {
+    std::sort(runs.begin(), runs.end(), [](Range a, Range b) { return a.begin < b.begin; });
     Index reached = begin_;
-    for (const CellRun& run : runs) {
+    for (const Range& run : runs) {
       add(layer, {reached, run.begin});
       reached = std::max(reached, run.end);
     }

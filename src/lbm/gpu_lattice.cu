@@ -81,13 +81,13 @@ class GpuLattice final : public Lattice {
     device_.copy_now(mesh_.host.open_cells.items.data(), mesh_.open_cells.data(), open_cell_bytes());
   }
 
-  void note_links(Index step, MeanOutflow mean) override {
+  void note_links(Index step) override {
     compute_drive(step);
     device_.copy_now(mesh_.open_cells.data(), mesh_.host.open_cells.items.data(), open_cell_bytes());
     const SweepTables all(mesh_.host, mesh_.host.layout.pieces(std::numeric_limits<Index>::max()), device_);
     mesh_.lend("note the links", std::span(&step, 1), [&](const Index* number) {
       fetch_drive({stream(), {number, 0}}, {});
-      note(all, {stream(), {number, 0}}, {}, mean);
+      note(all, {stream(), {number, 0}}, {}, MeanOutflow::keep);
     });
   }
 

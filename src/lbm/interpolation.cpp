@@ -90,6 +90,15 @@ Point lifted(Point point, const Geometry& geometry) {
   return norm(normal) > 0 ? point + (on_wall - geometry.distance(point)) / norm(normal) * normal : point;
 }
 
+Point velocity_of_solid(Point point, const Level& level) {
+  for (int body = 0; body < std::ssize(level.frames); ++body) {
+    const BodyFrame& frame = level.frames[body];
+    if (frame.spin != Point{} && level.geometry.only(body).distance(point) < on_wall)
+      return cross(frame.spin, frame.arm_to(point));
+  }
+  return {};
+}
+
 }  // namespace
 
 Interpolation interpolate_at(Point point, const Level& level) {
@@ -110,8 +119,9 @@ Interpolation interpolate_at(Point point, const Level& level) {
       point[axis] = std::clamp(point[axis], 2 * on_wall, size - 2 * on_wall);
   }
   const double distance = geometry.distance(point);
-  result.at_rest = distance < on_wall || strongest == FaceKind::wall;
-  if (result.at_rest) result.moving_face.reset();
+  if (distance < on_wall) result.wall_velocity = velocity_of_solid(point, level);
+  if (strongest == FaceKind::wall) result.wall_velocity = Point{};
+  if (result.wall_velocity) result.moving_face.reset();
   if (distance < -0.5) return result;
 
   if (distance < on_wall) point = lifted(point, geometry);

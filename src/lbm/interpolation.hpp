@@ -15,9 +15,9 @@ struct Interpolation {
   };
 
   Point at;
-  std::vector<Term> terms;         ///< None within a solid.
-  bool at_rest = false;            ///< On a body or a resting wall.
-  std::optional<int> moving_face;  ///< Whose velocity the point has, if it lies on one.
+  std::vector<Term> terms;             ///< None within a solid.
+  std::optional<Point> wall_velocity;  ///< On a body or a resting wall.
+  std::optional<int> moving_face;      ///< Whose velocity the point has, if it lies on one.
 };
 
 /// Multilinear among fluid cells. Beside a body, a face or another level it is a quadratic, fitted to the fluid cells

@@ -46,7 +46,7 @@ class Lattice {
   /// Brings the mesh's list of open cells up to date.
   virtual void fetch_open_cells() {}
   /// Starts from that list.
-  virtual void note_links(Index step, MeanOutflow mean) = 0;
+  virtual void note_links(Index step) = 0;
 
   virtual void read_moments(std::span<const Stretch> cells, Index step, std::span<Moments<double>> moments) = 0;
   /// If it returns true, the moments of this step can still be read after later steps, until the next such call.

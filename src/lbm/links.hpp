@@ -4,6 +4,8 @@
 // slots and what its neighbours wrote a step earlier, so they are part of the sweep, and need no pass of their own.
 #pragma once
 
+#include <limits>
+
 #include "lbm/moments.hpp"
 #include "lbm/slot.hpp"
 
@@ -83,11 +85,12 @@ struct OpenCell {
   std::int32_t x;
   std::int32_t drive;  ///< The entry with the face's δρ.
   double forgetting;   ///< The weight of a step in j̄; 0 at a pressure face.
-  double mean_outflow = 0;
+  /// Not a number until the cell is first noted, unless a checkpoint had it.
+  double mean_outflow = std::numeric_limits<double>::quiet_NaN();
 };
 
 /// What noting a cell does to its running mean.
-enum class MeanOutflow { advance, keep, restart };
+enum class MeanOutflow { advance, keep };
 
 template <int Q, class Stored>
 TACIT_INLINE void note(OpenCell& cell, Populations<Stored> g, DriveTable drive, MeanOutflow mean) {
@@ -98,7 +101,7 @@ TACIT_INLINE void note(OpenCell& cell, Populations<Stored> g, DriveTable drive, 
   double excess = drive[cell.drive] - sums.density;
   if (cell.forgetting > 0) {
     const double outflow = (cell.face % 2 == 0 ? -1 : 1) * sums.velocity[cell.face / 2];
-    if (mean == MeanOutflow::restart) cell.mean_outflow = outflow;
+    if (std::isnan(cell.mean_outflow)) cell.mean_outflow = outflow;
     if (mean == MeanOutflow::advance) cell.mean_outflow += cell.forgetting * (outflow - cell.mean_outflow);
     excess += (outflow - cell.mean_outflow) / (sound_speed + cell.mean_outflow);
   }

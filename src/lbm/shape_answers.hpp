@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/box.hpp"
+#include "core/range.hpp"
 #include "surface/bounds.hpp"
 
 namespace tacit::lbm {
@@ -18,14 +19,8 @@ inline surface::Bounds reach_of(const Box& cells) {
 /// On which side of a shape the fluid is.
 enum class Fluid { outside, inside };
 
-/// Cells that follow each other in a row.
-struct CellRun {
-  Index begin;
-  Index end;
-};
-
 /// Joins it to the last if they touch.
-inline void add_run(std::vector<CellRun>& runs, CellRun run) {
+inline void add_run(std::vector<Range>& runs, Range run) {
   if (run.begin >= run.end) return;
   if (runs.empty() || run.begin > runs.back().end || run.end < runs.back().begin) return runs.push_back(run);
   runs.back() = {std::min(runs.back().begin, run.begin), std::max(runs.back().end, run.end)};
@@ -33,8 +28,8 @@ inline void add_run(std::vector<CellRun>& runs, CellRun run) {
 
 /// In any order, and they may overlap.
 struct RowRuns {
-  std::vector<CellRun> inside;
-  std::vector<CellRun> near_surface;  ///< Among them are all fluid cells with a link that the shape cuts.
+  std::vector<Range> inside;
+  std::vector<Range> near_surface;  ///< Among them are all fluid cells with a link that the shape cuts.
 };
 
 /// Of a way. A tangent's round-off gives a chord of about the square root of that in a position.

@@ -31,7 +31,7 @@ void scan_convex(const Convex& shape, Index3 cell, Index end, Fluid fluid, RowRu
     // A cell outside a container is fluid if it is within another of its images.
     const bool may_be_fluid = !inside || fluid == Fluid::inside;
     const double clearance = std::abs(distance) - (may_be_fluid ? longest_link : 1e-6);
-    const CellRun run{cell.x, std::min(end, cell.x + 1 + static_cast<Index>(std::clamp(clearance, 0.0, 1e15)))};
+    const Range run{cell.x, std::min(end, cell.x + 1 + static_cast<Index>(std::clamp(clearance, 0.0, 1e15)))};
     if (inside) add_run(runs.inside, run);
     if (may_be_fluid && clearance < 0 && shape.borders_on(reach_of(single_cell(cell)))) add_run(runs.near_surface, run);
     cell.x = run.end;

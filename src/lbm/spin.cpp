@@ -5,11 +5,9 @@
 namespace tacit::lbm {
 namespace {
 
-using surface::vector_product;
-
 double largest_radius(const surface::Surface& mesh, Point pivot, Point axis) {
   double radius = 0;
-  for (const Point& vertex : mesh.vertices()) radius = std::max(radius, norm(vector_product(axis, vertex - pivot)));
+  for (const Point& vertex : mesh.vertices()) radius = std::max(radius, norm(cross(axis, vertex - pivot)));
   return radius;
 }
 
@@ -18,8 +16,8 @@ double wobble(const surface::Surface& mesh, Point pivot, Point axis) {
   const std::vector<Point>& vertices = mesh.vertices();
   double furthest = 0;
   for (std::size_t n = 0; n < vertices.size(); n += 1 + vertices.size() / 4000) {
-    const Point tangent = vector_product(axis, vertices[n] - pivot);
-    const Point inwards = vector_product(axis, tangent);
+    const Point tangent = cross(axis, vertices[n] - pivot);
+    const Point inwards = cross(axis, tangent);
     for (const double angle : {0.4, 1.0, 2.3, 3.7}) {
       const Point turned = vertices[n] + std::sin(angle) * tangent + (1 - std::cos(angle)) * inwards;
       furthest = std::max(furthest, mesh.distance(turned, 0));
@@ -40,9 +38,9 @@ void require_round(const Body& body, Point axis, const Setting& key) {
   }
   const auto* round = std::get_if<Round>(&body.shape);
   if (round == nullptr) key.refuse("needs a body that is round about that axis; use a sphere, a cylinder or a mesh");
-  if (norm(vector_product(axis, round->axis)) > 1e-4)
+  if (norm(cross(axis, round->axis)) > 1e-4)
     key.refuse("does not lie along the cylinder's axis; give one number, the rate about that axis");
-  if (norm(vector_product(axis, body.pivot - round->center)) > 1e-4 * round->radius)
+  if (norm(cross(axis, body.pivot - round->center)) > 1e-4 * round->radius)
     key.refuse("would swing the body about a pivot off its axis; move `pivot` onto the axis, or remove it");
 }
 

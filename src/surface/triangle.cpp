@@ -62,7 +62,7 @@ Bounds Triangle::bounds_within(const Bounds& region) const {
 double Triangle::distance(Point point) const {
   const Triangle seen{a - point, b - point, c - point};
   const Point normal = area();
-  const auto faces = [&](Point from, Point to) { return dot(vector_product(from, to - from), normal) > 0; };
+  const auto faces = [&](Point from, Point to) { return dot(cross(from, to - from), normal) > 0; };
   if (faces(seen.a, seen.b) && faces(seen.b, seen.c) && faces(seen.c, seen.a))
     return std::abs(dot(seen.a, normal)) / norm(normal);
   return std::sqrt(std::min({squared_distance_to_edge(seen.a, seen.b), squared_distance_to_edge(seen.b, seen.c),
@@ -98,7 +98,7 @@ std::optional<Piercing> Line::pierce(const Triangle& triangle) const {
   const int side = side_of_edge(a, b);
   if (side == 0 || side_of_edge(b, c) != side || side_of_edge(c, a) != side) return std::nullopt;
 
-  const Point weights{vector_product(b, c).z, vector_product(c, a).z, vector_product(a, b).z};
+  const Point weights{cross(b, c).z, cross(c, a).z, cross(a, b).z};
   const double total = weights.x + weights.y + weights.z;
   const double height = total != 0 ? dot(weights, Point{a.z, b.z, c.z}) / total : a.z;
   return Piercing{std::clamp(height, std::min({a.z, b.z, c.z}), std::max({a.z, b.z, c.z})) / step_.z,

@@ -7,10 +7,6 @@
 
 namespace tacit::surface {
 
-inline Point vector_product(Point a, Point b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
 /// Seen from the front, its corners run anticlockwise.
 struct Triangle {
   Point a;
@@ -18,7 +14,7 @@ struct Triangle {
   Point c;
 
   /// The normal of the front, times the area.
-  Point area() const { return 0.5 * vector_product(b - a, c - a); }
+  Point area() const { return 0.5 * cross(b - a, c - a); }
   Point centroid() const { return (1.0 / 3) * (a + b + c); }
   /// Of the tetrahedron with this apex; positive if the apex lies behind.
   double cone_volume(Point apex) const { return dot(area(), a - apex) / 3; }

@@ -62,7 +62,11 @@ class DeviceTest(unittest.TestCase):
                     assert self.outcome(case, settings, ranks=ranks) == expected
 
     def test_refined_grids_and_the_models_of_turbulence_agree_with_the_cpu(self):
-        flat = {"refine": [{"level": 2, "body": "disc", "distance": 2}], "time.steps": 5, "lattice.collision": "cumulant"}
+        flat = {
+            "refine": [{"level": 2, "body": "disc", "distance": 2}],
+            "time.steps": 5,
+            "lattice.collision": "cumulant",
+        }
         trt = {"lattice.collision": "trt", "lattice.stencil": "D3Q19", "time.steps": 4}
         for case, settings, precision in ((REFINED, {}, "f64"), (REFINED, trt, "f32"), (FLAT, flat, "f16")):
             chosen = settings | {"execution.precision": precision}
@@ -72,7 +76,11 @@ class DeviceTest(unittest.TestCase):
                 assert precision != "f64" or gpu[0] == cpu[0]
                 assert self.outcome(case, chosen | {"domain.block_cells": 9}, ranks=3) == gpu
         single = self.outcome(REFINED, {"execution.graphs": False, "time.steps": 4})
-        assert self.outcome(REFINED, {"time.steps": 9}, ranks=2, options=["--resume"]) == self.outcome(REFINED, {}) != single
+        assert (
+            self.outcome(REFINED, {"time.steps": 9}, ranks=2, options=["--resume"])
+            == self.outcome(REFINED, {})
+            != single
+        )
 
     def test_a_steady_state_is_found_at_the_same_step(self):
         case, settings = ROOT / "examples/channel.toml", {"time.steady": 1e-2, "output.history_every": 1}

@@ -66,11 +66,13 @@ TEST(Cumulant, KeepsTheDigitsOfAFaintFlowInSinglePrecisionAndAddsTheForce) {
 }
 
 TEST(Layout, ACellReadsWhereItsNeighbourWroteEvenBeyondTwoBillionValues) {
-  const Region holed = Region(std::vector{Box{{}, {16000, 120, 120}}}).without(Region(std::vector{Box{{7, 3, 9}, {15990, 118, 10}}}));
+  const Region holed =
+      Region(std::vector{Box{{}, {16000, 120, 120}}}).without(Region(std::vector{Box{{7, 3, 9}, {15990, 118, 10}}}));
   const Layout layout({holed}, 27, 4);
   const auto outgoing = [&](Index3 cell, int i) { return layout.find(cell)->outgoing(i, layout.direction_stride()); };
   for (const Index3 cell : {Index3{15998, 118, 118}, Index3{5, 4, 9}, Index3{15991, 117, 10}}) {
-    for (int i = 1; i < 27; ++i) EXPECT_EQ(outgoing(cell, i).one_step_earlier(), outgoing(cell + velocity(i), opposite(i)));
+    for (int i = 1; i < 27; ++i)
+      EXPECT_EQ(outgoing(cell, i).one_step_earlier(), outgoing(cell + velocity(i), opposite(i)));
   }
   const Index last = outgoing({15998, 118, 118}, 26).place(0, layout.direction_stride());
   EXPECT_GT(last, Index{1} << 32);
@@ -84,8 +86,8 @@ TEST(RowKernels, ACellGetsTheSameBitsHoweverTheRowIsCut) {
   std::mt19937 random(1);
   for (float& value : start) value = std::uniform_real_distribution(-0.01F, 0.01F)(random);
   for (const Collision collision : {Collision::trt, Collision::cumulant}) {
-    const RowKernels<float> kernels =
-        make_row_kernels<float>(layout, 27, {collision, 0.6, {1e-5, 0, -2e-5}}, {std::vector(length, 0.6), {0.0}, {0.0}});
+    const RowKernels<float> kernels = make_row_kernels<float>(layout, 27, {collision, 0.6, {1e-5, 0, -2e-5}},
+                                                              {std::vector(length, 0.6), {0.0}, {0.0}});
     const auto in_parts_of = [&](Index part) {
       std::vector<float> values = start;
       for (Index x = 0; x < length; x += part)

@@ -52,7 +52,9 @@ def test_an_outflow_face_holds_its_pressure_and_leaves_developed_flow_alone(run)
 def test_the_sponge_damps_a_shear_wave_near_its_face_alone(run):
     settings = {"initial.pressure": 0, "initial.velocity": [0, "0.01*sin(2*pi*x/10)"], "time.steps": 100}
     plain, damped = (
-        np.abs(run(PULSE, settings | {"boundary.x_max": {"type": "outflow", "sponge": sponge}}).field("velocity")[0, :, 1])
+        np.abs(
+            run(PULSE, settings | {"boundary.x_max": {"type": "outflow", "sponge": sponge}}).field("velocity")[0, :, 1]
+        )
         for sponge in (0, 60)
     )
     assert damped[20:100] == pytest.approx(plain[20:100], abs=1e-6)

@@ -73,7 +73,9 @@ def test_refining_everything_equals_the_finer_grid(run, small_case):
     refined = run(small_case, everything)
     uniform = run(small_case, everything | {"refine": [], "domain.cell_size": 1 / 32, "time.steps": 80})
     for key in ("force", "torque", "volume"):
-        assert refined.results["bodies"]["post"][key] == pytest.approx(uniform.results["bodies"]["post"][key], rel=1e-11)
+        assert refined.results["bodies"]["post"][key] == pytest.approx(
+            uniform.results["bodies"]["post"][key], rel=1e-11
+        )
     assert refined.results["probes"]["wake"]["velocity"] == pytest.approx(uniform.results["probes"]["wake"]["velocity"])
     assert refined.summary["performance"]["points"] == uniform.summary["performance"]["points"]
 
