@@ -25,7 +25,7 @@ elseif(TACIT_ONLY STREQUAL "collectives")
   set(TACIT_CUDA OFF)
 elseif(TACIT_ONLY STREQUAL "")
   set(layers core collectives preload gpu tridiagonal graph comm numerics io forest surface run grid report bench
-             lbm plasma flux_tube global cli)
+             lbm flux_tube global cli)
 else()
   message(FATAL_ERROR "TACIT_ONLY=${TACIT_ONLY} is not one of the libraries; use tridiagonal or collectives.")
 endif()

@@ -55,7 +55,7 @@ endfunction()
 
 # Links only some layers' part of a back end, without compiling it again. `layers` is a regular expression.
 function(tacit_link_back_end target back_end layers)
-  target_link_libraries(${target} PRIVATE "$<FILTER:$<TARGET_OBJECTS:${back_end}>,INCLUDE,/(${layers})/[^/]*$>")
+  target_link_libraries(${target} PRIVATE "$<FILTER:$<TARGET_OBJECTS:${back_end}>,INCLUDE,__/(src/)?(${layers})/[^/]*$>")
   if(with_cuda AND back_end STREQUAL tacit_gpu_back_end)
     target_link_libraries(${target} PRIVATE CUDA::cudart_static)
   endif()

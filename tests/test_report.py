@@ -125,6 +125,7 @@ def write_snapshots(folder, cells=(40, 20), count=3, dtype="f8"):
         with h5py.File(folder / "fields" / entry["name"], "w") as file:
             file.update(zip("xyz", scales, strict=False))
             file["velocity"] = (n * np.stack([-y, x, 0 * x], axis=-1) * ~solid[..., None]).astype(dtype)
+            file["vorticity"] = (np.ones_like(x)[..., None] * [0, 0, 2 * n]).astype(dtype)
             file["pressure"] = (n * (x - x.mean())).astype(dtype)
             file["solid"] = solid.astype("u1")
     write_json(folder / "fields/flow.hdf.series", {"file-series-version": "1.0", "files": files})
@@ -150,7 +151,7 @@ def make_run(folder, title="A whirl", name="post"):
     write_csv(folder / "lines/cut.csv", ["x", "y", "pressure"], [(0.5, n / 10, n * n) for n in range(11)])
     pictures = [
         {"title": "Speed", "array": "velocity", "derive": "magnitude", "signed": False},
-        {"title": "Vorticity", "array": "velocity", "derive": "curl", "signed": True},
+        {"title": "Vorticity", "array": "vorticity", "derive": "normal", "signed": True},
         {"title": name, "array": "pressure", "derive": "none", "signed": True},
     ]
     panels = [{"title": "Pressure", "columns": ["pressure"]}]
@@ -208,7 +209,7 @@ def test_pictures_show_the_values_the_right_way_up(report, folder, dtype):
     speed, vorticity, pressure = page.pictures()
     body = (vorticity == BODY_ON_DIVERGING_MAP).all(axis=-1)
     assert np.argwhere(body).tolist() == [list(cell) for cell in np.ndindex(4, 4)]
-    assert len(np.unique(vorticity[~body], axis=0)) == 1  # at the edges and beside the body too
+    assert len(np.unique(vorticity[~body], axis=0)) == 1
     assert vorticity[-1, -1, 0] > vorticity[-1, -1, 2]  # red is positive
     assert page.ticks(".picture:nth-child(2) .colour-bar") == [-4, -2, 0, 2, 4]
     assert pressure[-1, 0, 2] > pressure[-1, -1, 2]
@@ -258,7 +259,7 @@ def test_refined_snapshots_are_composed_from_their_levels(report, folder, cells)
     assert changes[0].tolist() == [*range(1, 16), *range(16, 40, 4)]
     assert changes[1].tolist() == list(range(4, 40, 4))
     assert speed[-1, -1].sum() > speed[0, -1].sum()
-    assert vorticity[-1, 0, 0] > vorticity[-1, 0, 2]  # as stored, and not the velocity's curl
+    assert vorticity[-1, 0, 0] > vorticity[-1, 0, 2]
     assert vorticity[-1, -1, 0] < vorticity[-1, -1, 2]
     if planes == 3:
         assert (pictures[7] == pressure[10]).all()

@@ -110,7 +110,7 @@ void time_case(const Case& c, const std::string& work) {
 
 std::vector<Case> cases() {
   std::vector<Case> all;
-  for (const unsigned method : {TACIT_THOMAS, 0U}) {
+  for (const unsigned method : {TACIT_GTSV_THOMAS, 0U}) {
     for (const Index count : {512, 16384}) {
       for (const bool interleaved : {true, false})
         all.push_back({method == 0 ? "shared matrix" : "own matrices", {256, count, interleaved}, 2, method});
@@ -118,10 +118,10 @@ std::vector<Case> cases() {
   }
   for (const bool interleaved : {true, false}) all.push_back({"shared matrix", {32, 32, interleaved}, 2, 0});
   const Shape one_long{Index{1} << 22, 1};
-  all.push_back({"δ = 2", one_long, 2, TACIT_DECOUPLED});
-  all.push_back({"δ = 1.1", one_long, 1.1, TACIT_DECOUPLED});
-  all.push_back({"δ = 1", one_long, 1, TACIT_PARTITION});
-  all.push_back({"no dominance", {256, 512}, 0.25, TACIT_PIVOTING});
+  all.push_back({"δ = 2", one_long, 2, TACIT_GTSV_DECOUPLED});
+  all.push_back({"δ = 1.1", one_long, 1.1, TACIT_GTSV_DECOUPLED});
+  all.push_back({"δ = 1", one_long, 1, TACIT_GTSV_PARTITION});
+  all.push_back({"no dominance", {256, 512}, 0.25, TACIT_GTSV_PIVOTING});
   return all;
 }
 

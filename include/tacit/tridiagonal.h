@@ -18,20 +18,23 @@ typedef float _Complex tacit_complex_float;
 typedef double _Complex tacit_complex_double;
 #endif
 
+/* Rises when something is added here. Nothing is ever taken away or changed. */
+#define TACIT_GTSV_VERSION 1
+
 /* ---- Flags, statuses and reports ---- */
 
 /* lower[0] multiplies x[n-1], and upper[n-1] multiplies x[0]. Otherwise the values of both are ignored. */
 #define TACIT_PERIODIC 1U
 
 /* The methods. Naming one in the flags forces it, on the caller's word that it is stable for these matrices. */
-#define TACIT_THOMAS 0x10U
-#define TACIT_CYCLIC_REDUCTION 0x20U /* on a GPU only */
-#define TACIT_DECOUPLED 0x40U
-#define TACIT_PARTITION 0x80U
-#define TACIT_PIVOTING 0x100U
+#define TACIT_GTSV_THOMAS 0x10U
+#define TACIT_GTSV_CYCLIC_REDUCTION 0x20U /* on a GPU only */
+#define TACIT_GTSV_DECOUPLED 0x40U
+#define TACIT_GTSV_PARTITION 0x80U
+#define TACIT_GTSV_PIVOTING 0x100U
 
 /* Lets a host call start up to 1023 threads. They change no bit of the answer. Without it, none is started. */
-#define TACIT_THREADS(count) ((unsigned)(count) << 16)
+#define TACIT_GTSV_THREADS(count) ((unsigned)(count) << 16)
 
 enum tacit_gtsv_status {
   TACIT_GTSV_OK = 0,
@@ -58,6 +61,7 @@ typedef struct tacit_gtsv_report {
   unsigned methods;  /* all that gave a system its answer */
   int64_t first_bad; /* the system that the status is about, or -1 */
   int64_t overlap;   /* the most rows by which a decoupled partition was extended on either side */
+  int64_t reserved[4];
 } tacit_gtsv_report;
 
 /* A sentence, in static storage. */
@@ -86,8 +90,8 @@ int tacit_zgtsv_batch(int64_t n, int64_t count, const tacit_complex_double* lowe
 typedef struct tacit_gtsv_plan tacit_gtsv_plan;
 
 /* Factors `count` matrices in host memory, laid out as above, and keeps no pointer to them. The flags may hold
- * TACIT_PERIODIC, and TACIT_THOMAS or TACIT_PIVOTING. A bad matrix is reported, and the plan still serves the others;
- * after any other failure *plan is null. */
+ * TACIT_PERIODIC, and TACIT_GTSV_THOMAS or TACIT_GTSV_PIVOTING. A bad matrix is reported, and the plan still serves the
+ * others; after any other failure *plan is null. */
 int tacit_sgtsv_plan(tacit_gtsv_plan** plan, int64_t n, int64_t count, const float* lower, const float* diagonal,
                      const float* upper, int64_t row_stride, int64_t system_stride, unsigned flags);
 int tacit_dgtsv_plan(tacit_gtsv_plan** plan, int64_t n, int64_t count, const double* lower, const double* diagonal,
@@ -114,7 +118,7 @@ typedef struct tacit_gtsv_sides {
 } tacit_gtsv_sides;
 
 /* The letter is that of the right sides: a real plan also serves complex ones of its precision. The bits of an answer
- * depend on its matrix and its right side alone. The flags may hold TACIT_THREADS. */
+ * depend on its matrix and its right side alone. The flags may hold TACIT_GTSV_THREADS. */
 int tacit_sgtsv_solve(const tacit_gtsv_plan* plan, float* rhs, const tacit_gtsv_sides* sides, unsigned flags);
 int tacit_dgtsv_solve(const tacit_gtsv_plan* plan, double* rhs, const tacit_gtsv_sides* sides, unsigned flags);
 int tacit_cgtsv_solve(const tacit_gtsv_plan* plan, tacit_complex_float* rhs, const tacit_gtsv_sides* sides,

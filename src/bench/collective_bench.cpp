@@ -12,6 +12,7 @@
 #include "collectives/settings.hpp"
 #include "core/errors.hpp"
 #include "io/files.hpp"
+#include "run/output_folder.hpp"
 
 namespace tacit::bench {
 namespace {
@@ -39,16 +40,16 @@ void write_files(const Communicator& world, const std::function<void()>& write) 
 }
 
 /// Before the measurements, which may take long.
-void prepare_folders(const CollectiveOptions& options) {
-  std::error_code error;
-  std::filesystem::create_directories(options.output, error);
-  if (error) {
-    throw InputError(fmt::format("--output: cannot make the folder '{}' ({}); choose another", options.output.string(),
-                                 error.message()));
+void prepare_folders(const CollectiveOptions& options, std::optional<OutputFolder>& output) {
+  if (exists(options.output / "plots.json") || exists(options.output / "scan.json")) {
+    throw InputError(fmt::format("{}: the output folder holds a run or a scan; choose another folder with --output",
+                                 options.output.string()));
   }
+  output.emplace(options.output, true);
   const std::filesystem::path folder = options.tuning_file.parent_path();
   if (!folder.empty() && !std::filesystem::is_directory(folder))
     throw InputError(fmt::format("--save-tuning: there is no folder {}; make it first", folder.string()));
+  output->open();
 }
 
 std::vector<Contender> find_contenders(const Communicator& world) {
@@ -76,7 +77,8 @@ void bench_collectives(const CollectiveOptions& options, const Communicator& wor
   using collectives::Collective;
   check_options(options, world.size());
   const std::vector<Contender> contenders = find_contenders(world);
-  write_files(world, [&] { prepare_folders(options); });
+  std::optional<OutputFolder> output;
+  write_files(world, [&] { prepare_folders(options, output); });
   const Communicator node = world.node();
   const collectives::Team& team = *contenders[1].team;
   CollectiveResults results{options, contenders, world.size(), team.nodes(), team.multicasts(), {}};
@@ -97,8 +99,8 @@ void bench_collectives(const CollectiveOptions& options, const Communicator& wor
   }
 
   write_files(world, [&] {
-    replace_file(options.output / "collectives.json", json_text(results));
-    write_page(results, options.output / "report.html");
+    replace_file(output->claim("collectives.json"), json_text(results));
+    write_page(results, output->claim("report.html"));
     if (!options.tuning_file.empty()) replace_file(options.tuning_file, tuning_of(results).text());
   });
   print(fmt::format("All results were right. Wrote collectives.json and report.html in {}\n", options.output.string()));

@@ -118,7 +118,8 @@ std::string json_text(const CollectiveResults& results) {
     }
     rows.push_back(row);
   }
-  return to_text({{"format", 1},
+  return to_text({{"tacit_format", "collectives"},
+                  {"format_version", {1, 0}},
                   {"version", TACIT_VERSION},
                   {"mpi", MpiSession::library_version()},
                   {"ranks", results.ranks},

@@ -78,6 +78,8 @@ void Workload::call_team(collectives::Team& team, int root) {
       team.start_allreduce(mine_.data(), result_.data(), count_, sum);
       break;
     case Collective::allgather:
+      team.start_allgather(mine_.data(), result_.data(), count_ * sizeof(double));
+      break;
     case Collective::allgatherv:
       team.start_allgatherv(mine_.data(), result_.data(), blocks_);
   }

@@ -57,7 +57,11 @@ void add_run_options(CLI::App& app, Command& command) {
 }
 
 CLI::App& add_benchmark(CLI::App& bench, Command& command, const std::string& name, const std::string& help) {
-  return *bench.add_subcommand(name, help)->callback([&command, name] { command.benchmark = name; });
+  CLI::App& benchmark = *bench.add_subcommand(name, help)->callback([&command, name] { command.benchmark = name; });
+  for (CLI::Option* option : bench.get_options()) {
+    if (option != bench.get_help_ptr()) benchmark.excludes(option);
+  }
+  return benchmark;
 }
 
 void add_machine_options(CLI::App& app, Command& command) {

@@ -5,6 +5,6 @@ tacit_layer(flux_tube
                restoring_terms.cpp stencils.cpp step.cpp study.cpp tables.cpp turbulence_study.cpp
   GPU_SOURCES device_bracket.cu device_loops.cu
   NO_GPU_SOURCES no_device_loops.cpp
-  USES numerics plasma)
+  USES numerics run)
 # The loops are unrolled and vectorised in the source, so -O3 would only lengthen the build.
 set_source_files_properties(host_bracket.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

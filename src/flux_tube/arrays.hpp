@@ -4,7 +4,7 @@
 
 #include "flux_tube/kernels.hpp"
 #include "flux_tube/phase_space.hpp"
-#include "gpu/space.hpp"
+#include "gpu/arena.hpp"
 
 namespace tacit::flux_tube {
 
@@ -18,26 +18,27 @@ class Arrays {
     // The arrays start at different places within a page, or their loads and stores would be taken for each other's.
     for (Index n = 0; n < 2; ++n) {
       const Index before = -layout.all_planes().begin * layout.plane_values() + (1 + 10 * n) * Layout::plane_padding;
-      g[n] = make<Real>(before + layout.all_planes().end * layout.plane_values()) + before;
+      g[n] = memory_.zeros<Real>(before + layout.all_planes().end * layout.plane_values()) + before;
     }
-    q = make<Real>(layout.planes() * layout.plane_values() + 21 * Layout::plane_padding) + 21 * Layout::plane_padding;
-    row_sums = make<Potentials<Real>>(layout.planes() * modes);
-    sources = make<Complex<double>>(2 * layers * modes);
-    zonal = make<Complex<double>>(modes);
-    potentials = make<Potentials<Real>>(layout.all_layers().size() * modes) + layout.ghost_layers * modes;
-    measures = make<double>(layers * layout.species.size() * modes * measure_count);
-    clock = make<Clock>(1);
-    paces = make<Pace>(layout.ky.size());
+    q = memory_.zeros<Real>(layout.planes() * layout.plane_values() + 21 * Layout::plane_padding) +
+        21 * Layout::plane_padding;
+    row_sums = memory_.zeros<Potentials<Real>>(layout.planes() * modes);
+    sources = memory_.zeros<Complex<double>>(2 * layers * modes);
+    zonal = memory_.zeros<Complex<double>>(modes);
+    potentials = memory_.zeros<Potentials<Real>>(layout.all_layers().size() * modes) + layout.ghost_layers * modes;
+    measures = memory_.zeros<double>(layers * layout.species.size() * modes * measure_count);
+    clock = memory_.zeros<Clock>(1);
+    paces = memory_.zeros<Pace>(layout.ky.size());
     if (layout.v_ghosts) {
-      v_ends = make<Real>(layout.v_ghost(2, 0, 0));
-      v_ghosts = make<Real>(layout.v_ghost(2, 0, 0));
+      v_ends = memory_.zeros<Real>(layout.v_ghost(2, 0, 0));
+      v_ghosts = memory_.zeros<Real>(layout.v_ghost(2, 0, 0));
     }
     if (space.tube.collides())
-      collision_moments = make<Complex<double>>(layers * layout.species.size() * modes * restoring_terms);
+      collision_moments = memory_.zeros<Complex<double>>(layers * layout.species.size() * modes * restoring_terms);
     if (space.tube.box) {
-      potentials_of_all_ky = make<Potentials<Real>>(space.nky * layers * space.nkx);
-      bracket_rates = make<double>(layout.planes());
-      fastest_rate = make<double>(1);
+      potentials_of_all_ky = memory_.zeros<Potentials<Real>>(space.nky * layers * space.nkx);
+      bracket_rates = memory_.zeros<double>(layout.planes());
+      fastest_rate = memory_.zeros<double>(1);
     }
   }
 
@@ -60,13 +61,7 @@ class Arrays {
   Pace* paces = nullptr;
 
  private:
-  template <class T>
-  T* make(Index count) {
-    return static_cast<T*>(owned_.emplace_back(memory_.allocate<T>(count).memory).get());
-  }
-
-  gpu::Space memory_;
-  std::vector<std::shared_ptr<void>> owned_;
+  gpu::Arena memory_;
 };
 
 }  // namespace tacit::flux_tube

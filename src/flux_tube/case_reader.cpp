@@ -177,28 +177,29 @@ SpectralBox read_box(const Setting& nonlinear, double twist) {
 }  // namespace
 
 std::vector<std::string> case_keys() {
-  std::vector<std::string> keys = plasma::shared_keys({"ky", "z", "vpar", "mu", "species"});
-  const auto add = [&](const char* table, std::initializer_list<const char*> names) {
-    for (const char* name : names) keys.push_back(fmt::format("{}.{}", table, name));
-  };
-  add("geometry",
-      {"model", "file", "safety_factor", "shear", "inverse_aspect_ratio", "alpha", "inverse_field", "elongation",
-       "elongation_shear", "triangularity", "triangularity_shear", "shift", "pressure_gradient"});
-  add("species", {"name", "charge", "mass", "density", "temperature", "density_gradient", "temperature_gradient",
-                  "collision_frequency"});
-  add("adiabatic", {"species", "temperature"});
-  add("fields", {"beta", "debye_length_squared"});
-  add("collisions", {"model"});
-  add("dissipation", {"parallel", "velocity", "perpendicular", "upwind"});
-  add("grid", {"turns", "z_points", "vpar_points", "mu_points", "v_max", "chain_ends"});
-  add("linear", {"ky", "kx", "tolerance"});
-  add("nonlinear", {"ky_min", "ky_modes", "kx_min", "kx_modes", "box_multiple", "twist_phase"});
-  add("initial", {"amplitude", "seed"});
-  return keys;
+  return dotted(
+      {{"geometry",
+        {"model", "file", "safety_factor", "shear", "inverse_aspect_ratio", "alpha", "inverse_field", "elongation",
+         "elongation_shear", "triangularity", "triangularity_shear", "shift", "pressure_gradient"}},
+       {"species",
+        {"name", "charge", "mass", "density", "temperature", "density_gradient", "temperature_gradient",
+         "collision_frequency"}},
+       {"adiabatic", {"species", "temperature"}},
+       {"fields", {"beta", "debye_length_squared"}},
+       {"collisions", {"model"}},
+       {"dissipation", {"parallel", "velocity", "perpendicular", "upwind"}},
+       {"grid", {"turns", "z_points", "vpar_points", "mu_points", "v_max", "chain_ends"}},
+       {"linear", {"ky", "kx", "tolerance"}},
+       {"nonlinear", {"ky_min", "ky_modes", "kx_min", "kx_modes", "box_multiple", "twist_phase"}},
+       {"initial", {"amplitude", "seed"}},
+       {"time", {"step"}},
+       {"execution.split", {"ky", "z", "vpar", "mu", "species"}}});
 }
 
 TubeCase read_tube_case(const CaseFile& file, const RunSettings& settings, std::vector<std::string>& warnings) {
-  TubeCase tube{.species = read_species(file["species"]), .execution = plasma::read_execution(file, settings)};
+  if (settings.precision == Precision::f16)
+    file["execution"]["precision"].refuse(R"(is for lattice Boltzmann alone; use "f64" or "f32")");
+  TubeCase tube{.species = read_species(file["species"]), .execution = settings};
   read_response(file, tube);
   read_geometry(file["geometry"], tube, warnings);
   tube.conserving_collisions =

@@ -141,8 +141,7 @@ class StoredDistribution final : public Distribution {
 
 std::unique_ptr<Distribution> make_distribution(const PhaseSpace& space, const Pacing& pacing, const RankGrid& ranks,
                                                 Hardware& hardware) {
-  if (space.tube.execution.single_precision)
-    return std::make_unique<StoredDistribution<float>>(space, pacing, ranks, hardware);
+  if (space.tube.single_precision()) return std::make_unique<StoredDistribution<float>>(space, pacing, ranks, hardware);
   return std::make_unique<StoredDistribution<double>>(space, pacing, ranks, hardware);
 }
 

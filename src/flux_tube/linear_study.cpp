@@ -211,7 +211,7 @@ class LinearStudy final : public Study {
 
   /// A power of two, which changes no digit.
   double factor_to_stay_in_range(double amplitude) const {
-    const int widest = tube_.execution.single_precision ? 24 : 200;
+    const int widest = tube_.single_precision() ? 24 : 200;
     return amplitude > 0 && std::abs(std::ilogb(amplitude)) > widest ? std::ldexp(1.0, -std::ilogb(amplitude)) : 1;
   }
 

@@ -43,7 +43,7 @@ double summed_bytes(const PhaseSpace& space, const RankGrid& ranks, const Layout
 
 RankLoad load_of(const PhaseSpace& space, const RankGrid& ranks, int rank) {
   const Layout layout = layout_of(space, ranks, rank, false);
-  const Index value_bytes = space.tube.execution.single_precision ? 4 : 8;
+  const Index value_bytes = space.tube.single_precision() ? 4 : 8;
   double bytes =
       summed_bytes(space, ranks, layout) +
       static_cast<double>(value_bytes * (halo_values(space, layout) + potential_values(space, ranks, layout)));

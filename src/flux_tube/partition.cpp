@@ -6,7 +6,7 @@
 namespace tacit::flux_tube {
 namespace {
 
-Index value_bytes(const TubeCase& tube) { return tube.execution.single_precision ? 4 : 8; }
+Index value_bytes(const TubeCase& tube) { return tube.single_precision() ? 4 : 8; }
 
 }  // namespace
 

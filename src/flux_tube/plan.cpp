@@ -22,7 +22,6 @@ std::vector<std::string> species_names(const TubeCase& tube) {
 
 std::vector<StateKey> state_keys(const PhaseSpace& space, const Pacing& pacing, const CaseFile& file) {
   const TubeCase& tube = space.tube;
-  const auto number = [](double value) { return fmt::format("{:.12g}", value); };
   const Setting grid = file["grid"];
   std::vector<StateKey> keys{{file[tube.box ? "nonlinear" : "linear"], tube.box ? "[nonlinear]" : "[linear]"},
                              {file["species"], fmt::format("the species {}", fmt::join(species_names(tube), ", "))},
@@ -30,14 +29,14 @@ std::vector<StateKey> state_keys(const PhaseSpace& space, const Pacing& pacing, 
                              {grid["z_points"], std::to_string(space.nz)},
                              {grid["vpar_points"], std::to_string(space.nv)},
                              {grid["mu_points"], std::to_string(space.nmu)},
-                             {grid["v_max"], number(tube.resolution.v_max)}};
+                             {grid["v_max"], rounded(tube.resolution.v_max)}};
   if (tube.box) {
     const Setting box = file["nonlinear"];
-    keys.insert(keys.end(), {{box["ky_min"], number(tube.box->ky_min)},
+    keys.insert(keys.end(), {{box["ky_min"], rounded(tube.box->ky_min)},
                              {box["ky_modes"], std::to_string(space.nky)},
                              {box["kx_modes"], std::to_string(space.nkx)},
                              {box["box_multiple"], std::to_string(tube.box->box_multiple)},
-                             {file["geometry"]["shear"], "a least kx of " + number(tube.box->kx_min)}});
+                             {file["geometry"]["shear"], "a least kx of " + rounded(tube.box->kx_min)}});
   } else {
     keys.push_back({file["linear"]["ky"], fmt::format("[{:.12g}]", fmt::join(tube.linear.ky, ", "))});
     keys.push_back({file["linear"]["kx"], fmt::format("[{:.12g}]", fmt::join(tube.linear.kx, ", "))});
@@ -88,7 +87,7 @@ std::vector<std::pair<std::string, std::string>> describe(const PhaseSpace& spac
                        tube.geometry.twist, tube.geometry.pressure_gradient)},
           {"modes", describe_modes(space)},
           {"grid", fmt::format("{} x {} x {} in z, vpar and mu: {} points, f{}", space.nz, space.nv, space.nmu,
-                               space.points(), tube.execution.single_precision ? 32 : 64)},
+                               space.points(), tube.single_precision() ? 32 : 64)},
           {"ranks", ranks.description()},
           {"time", describe_time(pacing)}};
 }

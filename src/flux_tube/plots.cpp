@@ -3,35 +3,31 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+
+#include "run/plots.hpp"
 
 namespace tacit::flux_tube {
 namespace {
 
-using Names = std::vector<std::string>;
-
-/// `style` is "log" or "dots".
-Json chart(const std::string& title, const Names& columns, const char* style = nullptr) {
-  Json entry{{"title", title}, {"columns", columns}};
-  if (style != nullptr) entry[style] = true;
-  return entry;
-}
+using plots::chart;
+using plots::feature;
+using plots::Names;
+using plots::picture;
+using plots::Style;
 
 Json table(const std::string& title, const std::string& name, const char* abscissa, const std::vector<Json>& panels) {
-  return {{"title", title}, {"file", "tables/" + name + ".csv"}, {"coordinates", Names{abscissa}}, {"panels", panels}};
+  return plots::profile(title, "tables/" + name + ".csv", {abscissa}, panels);
 }
-
-Json feature(const std::string& label, const Names& result) { return {{"label", label}, {"result", result}}; }
 
 Json linear_plots(const TubeCase& tube) {
   const std::vector<double>& ky = tube.linear.ky;
   constexpr std::size_t most_shown = 8;  // the tables have them all
   const std::size_t shown = std::min(ky.size(), most_shown);
   Json headline = Json::array();
-  Json profiles = Json::array(
-      {table("Spectrum", "growth", "ky",
-             {chart("growth rate", {"growth_rate", "unconverged_growth_rate"}, "dots"),
-              chart("frequency, positive in the ion direction", {"frequency", "unconverged_frequency"}, "dots")})});
+  Json profiles = Json::array({table(
+      "Spectrum", "growth", "ky",
+      {chart("growth rate", {"growth_rate", "unconverged_growth_rate"}, Style::dots),
+       chart("frequency, positive in the ion direction", {"frequency", "unconverged_frequency"}, Style::dots)})});
   Names growth_rates;
   Names frequencies;
   for (std::size_t n = 0; n < shown; ++n) {
@@ -56,7 +52,7 @@ Json linear_plots(const TubeCase& tube) {
     histories.push_back(chart("Growth rate", growth_rates));
     histories.push_back(chart("Frequency", frequencies));
   }
-  histories.push_back(chart("Free energy", {"free_energy"}, "log"));
+  histories.push_back(chart("Free energy", {"free_energy"}, Style::log));
   return {{"headline", headline}, {"histories", histories}, {"profiles", profiles}};
 }
 
@@ -73,22 +69,20 @@ Json turbulence_plots(const TubeCase& tube) {
   }
   headline.push_back(feature("Error of the free-energy balance", {"free_energy_error"}));
   const Names potentials{"potential_squared", "zonal_potential_squared"};
-  Json histories{chart("Heat flux", heat), chart("Potential", potentials, "log"),
+  Json histories{chart("Heat flux", heat), chart("Potential", potentials, Style::log),
                  chart("Free-energy balance", {"drive", "parallel_dissipation", "velocity_dissipation",
                                                "perpendicular_dissipation", "collisions", "outflow"}),
                  chart("Time step", {"step_size"})};
   if (tube.species.size() > 1) histories.insert(histories.begin() + 1, chart("Particle flux", particles));
-  Json pictures = Json::array({{{"title", "Potential"}, {"array", "potential"}, {"derive", "none"}, {"signed", true}}});
-  if (tube.electromagnetic())
-    pictures.push_back(
-        {{"title", "Vector potential"}, {"array", "vector_potential"}, {"derive", "none"}, {"signed", true}});
+  std::vector<Json> pictures(1, picture("Potential", "potential"));
+  if (tube.electromagnetic()) pictures.push_back(picture("Vector potential", "vector_potential"));
   return {{"headline", headline},
           {"histories", histories},
           {"fields", {{"series", "fields/potential.hdf.series"}, {"view", "plane"}, {"pictures", pictures}}},
           {"profiles",
            {table("Spectrum in ky", "ky_spectrum", "ky",
-                  {chart("heat flux", heat, "dots"), chart("potential", {"potential_squared"}, "log")}),
-            table("Spectrum in kx", "kx_spectrum", "kx", {chart("potential", potentials, "log")})}}};
+                  {chart("heat flux", heat, Style::dots), chart("potential", {"potential_squared"}, Style::log)}),
+            table("Spectrum in kx", "kx_spectrum", "kx", {chart("potential", potentials, Style::log)})}}};
 }
 
 }  // namespace

@@ -189,14 +189,8 @@ std::array<std::vector<double>, 2> restoring_rows(const PhaseSpace& space, const
 }  // namespace
 
 template <class Real>
-template <class T>
-const T* Tables<Real>::keep(const std::vector<T>& values) {
-  return static_cast<const T*>(kept_.emplace_back(memory_.upload(values).memory).get());
-}
-
-template <class Real>
 const Real* Tables<Real>::keep_rounded(const std::vector<double>& values) {
-  return keep(std::vector<Real>(values.begin(), values.end()));
+  return memory_.upload(std::vector<Real>(values.begin(), values.end()));
 }
 
 template <class Real>
@@ -211,10 +205,10 @@ Tables<Real>::Tables(const PhaseSpace& space, const Layout& layout, gpu::Space m
   std::vector<PlaneConstants<Real>> planes;
   planes.reserve(places.size());
   for (const PlanePlace& place : places) planes.push_back(plane_constants<Real>(space, place));
-  c.planes = keep(planes) + ghosts_before;
+  c.planes = memory_.upload(planes) + ghosts_before;
   c.bessel0 = keep_rounded(bessel_table(space, places, layout.ky, j0)) + ghosts_before * layout.modes();
-  c.modes = keep(mode_constants<Real>(space, layout.ky));
-  c.field_constants = keep(field_constants(space, layout));
+  c.modes = memory_.upload(mode_constants<Real>(space, layout.ky));
+  c.field_constants = memory_.upload(field_constants(space, layout));
 
   std::vector<double> velocities;
   append_table(velocities, layout, VelocityTable::columns, [&](Index n, Index column) {

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "flux_tube/coefficients.hpp"
 #include "flux_tube/phase_space.hpp"
-#include "gpu/space.hpp"
+#include "gpu/arena.hpp"
 
 namespace tacit::flux_tube {
 
@@ -20,13 +19,10 @@ class Tables {
   const Real* bessel0_of_whole_planes(Range planes);
 
  private:
-  template <class T>
-  const T* keep(const std::vector<T>& values);
   const Real* keep_rounded(const std::vector<double>& values);
 
   const PhaseSpace& space_;
-  gpu::Space memory_;
-  std::vector<std::shared_ptr<void>> kept_;
+  gpu::Arena memory_;
   Coefficients<Real> coefficients_;
 };
 

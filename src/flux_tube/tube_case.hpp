@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "flux_tube/geometry.hpp"
-#include "plasma/settings.hpp"
+#include "run/run_settings.hpp"
 
 namespace tacit::flux_tube {
 
@@ -76,8 +76,9 @@ struct TubeCase {
   std::optional<SpectralBox> box;  ///< In a nonlinear run.
   double amplitude;
   std::uint64_t seed;
-  plasma::Execution execution;
+  RunSettings execution;
 
+  bool single_precision() const { return execution.precision == Precision::f32; }
   bool electromagnetic() const { return beta > 0; }
   bool collides() const {
     for (const Species& one : species) {

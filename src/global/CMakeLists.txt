@@ -5,7 +5,7 @@ tacit_layer(global
                plots.cpp profiles.cpp simulation.cpp tables.cpp workshop.cpp
   GPU_SOURCES device_loops.cu
   NO_GPU_SOURCES no_device_loops.cpp
-  USES numerics plasma)
+  USES numerics run)
 # The loops are unrolled and vectorised in the source, so -O3 would only lengthen the build. Without traps,
 # the compiler may move arithmetic out of loops.
 set_source_files_properties(host_loops.cpp PROPERTIES COMPILE_OPTIONS "-fno-trapping-math;$<$<CONFIG:Release>:-O2>")

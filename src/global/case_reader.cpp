@@ -150,21 +150,18 @@ std::vector<Mode> read_modes(const Setting& list, const GlobalCase& plasma) {
 }  // namespace
 
 std::vector<std::string> case_keys() {
-  const std::vector<std::pair<std::string, std::vector<std::string>>> tables{
-      {"geometry", {"model", "major_radius", "r_min", "r_max", "wedge", "safety_factor"}},
-      {"profiles", {"density", "ion_temperature", "electron_temperature", "file"}},
-      {"model", {"gyroaverage", "equilibrium", "inner_wall", "toroidal_modes", "zonal_flows"}},
-      {"grid", {"r_points", "theta_points", "phi_points", "vpar_points", "mu_points", "v_max", "mu_rule", "mu_max"}},
-      {"initial", {"perturbation", "amplitude", "seed"}},
-      {"buffer", {"width", "damping", "damped_walls", "diffusion"}},
-      {"source", {"power", "profile", "temperature", "relaxation"}},
-      {"collisions", {"nu_star", "frequency"}},
-      {"output", {"modes.m", "modes.n"}}};
-  std::vector<std::string> keys = plasma::shared_keys(split_axes);
-  for (const auto& [table, names] : tables) {
-    for (const std::string& name : names) keys.push_back(fmt::format("{}.{}", table, name));
-  }
-  return keys;
+  return dotted(
+      {{"geometry", {"model", "major_radius", "r_min", "r_max", "wedge", "safety_factor"}},
+       {"profiles", {"density", "ion_temperature", "electron_temperature", "file"}},
+       {"model", {"gyroaverage", "equilibrium", "inner_wall", "toroidal_modes", "zonal_flows"}},
+       {"grid", {"r_points", "theta_points", "phi_points", "vpar_points", "mu_points", "v_max", "mu_rule", "mu_max"}},
+       {"initial", {"perturbation", "amplitude", "seed"}},
+       {"buffer", {"width", "damping", "damped_walls", "diffusion"}},
+       {"source", {"power", "profile", "temperature", "relaxation"}},
+       {"collisions", {"nu_star", "frequency"}},
+       {"output", {"modes.m", "modes.n"}},
+       {"time", {"step"}},
+       {"execution.split", split_axes}});
 }
 
 GlobalCase read_global_case(const CaseFile& file, const RunSettings& settings) {
@@ -173,7 +170,7 @@ GlobalCase read_global_case(const CaseFile& file, const RunSettings& settings) {
     file["execution"]["precision"].refuse(
         R"(is too short for the global solver, whose zonal flows magnify errors of charge a hundredfold; use "f64")");
   }
-  plasma.execution = plasma::read_execution(file, settings);
+  plasma.execution = settings;
   const std::vector<double> radii = read_geometry(file, plasma);
   read_model(file["model"], plasma);
   const Profiles profiles = read_profiles(file, radii, plasma.model);

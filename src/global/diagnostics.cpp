@@ -62,7 +62,7 @@ NamedValues Diagnostics::totals() const {
   for (Index r = 0; r < plasma_.nr(); ++r) volume += plasma_.cell(r) * plasma_.surface_measure(r);
   NamedValues values{{"heat_flux", (integral(Survey::electric_flux) + integral(Survey::magnetic_flux)) / volume},
                      {"heat_flux_exb", integral(Survey::electric_flux) / volume},
-                     {"heat_flux_magnetic", integral(Survey::magnetic_flux) / volume},
+                     {"heat_flux_magnetic_drift", integral(Survey::magnetic_flux) / volume},
                      {"mass", integral(Survey::mass)},
                      {"kinetic_energy", integral(Survey::energy)},
                      {"field_energy", field_energy_},
@@ -88,7 +88,7 @@ NamedValues Diagnostics::errors() const {
 Table Diagnostics::profiles(std::string path) const {
   Table table{std::move(path),
               {"r", "zonal_potential", "zonal_flow", "density", "parallel_flow", "temperature", "heat_flux",
-               "heat_flux_exb", "heat_flux_magnetic"}};
+               "heat_flux_exb", "heat_flux_magnetic_drift"}};
   const std::vector<double> zonal = field_.zonal_potential();
   const std::vector<RadialStencil> stencils = radial_stencils(plasma_);
   const double degrees_of_freedom = plasma_.gyroaverage == Gyroaverage::none ? 1 : 3;

@@ -21,7 +21,7 @@ FieldSolver::FieldSolver(Workshop& shop)
       stencils_(shop.tables.upload(radial_stencils(shop.plasma))),
       planar_{nullptr, mesh_.nr, mesh_.plane_points()} {
   const GlobalCase& plasma = shop.plasma;
-  Tables& tables = shop.tables;
+  gpu::Arena& tables = shop.tables;
   smoothing_.kind = plasma.gyroaverage;
   if (plasma.gyroaverage == Gyroaverage::pade)
     smoothing_plan_.emplace(pade_matrices(plasma, shop.mu), mesh_.nr, false, shop.space);
@@ -37,11 +37,16 @@ FieldSolver::FieldSolver(Workshop& shop)
 
   const Index points = mesh_.nphi * mesh_.plane_points();
   integrals_ = tables.zeros(mesh_.nmu * points);
-  charge_ = tables.zeros(points);
+  // These are indexed by φ like the others, but hold this rank's planes alone.
+  const auto own_planes = [&](Index width) {
+    const Range own = shop.field_planes.scaled(width * mesh_.plane_points());
+    return tables.zeros(std::max<Index>(own.size(), 1)) - own.begin;
+  };
+  charge_ = own_planes(1);
   planar_.values = tables.zeros(mesh_.nphi * planar_.stride());
   correction_ = tables.zeros(mesh_.nr);
-  potential_ = tables.zeros(points);
-  spectrum_ = tables.zeros(2 * points);
+  potential_ = own_planes(1);
+  spectrum_ = own_planes(2);
   gradient_ = tables.zeros(3 * mesh_.nmu * points);
 }
 
@@ -188,11 +193,6 @@ void FieldSolver::record_rest_of_planes(Recorder& step) {
     post_rest(received, other, other, messenger_.ranks().rank());
   }
   messenger_.record(step, "gradient to planes", sent, received);
-}
-
-void FieldSolver::record_gather(Recorder& step) {
-  shop_.group.gather(step, "gather for output", reads(step.field("potential", row_of(mesh_.nphi))), potential_,
-                     mesh_.nphi, mesh_.plane_points() * Index{sizeof(double)});
 }
 
 }  // namespace tacit::global

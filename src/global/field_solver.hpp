@@ -22,11 +22,10 @@ class FieldSolver {
   /// The same, where another loop has done the integration.
   void record_potential_of_integrals(Recorder& step);
   void record_gradient(Recorder& step);
-  /// Leaves all of the potential on every rank.
-  void record_gather(Recorder& step);
 
-  const double* charge() const { return charge_; }
-  const double* potential() const { return potential_; }
+  /// Of this rank's planes.
+  std::vector<double> charge() const { return download(charge_); }
+  std::vector<double> potential() const { return download(potential_); }
   const double* gradient() const { return gradient_; }
 
   // What those who read the gradient declare.
@@ -39,6 +38,11 @@ class FieldSolver {
   Field gradient_field(Recorder& step) const { return by_rows(step, "gradient"); }
 
  private:
+  std::vector<double> download(const double* by_planes) const {
+    const Range own = shop_.field_planes.scaled(mesh_.plane_points());
+    return shop_.space.download(by_planes + own.begin, own.size());
+  }
+
   /// A field whose cells are (mu, φ, r), for all radii.
   Field by_rows(Recorder& step, const char* name) const;
   Range rows_of(Index imu, Index phi, Range radii) const { return radii.shifted((imu * mesh_.nphi + phi) * mesh_.nr); }

@@ -24,7 +24,6 @@ FieldWatch::FieldWatch(Simulation& simulation)
 void FieldWatch::record(Recorder& step) {
   Workshop& shop = simulation_.shop;
   simulation_.record_field(step, simulation_.g);
-  simulation_.field.record_gather(step);
   const CrossingCheck job{{shop.mesh, plasma_.timetable.time_step, simulation_.field.gradient()}, strains_};
   const LoopAccesses accesses = always({reads(simulation_.field.gradient_field(step))});
   for (Index imu = 0; imu < shop.mesh.nmu; ++imu) {
@@ -39,7 +38,7 @@ void FieldWatch::update(Index step) {
   if (updated_at_ != step) {
     const Workshop& shop = simulation_.shop;
     solve_.run(step);
-    potential_ = shop.space.download(simulation_.field.potential(), plasma_.nphi * shop.mesh.plane_points());
+    potential_ = simulation_.field.potential();
     const std::vector<double> strains = shop.space.download(strains_, strain_count_);
     strain_ = shop.hardware.ranks.max(*std::max_element(strains.begin(), strains.end()));
     updated_at_ = step;
@@ -69,38 +68,36 @@ std::vector<double> FieldWatch::zonal_potential() const {
   for (Index point = 0; point < points; ++point) {
     const Index r = point / plasma_.ntheta;
     double sum = 0;
-    for (Index k = 0; k < plasma_.nphi; ++k) sum += potential_[k * points + point];
+    for (Index n = point; n < std::ssize(potential_); n += points) sum += potential_[n];
     means[r] += sum * plasma_.surfaces[r].r * plasma_.distance_from_axis(r, point % plasma_.ntheta) /
                 plasma_.surface_measure(r);
   }
+  simulation_.shop.group.ranks().sum(means);
   return means;
 }
 
 double FieldWatch::root_mean_square() const {
   double sum = 0;
-  double weights = 0;
-  for (Index row = 0; row < plasma_.nphi * plasma_.nr(); ++row) {
+  for (Index row = 0; row * plasma_.ntheta < std::ssize(potential_); ++row) {
     const double r = plasma_.surfaces[row % plasma_.nr()].r;
     for (const double value : std::span(potential_).subspan(row * plasma_.ntheta, plasma_.ntheta))
       sum += r * value * value;
-    weights += r * static_cast<double>(plasma_.ntheta);
   }
-  return std::sqrt(sum / weights);
+  double weights = 0;
+  for (const Surface& surface : plasma_.surfaces)
+    weights += surface.r * static_cast<double>(plasma_.nphi * plasma_.ntheta);
+  return std::sqrt(simulation_.shop.group.ranks().sum(sum) / weights);
 }
 
 double FieldWatch::energy() const {
-  const Workshop& shop = simulation_.shop;
-  const Range rows = shop.field_planes.scaled(plasma_.nr());
-  const std::vector<double> charge =
-      shop.space.download(simulation_.field.charge() + rows.begin * plasma_.ntheta, rows.size() * plasma_.ntheta);
+  const std::vector<double> charge = simulation_.field.charge();
   double sum = 0;
-  for (Index row = rows.begin; row < rows.end; ++row) {
+  for (Index row = 0; row * plasma_.ntheta < std::ssize(charge); ++row) {
     const Index r = row % plasma_.nr();
     const double weight = plasma_.cell(r) * plasma_.surfaces[r].r / 2;
-    for (Index j = 0; j < plasma_.ntheta; ++j)
-      sum += weight * charge[(row - rows.begin) * plasma_.ntheta + j] * potential_[row * plasma_.ntheta + j];
+    for (Index n = row * plasma_.ntheta; n < (row + 1) * plasma_.ntheta; ++n) sum += weight * charge[n] * potential_[n];
   }
-  return shop.group.ranks().sum(sum);
+  return simulation_.shop.group.ranks().sum(sum);
 }
 
 }  // namespace tacit::global

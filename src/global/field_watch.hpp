@@ -4,7 +4,7 @@
 
 namespace tacit::global {
 
-/// The potential between steps, and whether the step can follow the flow in it.
+/// The potential between steps, and whether the step can follow the flow in it. All ranks make each call together.
 class FieldWatch {
  public:
   explicit FieldWatch(Simulation& simulation);
@@ -12,12 +12,12 @@ class FieldWatch {
   /// Solves for the field of the present state, unless that is done. Throws a RunError if characteristics would cross.
   void update(Index step);
 
-  /// As [φ][r][θ].
+  /// This rank's planes, as [φ][r][θ].
   const std::vector<double>& potential() const { return potential_; }
   /// The flux-surface average, by radius.
   std::vector<double> zonal_potential() const;
   double root_mean_square() const;
-  /// ½ ∫ n0 S pot dV. All ranks call it together.
+  /// ½ ∫ n0 S pot dV
   double energy() const;
   /// Δt |∇u|, which is 1 where characteristics cross.
   double strain() const { return strain_; }

@@ -55,7 +55,7 @@ void Forcing::prepare_heating() {
 
 void Forcing::prepare_damping(const std::vector<SurfaceMoments>& equilibrium) {
   const GlobalCase& plasma = shop_.plasma;
-  Tables& tables = shop_.tables;
+  gpu::Arena& tables = shop_.tables;
   std::vector<double> shares(mesh_.nr);
   for (std::size_t r = 0; r < plasma.buffers.damping.size(); ++r)
     shares[r] = -std::expm1(-plasma.buffers.damping[r] * duration());

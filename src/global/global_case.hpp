@@ -9,7 +9,7 @@
 #include "global/geometry.hpp"
 #include "global/gyroaverage.hpp"
 #include "numerics/quadrature.hpp"
-#include "plasma/settings.hpp"
+#include "run/run_settings.hpp"
 
 namespace tacit::global {
 
@@ -62,7 +62,7 @@ struct GlobalCase {
   std::vector<Mode> modes;
   Timetable timetable;
   Setting step_setting;
-  plasma::Execution execution;
+  RunSettings execution;
 
   Index nr() const { return std::ssize(surfaces); }
   Index nv() const { return std::ssize(vpar.nodes); }

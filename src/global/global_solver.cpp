@@ -61,10 +61,13 @@ class GlobalSolver final : public Solver {
     field_.update(step);
     GlobalArray potential{"potential", "electrostatic potential", "Ti/e"};
     potential.size = {plasma_.nr(), plasma_.ntheta, plasma_.nphi};
-    if (simulation_.shop.hardware.ranks.is_root()) potential.owned = {{{}, potential.size}};
-    potential.read = [this](const Box& cells, std::span<double> values) {
+    const Range planes = simulation_.shop.field_planes;
+    if (simulation_.shop.mu.begin == 0 && !planes.empty())
+      potential.owned = {Box{{}, potential.size}.with(2, planes.begin, planes.end)};
+    potential.read = [this, planes](const Box& cells, std::span<double> values) {
       for_each_cell(cells, [&](Index3 node) {
-        values[cells.offset_of(node)] = field_.potential()[(node.z * plasma_.nr() + node.x) * plasma_.ntheta + node.y];
+        values[cells.offset_of(node)] =
+            field_.potential()[((node.z - planes.begin) * plasma_.nr() + node.x) * plasma_.ntheta + node.y];
       });
     };
     return {"potential",
@@ -111,7 +114,8 @@ class GlobalSolver final : public Solver {
   void look_at_modes(Index step) {
     field_.update(step);
     if (std::exchange(looked_at_, step) == step) return;
-    for (ModeWatch& watch : modes_) watch.look(field_.potential());
+    for (ModeWatch& watch : modes_)
+      watch.look(field_.potential(), simulation_.shop.field_planes, simulation_.shop.group.ranks());
   }
 
   Simulation simulation_;

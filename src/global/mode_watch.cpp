@@ -22,21 +22,26 @@ Json fitted_slope(std::span<const double> x, std::span<const double> y, double s
 
 }  // namespace
 
-void ModeWatch::look(std::span<const double> potential) {
+void ModeWatch::look(std::span<const double> potential, Range planes, const Communicator& group) {
   const Index points = plasma_.nr() * plasma_.ntheta;
   shape_.assign(points, 0);
-  for (Index k = 0; k < plasma_.nphi; ++k) {
+  for (Index k = planes.begin; k < planes.end; ++k) {
     const std::complex<double> wave =
         std::polar(1 / static_cast<double>(plasma_.nphi), -static_cast<double>(mode_.n * k) * plasma_.dphi());
-    for (Index point = 0; point < points; ++point) shape_[point] += wave * potential[k * points + point];
+    for (Index point = 0; point < points; ++point)
+      shape_[point] += wave * potential[(k - planes.begin) * points + point];
   }
-  if (!mode_.m) return;
+  if (mode_.m) shape_ = along_radius(shape_);
+  group.sum(std::span(reinterpret_cast<double*>(shape_.data()), 2 * shape_.size()));
+}
+
+ModeWatch::Shape ModeWatch::along_radius(const Shape& plane) const {
   Shape profile(plasma_.nr());
   for (Index j = 0; j < plasma_.ntheta; ++j) {
     const std::complex<double> wave = std::polar(1 / static_cast<double>(plasma_.ntheta), -plasma_.theta(*mode_.m * j));
-    for (Index r = 0; r < plasma_.nr(); ++r) profile[r] += wave * shape_[r * plasma_.ntheta + j];
+    for (Index r = 0; r < plasma_.nr(); ++r) profile[r] += wave * plane[r * plasma_.ntheta + j];
   }
-  shape_ = std::move(profile);
+  return profile;
 }
 
 std::complex<double> ModeWatch::overlap(const Shape& a, const Shape& b) const {

@@ -3,6 +3,7 @@
 #include <complex>
 #include <span>
 
+#include "comm/communicator.hpp"
 #include "global/global_case.hpp"
 #include "run/json.hpp"
 
@@ -15,8 +16,8 @@ class ModeWatch {
 
   const Mode& mode() const { return mode_; }
 
-  /// Takes its part out of the potential, which is [φ][r][θ].
-  void look(std::span<const double> potential);
+  /// Takes its part out of the potential, of which each rank of the group has some planes, as [φ][r][θ].
+  void look(std::span<const double> potential, Range planes, const Communicator& group);
   /// The root mean square of the coefficient of exp(i(mθ + nφ)): on each surface, and over the cross-section.
   std::vector<double> amplitudes() const;
   double amplitude() const;
@@ -33,6 +34,8 @@ class ModeWatch {
  private:
   using Shape = std::vector<std::complex<double>>;
 
+  /// The coefficient of exp(imθ).
+  Shape along_radius(const Shape& plane) const;
   /// The mean of conj(a) b over the cross-section.
   std::complex<double> overlap(const Shape& a, const Shape& b) const;
 

@@ -26,12 +26,13 @@ MemoryNeed memory_needed(const GlobalCase& plasma, const Partition& partition, i
       distribution * Transpose::buffer_share(partition.grid().count(Partition::radial),
                                              plasma.execution.engine.pipeline_depth.value_or(DepthTuner::least_depth));
   const double field = bytes(mesh.nphi, mesh.plane_points());
+  const double own_planes = bytes(needs.field_planes, mesh.plane_points());
   const Index smoothing = plasma.gyroaverage == Gyroaverage::ring ? ring_band(plasma, partition.mu(rank)) / 2 + 1 : 4;
   const double survey = bytes(mesh.nmu * mesh.nv * mesh.radii.size(), Survey::sum_count);
   const double collisions = plasma.collision_frequency.empty() ? 0 : bytes(mesh.nphi, 8 * mesh.plane_stride);
-  const double arrays = 2 * distribution + in_transit + static_cast<double>(4 * mesh.nmu + 5) * field +
+  const double arrays = 2 * distribution + in_transit + static_cast<double>(4 * mesh.nmu + 1) * field + 4 * own_planes +
                         bytes(mesh.nmu * (1 + smoothing), mesh.plane_points()) + 2 * survey + collisions;
-  const double measuring = 3 * field + survey;
+  const double measuring = 3 * own_planes + survey;
   if (!on_gpu) return {arrays + measuring, 0};
   return {measuring + 2 * in_transit,
           arrays + std::max(bytes(2, device_batch_scratch), bytes(8 * needs.field_planes, mesh.plane_points()))};
@@ -39,7 +40,6 @@ MemoryNeed memory_needed(const GlobalCase& plasma, const Partition& partition, i
 
 /// g is measured from F0, so the profiles are part of the state.
 std::vector<StateKey> state_keys(const GlobalCase& plasma, const CaseFile& file) {
-  const auto number = [](double value) { return fmt::format("{:.12g}", value); };
   const auto whole = [](Index value) { return std::to_string(value); };
   const auto profile = [&](const Setting& formula, double Surface::*member) {
     double fingerprint = 0;
@@ -53,9 +53,9 @@ std::vector<StateKey> state_keys(const GlobalCase& plasma, const CaseFile& file)
   const Setting grid = file["grid"];
   return {{geometry["model"], plasma.model == Model::cylinder ? "a cylinder" : "a torus"},
           {file["model"]["equilibrium"], plasma.model == Model::canonical ? "canonical" : "local"},
-          {geometry["major_radius"], number(plasma.major_radius)},
-          {geometry["r_min"], number(plasma.surfaces.front().r)},
-          {geometry["r_max"], number(plasma.surfaces.back().r)},
+          {geometry["major_radius"], rounded(plasma.major_radius)},
+          {geometry["r_min"], rounded(plasma.surfaces.front().r)},
+          {geometry["r_max"], rounded(plasma.surfaces.back().r)},
           {geometry["wedge"], whole(plasma.wedge)},
           {grid["r_points"], whole(plasma.nr())},
           {grid["theta_points"], whole(plasma.ntheta)},
@@ -65,9 +65,9 @@ std::vector<StateKey> state_keys(const GlobalCase& plasma, const CaseFile& file)
           profile(file["profiles"]["density"], &Surface::density),
           profile(file["profiles"]["ion_temperature"], &Surface::temperature),
           profile(geometry["safety_factor"], &Surface::psi_slope),
-          {grid["v_max"], number(plasma.vpar.nodes.back())},
-          {grid["mu_max"] ? grid["mu_max"] : grid["mu_rule"], "nodes up to mu = " + number(plasma.mu.nodes.back())},
-          {plasma.step_setting, number(plasma.timetable.time_step)},
+          {grid["v_max"], rounded(plasma.vpar.nodes.back())},
+          {grid["mu_max"] ? grid["mu_max"] : grid["mu_rule"], "nodes up to mu = " + rounded(plasma.mu.nodes.back())},
+          {plasma.step_setting, rounded(plasma.timetable.time_step)},
           {file["output"]["modes"], fmt::format("the modes [{}]", fmt::join(modes, ", "))}};
 }
 

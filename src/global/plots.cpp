@@ -1,15 +1,14 @@
 #include "global/plots.hpp"
 
-#include <nlohmann/json.hpp>
+#include "run/plots.hpp"
 
 namespace tacit::global {
 namespace {
 
-using Names = std::vector<std::string>;
-
-Json chart(const std::string& title, const Names& columns, bool logarithmic = false) {
-  return {{"title", title}, {"columns", columns}, {"log", logarithmic}};
-}
+using plots::chart;
+using plots::feature;
+using plots::Names;
+using plots::picture;
 
 Json radial_map(const char* title, const char* column) {
   return {{"title", title}, {"column", column}, {"signed", true}};
@@ -20,26 +19,24 @@ Json radial_map(const char* title, const char* column) {
 Json list_plots(const GlobalCase& plasma) {
   constexpr std::size_t most_featured = 3;
   Json headline = Json::array();
-  const auto feature = [&](const std::string& label, const Json& result) {
-    headline.push_back({{"label", label}, {"result", result}});
-  };
   Names amplitudes;
   for (const Mode& mode : plasma.modes) {
     const std::size_t n = amplitudes.size();
     amplitudes.push_back(mode.name() + ".amplitude");
     if (n >= most_featured) continue;
-    feature(mode.name() + ": growth rate", {"modes", n, "growth_rate"});
-    feature(mode.name() + ": frequency", {"modes", n, "frequency"});
+    headline.push_back(feature(mode.name() + ": growth rate", {"modes", std::to_string(n), "growth_rate"}));
+    headline.push_back(feature(mode.name() + ": frequency", {"modes", std::to_string(n), "frequency"}));
   }
   for (const auto& [label, result] :
        {std::pair{"Heat flux", "heat_flux"}, {"Mass drift", "mass_drift"}, {"Energy drift", "energy_drift"}})
-    feature(label, Json::array({result}));
+    headline.push_back(feature(label, {result}));
 
-  const Names fluxes =
-      plasma.model == Model::cylinder ? Names{"heat_flux"} : Names{"heat_flux", "heat_flux_exb", "heat_flux_magnetic"};
+  const Names fluxes = plasma.model == Model::cylinder
+                           ? Names{"heat_flux"}
+                           : Names{"heat_flux", "heat_flux_exb", "heat_flux_magnetic_drift"};
   Names potentials = amplitudes;
   potentials.emplace_back("potential");
-  Json histories{chart("Mode amplitudes", potentials, true), chart("Heat flux", fluxes),
+  Json histories{chart("Mode amplitudes", potentials, plots::Style::log), chart("Heat flux", fluxes),
                  chart("Energy of the perturbation", {"kinetic_energy", "field_energy"}),
                  chart("Conservation errors", {"mass_drift", "energy_drift", "l2_drift"}),
                  chart("Step times the flow's gradient", {"strain"})};
@@ -49,21 +46,17 @@ Json list_plots(const GlobalCase& plasma) {
   if (plasma.source.relaxation > 0) powers.emplace_back("relaxation_power");
   if (!powers.empty()) histories.push_back(chart("Power", powers));
 
-  Json panels{chart("Density and ion temperature", {"density", "temperature"}),
-              chart("Flows", {"zonal_flow", "parallel_flow"}), chart("Heat flux", fluxes)};
+  std::vector panels{chart("Density and ion temperature", {"density", "temperature"}),
+                     chart("Flows", {"zonal_flow", "parallel_flow"}), chart("Heat flux", fluxes)};
   if (!amplitudes.empty()) panels.push_back(chart("Mode amplitudes", amplitudes));
-  const Json potential{{"title", "Potential"}, {"array", "potential"}, {"derive", "none"}, {"signed", true}};
-  const Json profiles{{"title", "Profiles at the end"},
-                      {"file", "tables/profiles.csv"},
-                      {"coordinates", Names{"r"}},
-                      {"panels", panels}};
+  const Json profiles = plots::profile("Profiles at the end", "tables/profiles.csv", {"r"}, panels);
   return {{"headline", headline},
           {"histories", histories},
           {"fields",
            {{"series", "fields/potential.hdf.series"},
             {"axes", Names{"r", "theta", "phi"}},
             {"view", "cross-section"},
-            {"pictures", Json::array({potential})}}},
+            {"pictures", Json::array({picture("Potential", "potential")})}}},
           {"maps",
            {{"file", "radial_history.csv"},
             {"coordinate", "r"},

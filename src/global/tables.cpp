@@ -25,9 +25,7 @@ class ContinuedProfile {
   CubicSpline inside_;
 };
 
-}  // namespace
-
-FluxTable Tables::flux_table(const GlobalCase& plasma) {
+FluxTable flux_table(const GlobalCase& plasma, gpu::Arena& tables) {
   constexpr Index pieces_between_walls = 512;
   const double span = plasma.surfaces.back().psi;
   std::vector<double> places;
@@ -50,10 +48,12 @@ FluxTable Tables::flux_table(const GlobalCase& plasma) {
     pieces.push_back({amplitude.logarithm(from), amplitude.logarithm(to) - amplitude.logarithm(from),
                       inverse_temperature, std::exp(coldness.logarithm(to)) - inverse_temperature});
   }
-  return {upload(pieces), std::ssize(pieces), -span, pieces_between_walls / span, strongest};
+  return {tables.upload(pieces), std::ssize(pieces), -span, pieces_between_walls / span, strongest};
 }
 
-Mesh Tables::furnish(Mesh mesh, const GlobalCase& plasma, Range mu) {
+}  // namespace
+
+Mesh furnish(Mesh mesh, const GlobalCase& plasma, Range mu, gpu::Arena& tables) {
   std::vector<double> cosine;
   std::vector<double> sine;
   for (Index j = 0; j < mesh.ntheta; ++j) {
@@ -72,15 +72,15 @@ Mesh Tables::furnish(Mesh mesh, const GlobalCase& plasma, Range mu) {
   for (const Surface& surface : plasma.surfaces) {
     for (const double v : plasma.vpar.nodes) parallel.push_back(std::exp(-v * v / 2 * surface.inverse_temperature));
   }
-  mesh.surfaces = upload(plasma.surfaces);
-  mesh.cosine = upload(cosine);
-  mesh.sine = upload(sine);
-  mesh.vpar = upload(plasma.vpar.nodes);
-  mesh.mu = upload(plasma.mu.nodes) + mu.begin;
-  mesh.mu_weight = upload(plasma.mu.weights) + mu.begin;
-  mesh.perpendicular_factor = upload(perpendicular);
-  mesh.parallel_factor = upload(parallel);
-  if (plasma.model == Model::canonical) mesh.flux_table = flux_table(plasma);
+  mesh.surfaces = tables.upload(plasma.surfaces);
+  mesh.cosine = tables.upload(cosine);
+  mesh.sine = tables.upload(sine);
+  mesh.vpar = tables.upload(plasma.vpar.nodes);
+  mesh.mu = tables.upload(plasma.mu.nodes) + mu.begin;
+  mesh.mu_weight = tables.upload(plasma.mu.weights) + mu.begin;
+  mesh.perpendicular_factor = tables.upload(perpendicular);
+  mesh.parallel_factor = tables.upload(parallel);
+  if (plasma.model == Model::canonical) mesh.flux_table = flux_table(plasma, tables);
   return mesh;
 }
 

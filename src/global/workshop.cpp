@@ -18,7 +18,7 @@ Workshop::Workshop(GlobalCase checked, const Partition& partition, Hardware& mac
       mu(partition.mu(machine.ranks.rank())),
       field_planes(partition.field_planes(machine.ranks.rank())),
       tables(space),
-      mesh(tables.furnish(partition.mesh(machine.ranks.rank()), plasma, mu)),
+      mesh(furnish(partition.mesh(machine.ranks.rank()), plasma, mu, tables)),
       group(partition.grid().along({Partition::radial}, machine.ranks), message_memory(), plasma.execution.collectives),
       across_mu(partition.grid().along({Partition::magnetic_moment}, machine.ranks), message_memory(),
                 plasma.execution.collectives) {

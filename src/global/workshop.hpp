@@ -6,6 +6,7 @@
 #include "global/loops.hpp"
 #include "global/partition.hpp"
 #include "global/tables.hpp"
+#include "run/hardware.hpp"
 
 namespace tacit::global {
 
@@ -23,7 +24,7 @@ class Workshop {
   Workshop(GlobalCase checked, const Partition& partition, Hardware& machine);
 
   bool on_device() const { return space.device != nullptr; }
-  MessageMemory message_memory() const { return plasma.execution.message_memory(hardware); }
+  MessageMemory message_memory() const { return plasma.execution.message_memory(space.device); }
   Routine routine(RecordStep record) const;
 
   /// Its cells are the planes.
@@ -48,7 +49,7 @@ class Workshop {
   const gpu::Space space;
   const Range mu;
   const Range field_planes;
-  Tables tables;
+  gpu::Arena tables;
   const Mesh mesh;
   Collectives group;      ///< The ranks with the same mu.
   Collectives across_mu;  ///< Those with the same radii.

@@ -104,7 +104,7 @@ GridField::GridField(std::string name, const Partition& partition, const Hardwar
       values_(space_.allocate<double>(2 * block_.grown(partition.reach()).volume())),
       view_(view_of(values_.data(), partition, block_)),
       halo_(ranks_, parts_to(HaloCopy::pack, partition, ranks_.rank()),
-            parts_to(HaloCopy::unpack, partition, ranks_.rank()), {space_.device, settings.gpu_aware_mpi.flag(false)}),
+            parts_to(HaloCopy::unpack, partition, ranks_.rank()), settings.message_memory(space_.device)),
       halo_kernels_(make_halo_kernels(view_, partition, ranks_.rank(), space_.device)) {}
 
 Field GridField::declare(Recorder& step, int index) const {
@@ -124,8 +124,11 @@ void GridField::fill(const std::function<double(Index3)>& value) const {
 GlobalArray GridField::array(Index step) const {
   GlobalArray all{.name = name_, .long_name = name_, .size = grid_.size, .owned = {block_}};
   all.read = [this, step](const Box& cells, std::span<double> values) {
+    // With the ghosts between its rows, a slab is one copy from a GPU.
+    const double* start = &view_(step, cells.lo);
+    const std::vector<double> stretch = space_.download(start, &view_(step, cells.hi - Index3{1, 1, 1}) - start + 1);
     for_each_row(cells, [&](Index3 first) {
-      space_.copy(&values[cells.offset_of(first)], &view_(step, first), cells.size().x);
+      std::copy_n(&stretch[&view_(step, first) - start], cells.size().x, &values[cells.offset_of(first)]);
     });
   };
   all.write = [this, step](const Box& cells, std::span<const double> values) {

@@ -8,8 +8,8 @@ std::vector<SplitAxis> axes_of(const Grid& grid, Index reach) {
   constexpr Point cost{0.25, 0.01, 0};
   std::vector<SplitAxis> axes;
   for (const int axis : {0, 1, 2}) {
-    axes.push_back({std::string(1, "xyz"[axis]), grid.size[axis], grid.size[axis] / reach, cost[axis],
-                    4 * static_cast<double>(reach)});
+    axes.push_back({std::string(1, "xyz"[axis]), grid.size[axis], grid.size[axis] / std::max<Index>(reach, 1),
+                    cost[axis], 4 * static_cast<double>(reach)});
   }
   return axes;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <stdexcept>
 
 #include "core/errors.hpp"
@@ -56,6 +57,9 @@ void write_arrays(const std::filesystem::path& path, Index step, const std::vect
   file.set("tacit_format", "checkpoint");
   file.set("format_version", std::vector{major_version, 0});
   file.set("step", step);
+  int rank = 0;
+  MPI_Comm_rank(ranks, &rank);
+  std::map<const Patchwork*, std::string> box_lists;
   for (const GlobalArray& array : arrays) {
     const Object dataset = file.create_dataset(array.name, hdf5::stored_type(array.type), shape_of(array));
     std::uint64_t checksum = 0;
@@ -63,6 +67,12 @@ void write_arrays(const std::filesystem::path& path, Index step, const std::vect
       checksum += array.hash(slab, values);
       dataset.write(selection_of(slab, array), values);
     });
+    if (array.patchwork) {
+      const auto [list, is_new] =
+          box_lists.try_emplace(array.patchwork.get(), fmt::format("boxes_{}", box_lists.size()));
+      if (is_new) hdf5::write_boxes(file, list->second, array.patchwork->boxes.boxes(), rank == 0);
+      dataset.set("boxes", list->second);
+    }
     dataset.set("long_name", array.long_name);
     dataset.set("checksum", std::bit_cast<Index>(sum_over(checksum, ranks)));
   }
@@ -78,6 +88,7 @@ void write_checkpoint_file(const std::filesystem::path& path, Index step, const 
   std::string text = notes;
   std::vector<GlobalArray> all = arrays;
   all.push_back(notes_array(text, rank == 0));
+  MPI_Bcast(&all.back().size.x, 1, MPI_INT64_T, 0, ranks);
   write_together(path, all, ranks, "the checkpoints before it are whole, so free some space and resume",
                  [&](const std::filesystem::path& temporary) {
                    write_arrays(temporary, step, all, ranks);

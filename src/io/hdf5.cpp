@@ -2,6 +2,7 @@
 
 #include <hdf5_hl.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <exception>
@@ -63,6 +64,17 @@ Shape listed(Index cells, hsize_t components, const GlobalArray& array) {
 
 }  // namespace
 
+Object write_boxes(const Object& group, const std::string& name, const std::vector<Box>& boxes, bool is_writer) {
+  std::vector<double> bounds;
+  for (const Box& box : std::span(boxes).first(is_writer ? boxes.size() : 0)) {
+    for (int n = 0; n < 3; ++n) bounds.insert(bounds.end(), {to_point(box.lo)[n], to_point(box.hi)[n] - 1});
+  }
+  const Shape shape{boxes.size(), 6};
+  Object dataset = group.create_dataset(name, H5T_NATIVE_INT, shape);
+  if (!boxes.empty()) dataset.write(bounds.empty() ? Selection{} : Selection{{0, 0}, shape}, bounds);
+  return dataset;
+}
+
 Shape listed_shape(const GlobalArray& array) { return listed(array.cell_count(), array.components, array); }
 
 Selection listed_cells(const Box& slab, const GlobalArray& array) {
@@ -103,6 +115,8 @@ Object Object::open_file(const std::filesystem::path& path) {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   const auto access = own(H5Pcreate(H5P_FILE_ACCESS));
   checked(H5Pset_file_locking(*access, false, true));
+  // A plane across x takes one cell from each row. With its usual buffer, HDF5 would read the whole array for that.
+  checked(H5Pset_sieve_buf_size(*access, 2048));
   errno = 0;
   return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, *access), false};
 }
@@ -118,11 +132,21 @@ Shape Object::shape() const {
   return extents;
 }
 
-Index Object::integer(const std::string& attribute) const {
+template <class T>
+std::vector<T> Object::values_of(const std::string& attribute, hid_t type) const {
   const auto opened = own(H5Aopen(*id_, attribute.c_str(), H5P_DEFAULT));
-  std::vector<Index> values(checked(H5Sget_simple_extent_npoints(*own(H5Aget_space(*opened)))));
-  checked(H5Aread(*opened, H5T_NATIVE_INT64, values.data()));
-  return values.at(0);
+  const hssize_t count = H5Sget_simple_extent_npoints(*own(H5Aget_space(*opened)));
+  checked(count >= 1 && count <= 64 ? 0 : -1);  // more than any of ours has
+  std::vector<T> values(count);
+  checked(H5Aread(*opened, type, values.data()));
+  return values;
+}
+
+Index Object::integer(const std::string& attribute) const { return values_of<Index>(attribute, H5T_NATIVE_INT64)[0]; }
+
+std::vector<double> Object::numbers(const std::string& attribute) const {
+  if (checked(H5Aexists(*id_, attribute.c_str())) == 0) return {};
+  return values_of<double>(attribute, H5T_NATIVE_DOUBLE);
 }
 
 void Object::read(const Selection& selection, std::span<double> values) const {
@@ -180,8 +204,8 @@ void Object::write(const Selection& selection, std::span<const double> values) c
 
   // Converting while writing would make HDF5 give up collective output, so it is done beforehand.
   const auto type = own(H5Dget_type(*id_));
-  std::vector<double> converted(values.begin(), values.end());
-  converted.emplace_back();  // never a null pointer
+  std::vector<double> converted(values.size() + 1);  // never a null pointer
+  std::copy(values.begin(), values.end(), converted.begin());
   checked(H5Tconvert(H5T_NATIVE_DOUBLE, *type, values.size(), converted.data(), nullptr, H5P_DEFAULT));
   const auto transfer = own(H5Pcreate(H5P_DATASET_XFER));
   if (parallel_) checked(H5Pset_dxpl_mpio(*transfer, H5FD_MPIO_COLLECTIVE));

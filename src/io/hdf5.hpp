@@ -39,6 +39,8 @@ class Object {
   Shape shape() const;
   /// The first value of an attribute.
   Index integer(const std::string& attribute) const;
+  /// All its values; none if there is no such attribute.
+  std::vector<double> numbers(const std::string& attribute) const;
   void read(const Selection& selection, std::span<double> values) const;
 
   Object create_group(const std::string& name) const;
@@ -63,6 +65,8 @@ class Object {
  private:
   Object(hid_t id, bool parallel);
 
+  template <class T>
+  std::vector<T> values_of(const std::string& attribute, hid_t type) const;
   void set(const std::string& attribute, hid_t type, const Shape& shape, const void* data) const;
 
   std::shared_ptr<hid_t> id_;
@@ -70,6 +74,9 @@ class Object {
 };
 
 hid_t stored_type(NumberType type);
+
+/// A row for each box: its first and last cell along x, y and z. One rank is the writer.
+Object write_boxes(const Object& group, const std::string& name, const std::vector<Box>& boxes, bool is_writer);
 
 /// Of an array that is stored as a list of cells, with a second axis if it has several components.
 Shape listed_shape(const GlobalArray& array);

@@ -113,10 +113,13 @@ class SnapshotWriter {
                    [&](Index n) { return mesh.connectivity(n); });
     write_in_parts(vtk.create_dataset("Types", H5T_NATIVE_UINT8, {cells}), mesh.layers(), {layer},
                    [&](Index) { return std::vector(layer, double{hexahedron}); });
-    std::vector<double> offsets(rank_ == 0 ? cells + 1 : 0);
-    for (std::size_t cell = 0; cell < offsets.size(); ++cell)
-      offsets[cell] = static_cast<double>(cell * TorusMesh::corners);
-    write_whole(vtk, "Offsets", number, {cells + 1}, std::move(offsets));
+    // Each part ends with the offset that the next one starts with.
+    const Object offsets = vtk.create_dataset("Offsets", number, {cells + 1});
+    for (hsize_t first = 0; first < cells; first += layer) {
+      std::vector<double> part(rank_ == 0 ? layer + 1 : 0);
+      for (hsize_t n = 0; n < part.size(); ++n) part[n] = static_cast<double>((first + n) * TorusMesh::corners);
+      offsets.write(rank_ == 0 ? Selection{{first}, {layer + 1}} : Selection{}, part);
+    }
     return vtk.create_group("PointData");
   }
 
@@ -134,7 +137,7 @@ class SnapshotWriter {
   Object describe_flat_level(const Object& vtk) const {
     describe_amr(vtk);
     const Object level = create_amr_level(vtk, 0);
-    write_boxes(level, "AMRBox", {{{}, {axis(0).cells, axis(1).cells, 1}}});
+    hdf5::write_boxes(level, "AMRBox", {{{}, {axis(0).cells, axis(1).cells, 1}}}, rank_ == 0);
     return level.create_group("CellData");
   }
 
@@ -152,14 +155,6 @@ class SnapshotWriter {
     group.create_group("PointData");
     group.create_group("FieldData");
     return group;
-  }
-
-  Object write_boxes(const Object& group, const std::string& name, const std::vector<Box>& boxes) const {
-    std::vector<double> bounds;
-    for (const Box& box : boxes) {
-      for (int n = 0; n < 3; ++n) bounds.insert(bounds.end(), {to_point(box.lo)[n], to_point(box.hi)[n] - 1});
-    }
-    return write_whole(group, name, H5T_NATIVE_INT, {boxes.size(), 6}, std::move(bounds));
   }
 
   /// Slowest axis first, and then `components` if the array has several.
@@ -193,7 +188,7 @@ class SnapshotWriter {
     const std::string number = std::to_string(level);
     const std::vector<Box>& boxes = arrays.front().patchwork->boxes.boxes();
     const Object group = file_.create_group("level" + number);
-    const Object box_list = write_boxes(group, "boxes", boxes);
+    const Object box_list = hdf5::write_boxes(group, "boxes", boxes, rank_ == 0);
     box_list.attach_scale(0, write_dimension("box" + number, boxes.size()));
     box_list.attach_scale(1, bound);
     const Object vtk_level = create_amr_level(vtk, level);

@@ -1,12 +1,16 @@
 tacit_layer(lbm
-  SOURCES basins.cpp block_scan.cpp convex.cpp cpu_lattice.cpp cpu_rows.cpp cpu_seam.cpp faceted.cpp faces.cpp
-          geometry.cpp initial_state.cpp mesh.cpp shapes.cpp
-  COLD_SOURCES body_reader.cpp case_checks.cpp case_reader.cpp face_drive.cpp facts.cpp fields.cpp flow_solver.cpp
-               gauges.cpp gpu_tables.cpp gradients.cpp halo_plan.cpp hierarchy.cpp images.cpp interpolation.cpp
-               layout.cpp level.cpp level_arrays.cpp measurements.cpp partition.cpp plan.cpp plots.cpp refinement.cpp
-               seam_paths.cpp seam_tables.cpp spin.cpp stl_body.cpp voxels.cpp watch.cpp workload.cpp
-  GPU_SOURCES gpu_lattice.cu gpu_seam.cu
-  NO_GPU_SOURCES no_gpu_lattice.cpp
+  SOURCES bodies/basins.cpp bodies/convex.cpp bodies/faceted.cpp bodies/geometry.cpp bodies/shapes.cpp
+          cpu/cpu_lattice.cpp cpu/cpu_rows.cpp cpu/cpu_seam.cpp initial_state.cpp mesh/block_scan.cpp mesh/faces.cpp
+          mesh/mesh.cpp results/fields.cpp results/gradients.cpp
+  COLD_SOURCES bodies/images.cpp bodies/voxels.cpp case/body_reader.cpp case/case_checks.cpp case/case_reader.cpp
+               case/facts.cpp case/spin.cpp case/stl_body.cpp flow_solver.cpp gpu/gpu_tables.cpp hierarchy.cpp
+               mesh/face_drive.cpp mesh/halo_plan.cpp mesh/layout.cpp mesh/level.cpp mesh/partition.cpp
+               mesh/refinement.cpp mesh/seam_paths.cpp mesh/seam_tables.cpp mesh/workload.cpp plan.cpp
+               results/gauges.cpp results/interpolation.cpp results/level_arrays.cpp results/measurements.cpp
+               results/plots.cpp results/watch.cpp
+  GPU_SOURCES gpu/gpu_lattice.cu gpu/gpu_seam.cu
+  NO_GPU_SOURCES gpu/no_gpu_lattice.cpp
   USES forest run surface)
 # The loops are unrolled and vectorised in the source, so -O3 would only lengthen the build.
-set_source_files_properties(cpu_rows.cpp cpu_seam.cpp mesh.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+set_source_files_properties(cpu/cpu_rows.cpp cpu/cpu_seam.cpp mesh/mesh.cpp results/fields.cpp results/gradients.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

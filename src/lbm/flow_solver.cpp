@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "lbm/fields.hpp"
 #include "lbm/initial_state.hpp"
-#include "lbm/measurements.hpp"
+#include "lbm/results/fields.hpp"
+#include "lbm/results/measurements.hpp"
 
 namespace tacit::lbm {
 namespace {

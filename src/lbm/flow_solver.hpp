@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "forest/forest.hpp"
-#include "lbm/flow_case.hpp"
+#include "lbm/case/flow_case.hpp"
 #include "run/solver.hpp"
 
 namespace tacit::lbm {

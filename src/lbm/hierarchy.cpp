@@ -10,7 +10,7 @@ namespace tacit::lbm {
 namespace {
 
 HaloExchange exchange_of(const HaloPlan& plan, const FlowCase& flow, const Hardware& hardware) {
-  return {hardware.ranks, plan.sent.parts, plan.received.parts, {hardware.gpu.get(), flow.gpu_aware_mpi}};
+  return {hardware.ranks, plan.sent.parts, plan.received.parts, flow.execution.message_memory(hardware.gpu.get())};
 }
 
 /// Tasks are named after their level only where there are several.
@@ -181,7 +181,8 @@ void Hierarchy::fetch_halos(Index step) {
                        tier.lattice->halo_kernels(tier.mesh.halo, first));
     }
   };
-  if (!halo_fetch_) halo_fetch_.emplace(record_halos, hardware_.pool, hardware_.gpu.get(), levels_[0].flow.engine);
+  if (!halo_fetch_)
+    halo_fetch_.emplace(record_halos, hardware_.pool, hardware_.gpu.get(), levels_[0].flow.execution.engine);
   halo_fetch_->run(step + 1);
 }
 

@@ -3,8 +3,8 @@
 #include <memory>
 #include <span>
 
-#include "lbm/mesh.hpp"
-#include "lbm/survey.hpp"
+#include "lbm/mesh/mesh.hpp"
+#include "lbm/physics/survey.hpp"
 
 namespace tacit::lbm {
 

@@ -5,13 +5,13 @@
 #include <nlohmann/json.hpp>
 
 #include "core/text.hpp"
-#include "lbm/body_reader.hpp"
-#include "lbm/case_checks.hpp"
-#include "lbm/facts.hpp"
+#include "lbm/bodies/voxels.hpp"
+#include "lbm/case/body_reader.hpp"
+#include "lbm/case/case_checks.hpp"
+#include "lbm/case/facts.hpp"
 #include "lbm/flow_solver.hpp"
-#include "lbm/partition.hpp"
-#include "lbm/plots.hpp"
-#include "lbm/voxels.hpp"
+#include "lbm/mesh/partition.hpp"
+#include "lbm/results/plots.hpp"
 
 namespace tacit::lbm {
 namespace {
@@ -21,19 +21,18 @@ std::vector<StateKey> state_keys(const FlowCase& flow, const CaseFile& file) {
     return fmt::format("[{:.12g}, {:.12g}{}]", point.x, point.y,
                        flow.dimensions() == 3 ? fmt::format(", {:.12g}", point.z) : "");
   };
-  const auto number = [&](double value) { return fmt::format("{:.12g}", value); };
   const Units& units = flow.units;
   const Vec3<bool> periodic = flow.grid.periodic;
   std::vector<StateKey> keys{
       {file["domain"]["min"], spell(units.min)},
       {file["domain"]["max"], spell(units.max)},
-      {file["domain"]["cell_size"], number(units.length)},
+      {file["domain"]["cell_size"], rounded(units.length)},
       {file["domain"]["periodic"],
        fmt::format("the periodic axes [{}{}{}]", periodic.x ? "x" : "", periodic.y ? "y" : "", periodic.z ? "z" : "")},
       {file["lattice"]["stencil"], fmt::format("D{}Q{}", flow.dimensions(), flow.q)},
-      {file["reference"]["velocity"], number(flow.reference_velocity)},
-      {file["lattice"]["velocity"], number(flow.reference_velocity / units.velocity())},
-      {file["fluid"]["density"], number(units.density)},
+      {file["reference"]["velocity"], rounded(flow.reference_velocity)},
+      {file["lattice"]["velocity"], rounded(flow.reference_velocity / units.velocity())},
+      {file["fluid"]["density"], rounded(units.density)},
       {file["body"], counted(std::ssize(flow.bodies), "such table")},
       {file["refine"], counted(std::ssize(flow.refinements), "such table")},
       {file["probe"], counted(std::ssize(flow.probes), "such table")}};
@@ -43,7 +42,7 @@ std::vector<StateKey> state_keys(const FlowCase& flow, const CaseFile& file) {
     keys.push_back({refinement.setting,
                     refinement.body
                         ? fmt::format("level {} within {} of {}", refinement.level,
-                                      number(units.length * refinement.distance), flow.bodies[*refinement.body].name)
+                                      rounded(units.length * refinement.distance), flow.bodies[*refinement.body].name)
                         : fmt::format("level {} from {} to {}", refinement.level, corner(refinement.box.min),
                                       corner(refinement.box.max))});
   }
@@ -81,8 +80,12 @@ SolverPlan plan(const CaseFile& file, const RunSettings& settings, int ranks) {
           }};
 }
 
+std::vector<StateKey> read_state_keys(const CaseFile& file, const RunSettings& settings) {
+  return state_keys(read_flow_case(file, settings), file);
+}
+
 }  // namespace
 
-SolverKind solver_kind() { return {"lbm", case_keys(), plan}; }
+SolverKind solver_kind() { return {"lbm", case_keys(), plan, read_state_keys}; }
 
 }  // namespace tacit::lbm

@@ -4,7 +4,7 @@
 
 #include "gpu/space.hpp"
 #include "lbm/lattice.hpp"
-#include "lbm/seam_tables.hpp"
+#include "lbm/mesh/seam_tables.hpp"
 
 namespace tacit::lbm {
 
@@ -27,7 +27,7 @@ struct SeamMemory {
   /// Returns visit(the view for this case).
   template <class Visit>
   SeamKernels with_view(const FlowCase& flow, Visit visit) const {
-    return with_storage(flow.precision, [&]<class Stored>(Stored /*value*/) {
+    return with_storage(flow.execution.precision, [&]<class Stored>(Stored /*value*/) {
       return flow.dimensions() == 2 ? visit(view<2, Stored>()) : visit(view<3, Stored>());
     });
   }

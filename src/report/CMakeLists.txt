@@ -10,7 +10,7 @@ endforeach()
 set(sources
   axis.cpp chart.cpp colour_map.cpp csv_reader.cpp curve_sections.cpp field_pictures.cpp field_section.cpp frame.cpp
   html.cpp json_file.cpp page.cpp performance_section.cpp png.cpp report.cpp run_page.cpp scan_page.cpp
-  colour_scale.cpp cross_section.cpp hdf5_reading.cpp map_section.cpp refined_file.cpp slice_reader.cpp
+  colour_scale.cpp cross_section.cpp map_section.cpp refined_file.cpp slice_reader.cpp stored_array.cpp
   thinned_curve.cpp timeline.cpp)
 
 tacit_layer(report

@@ -57,30 +57,8 @@ std::vector<float> magnitude(const SliceValues& array) {
   return result;
 }
 
-/// The component of the curl along the slice's normal: central differences, one-sided at edges and bodies.
-std::vector<float> curl(const SliceValues& array, const std::vector<bool>& solid, const Slice& slice,
-                        const Grid& grid) {
-  if (array.components < grid.dimensions) throw std::runtime_error("has a scalar where a vector is needed");
-  const auto derivative = [&](int component, int axis, Index pixel) {
-    const Index step = axis == slice.across ? 1 : slice.width();
-    const Index position = pixel / step % slice.count[axis];
-    const Index behind = position > 0 && !solid[pixel - step] ? 1 : 0;
-    const Index ahead = position + 1 < slice.count[axis] && !solid[pixel + step] ? 1 : 0;
-    if (behind + ahead == 0) return 0.0;
-    const auto value = [&](Index at) -> double { return array.values[at * array.components + component]; };
-    return (value(pixel + ahead * step) - value(pixel - behind * step)) /
-           (static_cast<double>((behind + ahead) * slice.stride[axis]) * grid.spacing[axis]);
-  };
-  const int first = (slice.normal() + 1) % 3;
-  const int second = (slice.normal() + 2) % 3;
-  std::vector<float> result(solid.size());
-  for (Index pixel = 0; pixel < std::ssize(result); ++pixel)
-    result[pixel] = static_cast<float>(derivative(second, first, pixel) - derivative(first, second, pixel));
-  return result;
-}
-
 std::vector<float> one_component(const SliceValues& array, int axis) {
-  if (array.components != 3) throw std::runtime_error("has a scalar where a vector is needed");
+  if (array.components != 3) throw Unreadable("has a scalar where a vector is needed");
   std::vector<float> result(array.values.size() / 3);
   for (std::size_t n = 0; n < result.size(); ++n) result[n] = array.values[3 * n + axis];
   return result;
@@ -95,15 +73,10 @@ SliceImage read_image(const SliceReader& file, const Slice& slice, const JsonNod
   std::map<std::string, SliceValues> arrays;
   for (const JsonNode& picture : fields["pictures"].children) {
     const std::string& name = picture["array"].text;
-    // The solver's own vorticity knows the walls and the levels, and all the cells between the samples.
-    if (picture["derive"].text == "curl" && name == "velocity" && file.has("vorticity")) {
-      image.pictures.push_back(one_component(file.read("vorticity", slice), slice.normal()));
-      continue;
-    }
     if (!arrays.contains(name)) arrays[name] = file.read(name, slice);
     const SliceValues& array = arrays[name];
-    if (picture["derive"].text == "curl") {
-      image.pictures.push_back(curl(array, image.solid, slice, file.grid()));
+    if (picture["derive"].text == "normal") {
+      image.pictures.push_back(one_component(array, slice.normal()));
     } else {
       const bool as_stored = array.components == 1 && picture["derive"].text != "magnitude";
       image.pictures.push_back(as_stored ? array.values : magnitude(array));
@@ -124,14 +97,15 @@ bool add_moment(FieldPictures& all, const std::filesystem::path& folder, const J
       all.grid = polar ? cross_section_grid(all.stored) : all.stored;
       all.slices = polar ? choose_slices(all.grid, "") : all.read;
     }
-    if (file.grid() != all.stored) throw std::runtime_error("has another grid than the last");
+    if (file.grid() != all.stored) throw Unreadable("has another grid than the last");
     Moment moment{entry["time"].number};
     for (const Slice& slice : all.read) moment.slices.push_back(read_image(file, slice, fields));
     if (polar) moment.slices[0] = cross_section(moment.slices[0], all.read[0], all.stored);
     all.moments.push_back(std::move(moment));
     return true;
   } catch (const std::runtime_error& error) {
-    all.warnings.push_back(fmt::format("The snapshot {} {}, and is left out.", entry["name"].text, error.what()));
+    const char* symptom = dynamic_cast<const Unreadable*>(&error) != nullptr ? error.what() : "is damaged";
+    all.warnings.push_back(fmt::format("The snapshot {} {}, and is left out.", entry["name"].text, symptom));
     return false;
   }
 }

@@ -70,7 +70,7 @@ std::string slice_html(const FieldPictures& all, std::size_t n, std::size_t pict
     const int normal = slice.normal();
     label = fmt::format("{} = {}", escaped(all.grid.names[normal]),
                         number_text(coordinate(all.grid, normal, static_cast<double>(slice.first[normal])), 4));
-    if (entry["derive"].text == "curl") label += fmt::format(", {} component", "xyz"[normal]);
+    if (entry["derive"].text == "normal") label += fmt::format(", {} component", "xyz"[normal]);
   }
   const double shape = aspect(all.grid, slice, given_aspect);
   if (!given_aspect && shape != true_aspect(all.grid, slice)) label += " (not to scale)";

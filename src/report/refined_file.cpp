@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <array>
+#include <algorithm>
+#include <utility>
 
 namespace tacit::report {
 namespace {
@@ -11,48 +12,38 @@ constexpr int most_levels = 24;
 
 std::string in_level(Index level, const std::string& array) { return fmt::format("level{}/{}", level, array); }
 
-std::vector<Box> read_boxes(hid_t file, int level) {
-  constexpr hsize_t most_boxes = 1 << 24;
-  const Handle array = open_array(file, in_level(level, "boxes"));
-  const Extent extent = extent_of(*array);
-  require(extent.size() == 2 && extent[0] <= most_boxes && extent[1] == 6);
-  std::vector<std::array<int, 6>> rows(extent[0]);
-  require(rows.empty() || H5Dread(*array, H5T_NATIVE_INT, H5S_ALL, H5S_ALL, H5P_DEFAULT, rows.data()) >= 0);
-  std::vector<Box> boxes;
-  for (const std::array<int, 6>& row : rows) {
-    const Box& box =
-        boxes.emplace_back(Box{{row[0], row[2], row[4]}, Index3{row[1], row[3], row[5]} + Index3{1, 1, 1}});
+std::vector<Box> read_boxes(const hdf5::Object& file, int level) {
+  constexpr Index most_boxes = 1 << 24;
+  const StoredArray list(file, in_level(level, "boxes"), 2);
+  require(list.length(0) <= most_boxes && list.length(1) == 6 && list.components() == 1);
+  if (list.length(0) == 0) return {};
+  const std::vector<double> bounds = list.read({0, 0}, {1, 1}, {static_cast<hsize_t>(list.length(0)), 6});
+  require(std::all_of(bounds.begin(), bounds.end(), [](double bound) { return bound >= 0 && bound < 0x1p31; }));
+  std::vector<Box> boxes(list.length(0));
+  for (auto next = bounds.begin(); Box & box : boxes) {
+    for (int axis = 0; axis < 3; ++axis, next += 2)
+      box = box.with(axis, std::llround(next[0]), std::llround(next[1]) + 1);
     const Point size = to_point(box.size());
     require(!box.empty() && size.x * size.y * size.z < 1e11);
   }
   return boxes;
 }
 
-/// The cells of a plane through a box, among those of a level that start with `first_cell`.
-Hyperslab plane_of_box(const Box& box, Index first_cell, int normal, Index position) {
-  const Index3 size = box.size();
-  const Index step = Index3{1, size.x, size.x * size.y}[normal];
-  Hyperslab cells;
-  cells.add_axis(first_cell + (position - box.lo[normal]) * step, step * size[normal],
-                 box.volume() / (step * size[normal]), step);
-  return cells;
-}
-
 }  // namespace
 
-RefinedFile::RefinedFile(Handle file) : file_(std::move(file)) {
-  const double count = read_attribute(*file_, "levels").at(0);
+RefinedFile::RefinedFile(hdf5::Object file) : file_(std::move(file)) {
+  const double count = file_.numbers("levels").at(0);
   require(count >= 1 && count <= most_levels);
-  for (int level = 0; level < count; ++level) levels_.push_back(read_boxes(*file_, level));
+  for (int level = 0; level < count; ++level) levels_.push_back(read_boxes(file_, level));
   while (!levels_.empty() && levels_.back().empty()) levels_.pop_back();
   require(!levels_.empty());
   read_grid();
 }
 
 void RefinedFile::read_grid() {
-  const std::vector<double> corner = read_attribute(*file_, "domain_min");
-  const std::vector<double> cells = read_attribute(*file_, "domain_cells");
-  const std::vector<double> cell_size = read_attribute(*file_, "cell_size");
+  const std::vector<double> corner = file_.numbers("domain_min");
+  const std::vector<double> cells = file_.numbers("domain_cells");
+  const std::vector<double> cell_size = file_.numbers("cell_size");
   require(corner.size() >= 2 && cells.size() == corner.size() && cell_size.size() == 1);
   grid_.dimensions = static_cast<int>(corner.size());
   grid_.levels = static_cast<int>(levels_.size());
@@ -69,23 +60,22 @@ void RefinedFile::read_grid() {
 }
 
 bool RefinedFile::has(const std::string& array) const {
-  return !array.empty() && H5Lexists(*file_, in_level(grid_.levels - 1, array).c_str(), H5P_DEFAULT) > 0;
+  return !array.empty() && file_.has(in_level(grid_.levels - 1, array));
 }
 
 SliceValues RefinedFile::read(const std::string& array, const Slice& slice) const {
   SliceValues image;
   for (int level = 0; level < grid_.levels; ++level) {
     if (levels_[level].empty()) continue;
-    const Handle dataset = open_array(*file_, in_level(level, array));
-    const Extent extent = extent_of(*dataset);
+    const StoredArray dataset(file_, in_level(level, array), 1);
     if (image.values.empty()) {
-      image.components = extent.size() > 1 ? static_cast<Index>(std::min<hsize_t>(extent[1], 3)) : 1;
+      image.components = dataset.components();
       image.values.assign(slice.width() * slice.height() * image.components, std::nanf(""));
     }
     Index first_cell = 0;
     for (const Box& box : levels_[level]) {
-      require(static_cast<hsize_t>(first_cell + box.volume()) <= extent[0]);
-      paint(*dataset, box, first_cell, Index{1} << (grid_.levels - 1 - level), slice, image);
+      require(first_cell + box.volume() <= dataset.length(0) && dataset.components() == image.components);
+      paint(dataset, box, first_cell, Index{1} << (grid_.levels - 1 - level), slice, image);
       first_cell += box.volume();
     }
   }
@@ -93,7 +83,7 @@ SliceValues RefinedFile::read(const std::string& array, const Slice& slice) cons
 }
 
 /// The box's cells are `ratio` times as wide as the finest.
-void RefinedFile::paint(hid_t array, const Box& box, Index first_cell, Index ratio, const Slice& slice,
+void RefinedFile::paint(const StoredArray& array, const Box& box, Index first_cell, Index ratio, const Slice& slice,
                         SliceValues& image) const {
   Box samples{{}, slice.count};
   for (int axis = 0; axis < grid_.dimensions; ++axis) {
@@ -102,19 +92,27 @@ void RefinedFile::paint(hid_t array, const Box& box, Index first_cell, Index rat
   }
   if (samples.empty()) return;
 
-  const int normal = slice.normal();
-  const Index position = slice.first[normal] / ratio;
-  const Box plane = box.with(normal, position, position + 1);
-  require(box.contains(plane.lo) && (grid_.dimensions == 3 || box.size().z == 1));
-  Hyperslab cells = plane_of_box(box, first_cell, normal, position);
-  require(static_cast<Index>(cells.add_components(extent_of(array))) == image.components);
-  std::vector<float> values(plane.volume() * image.components);
-  cells.read(array, H5T_NATIVE_FLOAT, values.data());
-  for_each_cell(samples, [&](Index3 sample) {
-    Index3 cell;
-    for (int axis = 0; axis < 3; ++axis) cell[axis] = (slice.first[axis] + sample[axis] * slice.stride[axis]) / ratio;
-    std::copy_n(&values[plane.offset_of(cell) * image.components], image.components,
-                &image.values[Box{{}, slice.count}.offset_of(sample) * image.components]);
+  require(grid_.dimensions == 3 || box.size().z == 1);
+  const auto cell_of = [&](Index3 sample) {
+    for (int axis = 0; axis < 3; ++axis) sample[axis] = (slice.first[axis] + sample[axis] * slice.stride[axis]) / ratio;
+    return sample;
+  };
+  // One line of the box for each line of samples, so that a large box costs no more than its picture.
+  const int across = slice.across;
+  const Index step = Index3{1, box.size().x, box.size().x * box.size().y}[across];
+  std::vector<double> line;
+  Index line_start = -1;
+  for_each_cell(samples.with(across, 0, 1), [&](Index3 sample) {
+    Index3 first = cell_of(sample);
+    first[across] = box.lo[across];
+    require(box.contains(first));
+    if (const Index start = first_cell + box.offset_of(first); std::exchange(line_start, start) != start)
+      line = array.read({static_cast<hsize_t>(start)}, {static_cast<hsize_t>(step)},
+                        {static_cast<hsize_t>(box.size()[across])});
+    for (sample[across] = samples.lo[across]; sample[across] < samples.hi[across]; ++sample[across]) {
+      std::copy_n(&line[(cell_of(sample)[across] - first[across]) * image.components], image.components,
+                  &image.values[Box{{}, slice.count}.offset_of(sample) * image.components]);
+    }
   });
 }
 

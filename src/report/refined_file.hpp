@@ -4,15 +4,15 @@
 #include <vector>
 
 #include "core/box.hpp"
-#include "report/hdf5_reading.hpp"
 #include "report/slice_reader.hpp"
+#include "report/stored_array.hpp"
 
 namespace tacit::report {
 
 /// A snapshot that has boxes on several levels, seen as a grid of its finest cells.
 class RefinedFile {
  public:
-  explicit RefinedFile(Handle file);
+  explicit RefinedFile(hdf5::Object file);
 
   const Grid& grid() const { return grid_; }
   bool has(const std::string& array) const;
@@ -21,9 +21,10 @@ class RefinedFile {
 
  private:
   void read_grid();
-  void paint(hid_t array, const Box& box, Index first_cell, Index ratio, const Slice& slice, SliceValues& image) const;
+  void paint(const StoredArray& array, const Box& box, Index first_cell, Index ratio, const Slice& slice,
+             SliceValues& image) const;
 
-  Handle file_;
+  hdf5::Object file_;
   std::vector<std::vector<Box>> levels_;  ///< Up to the last that has a box.
   Grid grid_;
 };

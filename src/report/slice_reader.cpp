@@ -1,17 +1,14 @@
 #include "report/slice_reader.hpp"
 
-#include <array>
-#include <stdexcept>
-
 #include "report/refined_file.hpp"
 
 namespace tacit::report {
 
 SliceReader::SliceReader(const std::filesystem::path& path, const std::vector<std::string>& axes)
-    : file_(open_file(path)) {
-  const std::vector<double> version = read_attribute(*file_, "format_version");
-  if (!version.empty() && version[0] > 1) throw std::runtime_error("has a format that needs a newer Tacit");
-  if (!read_attribute(*file_, "levels").empty()) {
+    : file_(std::filesystem::is_regular_file(path) ? hdf5::Object::open_file(path) : throw Unreadable("is missing")) {
+  const std::vector<double> version = file_.numbers("format_version");
+  if (!version.empty() && version[0] > 1) throw Unreadable("has a format that needs a newer Tacit");
+  if (!file_.numbers("levels").empty()) {
     refined_ = std::make_shared<RefinedFile>(file_);
     grid_ = refined_->grid();
     return;
@@ -31,15 +28,11 @@ SliceReader::SliceReader(const std::filesystem::path& path, const std::vector<st
 }
 
 void SliceReader::read_scale(int axis) {
-  const Handle scale = open_array(*file_, grid_.names[axis]);
-  const Extent extent = extent_of(*scale);
-  require(extent.size() == 1 && extent[0] > 0 && extent[0] < hsize_t{1} << 31U);
-  const hsize_t gaps = extent[0] - 1;
-  Hyperslab ends;
-  ends.add_axis(0, gaps > 0 ? gaps : 1, gaps > 0 ? 2 : 1);
-  std::array<double, 2> centres{};
-  ends.read(*scale, H5T_NATIVE_DOUBLE, centres.data());
-  grid_.cells[axis] = static_cast<Index>(extent[0]);
+  const StoredArray scale(file_, grid_.names[axis], 1);
+  require(scale.components() == 1 && scale.length(0) > 0 && scale.length(0) < Index{1} << 31);
+  const hsize_t gaps = scale.length(0) - 1;
+  const std::vector<double> centres = scale.read({0}, {std::max<hsize_t>(gaps, 1)}, {gaps > 0 ? 2U : 1U});
+  grid_.cells[axis] = scale.length(0);
   grid_.first_centre[axis] = centres[0];
   require(std::isfinite(centres[0]));
   if (gaps == 0) return;
@@ -48,23 +41,22 @@ void SliceReader::read_scale(int axis) {
 }
 
 bool SliceReader::has(const std::string& array) const {
-  return refined_ ? refined_->has(array) : H5Lexists(*file_, array.c_str(), H5P_DEFAULT) > 0;
+  return refined_ ? refined_->has(array) : !array.empty() && file_.has(array);
 }
 
 SliceValues SliceReader::read(const std::string& array, const Slice& slice) const {
   if (refined_) return refined_->read(array, slice);
-  const Handle dataset = open_array(*file_, array);
-  const Extent extent = extent_of(*dataset);
-  require(std::ssize(extent) >= grid_.dimensions);
-  Hyperslab cells;
-  for (int axis = grid_.dimensions - 1; axis >= 0; --axis) {
-    require(static_cast<Index>(extent[cells.start.size()]) == grid_.cells[axis]);
-    cells.add_axis(slice.first[axis], slice.stride[axis], slice.count[axis]);
-  }
-  SliceValues result{static_cast<Index>(cells.add_components(extent))};
-  result.values.resize(slice.width() * slice.height() * result.components);
-  cells.read(*dataset, H5T_NATIVE_FLOAT, result.values.data());
-  return result;
+  const StoredArray dataset(file_, array, grid_.dimensions);
+  const auto in_file_order = [&](Index3 index) {
+    hdf5::Shape shape;
+    for (int axis = grid_.dimensions - 1; axis >= 0; --axis) shape.push_back(index[axis]);
+    return shape;
+  };
+  for (int axis = 0; axis < grid_.dimensions; ++axis)
+    require(dataset.length(grid_.dimensions - 1 - axis) == grid_.cells[axis]);
+  const std::vector<double> values =
+      dataset.read(in_file_order(slice.first), in_file_order(slice.stride), in_file_order(slice.count));
+  return {dataset.components(), {values.begin(), values.end()}};
 }
 
 }  // namespace tacit::report

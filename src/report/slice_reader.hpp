@@ -1,13 +1,13 @@
-// Reads planes of a snapshot, without MPI. A failure is a std::runtime_error whose text follows the file's name.
+// Reads planes of a snapshot. A failure is a std::runtime_error.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "core/vec3.hpp"
+#include "report/stored_array.hpp"
 
 namespace tacit::report {
 
@@ -55,7 +55,7 @@ class SliceReader {
  private:
   void read_scale(int axis);
 
-  std::shared_ptr<std::int64_t> file_;
+  hdf5::Object file_;
   std::shared_ptr<const RefinedFile> refined_;
   Grid grid_;
 };

@@ -88,14 +88,16 @@ CasePlan plan_case(const CaseSource& source, const std::vector<SolverKind>& solv
   world.agree_on_input([&] { plan.solver = kind.plan(file, plan.settings, planned_ranks); });
   file.refuse_unread_keys();
   plan.input_files = file.files_read();
-  if (hardware.gpu && plan.settings.gpu_aware_mpi.flag(false) && !mpi_reads_device_memory(world)) {
-    plan.settings.gpu_aware_mpi.refuse(
+  if (hardware.gpu && plan.settings.gpu_aware_mpi && !mpi_reads_device_memory(world)) {
+    file["execution"]["gpu_aware_mpi"].refuse(
         "needs an MPI that takes pointers to GPU memory, and this one does not say so; remove the key");
   }
   check_memory(plan.solver, hardware, planned_ranks);
   describe_ranks(plan.solver, hardware, planned_ranks);
   if (before_further_checks) before_further_checks(plan);
-  if (plan.solver.check_further) plan.solver.check_further(plan.solver.warnings);
+  world.agree_on_input([&] {
+    if (world.is_root() && plan.solver.check_further) plan.solver.check_further(plan.solver.warnings);
+  });
   return plan;
 }
 
@@ -116,7 +118,9 @@ void CasePlan::require_same_state_as(const std::string& earlier_text, const std:
   earlier.forget("execution", "split");  // it is planned for one rank
   if (lower_case(earlier["solver"].text()) != kind.name)
     throw InputError(fmt::format("{}: the run had another solver; {}", earlier_name, remedy));
-  const std::vector<StateKey> theirs = kind.plan(earlier, read_run_settings(earlier), 1).state_keys;
+  const RunSettings its_settings = read_run_settings(earlier);
+  const std::vector<StateKey> theirs = kind.state_keys != nullptr ? kind.state_keys(earlier, its_settings)
+                                                                  : kind.plan(earlier, its_settings, 1).state_keys;
   for (std::size_t n = 0; n < std::min(theirs.size(), solver.state_keys.size()); ++n) {
     if (solver.state_keys[n].value == theirs[n].value) continue;
     solver.state_keys[n].setting.refuse(

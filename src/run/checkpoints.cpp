@@ -59,9 +59,10 @@ Timetable Checkpoints::look_for_earlier() {
   Json notes;
   while (!survives([&] { notes = Json::parse(CheckpointFile(newest()).notes()); })) {
   }
-  world_.agree_on_input(
-      [&] { plan_.require_same_files_as(notes.value("input_files", FileHashes{}), newest().string()); });
-  plan_.require_same_state_as(notes.at("case"), newest().string());
+  world_.agree_on_input([&] {
+    plan_.require_same_files_as(notes.at("input_files").get<FileHashes>(), newest().string());
+    plan_.require_same_state_as(notes.at("case"), newest().string());
+  });
   return continued(plan_.solver.timetable, notes);
 }
 
@@ -107,8 +108,8 @@ void Checkpoints::save(Solver& solver, const RunRecord& record, const Timetable&
                    {"solver", solver.notes(record.steps)}};
   const std::string name = fmt::format("{}{:013}.hdf", checkpoint_name_start, record.steps);
   output_.synchronise_history();
-  write_checkpoint_file(output_.claim(name), record.steps, world_.broadcast(notes.dump()), solver.state(record.steps),
-                        world_.handle());
+  write_checkpoint_file(output_.claim(name), record.steps, world_.is_root() ? notes.dump() : "",
+                        solver.state(record.steps), world_.handle());
 
   std::erase(kept_, name);
   kept_.push_back(name);

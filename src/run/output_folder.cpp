@@ -36,7 +36,9 @@ OutputFolder::OutputFolder(fs::path path, bool may_hold_results) : path_(std::mo
   std::error_code ignored;
   std::ifstream list(path_ / list_name);
   for (std::string name; std::getline(list, name);) {
-    if (name.starts_with(removal_mark)) {
+    if (name.starts_with("tacit file list ") && name != list_heading) {
+      refuse(fmt::format("was written by a newer Tacit; upgrade this one, or {}", choose_another));
+    } else if (name.starts_with(removal_mark)) {
       claimed_.erase(name.substr(1));
     } else if (name != list_heading && stays_inside(name)) {
       claimed_.insert(name);

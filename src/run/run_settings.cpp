@@ -43,6 +43,14 @@ std::vector<std::string> common_keys() {
           "execution.seed"};
 }
 
+std::vector<std::string> dotted(const KeyTables& tables) {
+  std::vector<std::string> keys;
+  for (const auto& [table, names] : tables) {
+    for (const std::string& name : names) keys.push_back(fmt::format("{}.{}", table, name));
+  }
+  return keys;
+}
+
 RunSettings read_run_settings(const CaseFile& file) {
   const Setting execution = file["execution"];
   RunSettings settings;
@@ -62,8 +70,7 @@ RunSettings read_run_settings(const CaseFile& file) {
       {{"mpi", CollectiveLibrary::mpi}, {"tacit", CollectiveLibrary::tacit}}, CollectiveLibrary::mpi);
 
   settings.engine.device_graphs = execution["graphs"].flag(true);
-  settings.gpu_aware_mpi = execution["gpu_aware_mpi"];
-  settings.gpu_aware_mpi.flag(false);
+  settings.gpu_aware_mpi = execution["gpu_aware_mpi"].flag(false);
 
   settings.wall_limit = file["time"]["wall_limit"].positive(std::numeric_limits<double>::infinity());
   settings.checkpoint_seconds = file["checkpoint"]["every_seconds"].not_negative(1800);

@@ -30,16 +30,23 @@ struct RunSettings {
   Precision precision = Precision::f64;
   EngineOptions engine;
   CollectiveLibrary collectives = CollectiveLibrary::mpi;
-  Setting gpu_aware_mpi;
+  bool gpu_aware_mpi = false;
   double wall_limit = 0;
   double checkpoint_seconds = 0;  ///< 0 is never.
   Cadence checkpoint_steps;
   bool checkpoint_at_end = true;
+
+  MessageMemory message_memory(gpu::Device* device) const { return {device, gpu_aware_mpi}; }
 };
 
 RunSettings read_run_settings(const CaseFile& file);
 
 std::vector<std::string> common_keys();
+
+/// Each table of a case, with its keys.
+using KeyTables = std::vector<std::pair<std::string, std::vector<std::string>>>;
+/// As CaseFile::allow_keys takes them.
+std::vector<std::string> dotted(const KeyTables& tables);
 
 /// Where a run stands.
 struct Instant {

@@ -26,7 +26,8 @@ struct ScanPoint {
   std::vector<std::string> values;
   std::string label;  ///< KEY=VALUE for each key.
   std::string folder;
-  CasePlan plan;
+  CaseSource source;
+  CasePlan plan;  ///< Only the first keeps its solver's part, which may hold meshes.
   std::string status = "pending";
   std::vector<std::pair<std::string, double>> results;
 };
@@ -82,7 +83,7 @@ std::vector<ScanPoint> plan_points(const CaseSource& source, const std::vector<V
   std::vector<ScanPoint> points(count);
   for (std::size_t n = 0; n < count; ++n) {
     ScanPoint& point = points[n];
-    CaseSource varied = source;
+    CaseSource& varied = point.source = source;
     for (std::size_t stride = count; const Variation& variation : variations) {
       stride /= variation.values.size();
       point.values.push_back(variation.values[n / stride % variation.values.size()]);
@@ -92,6 +93,7 @@ std::vector<ScanPoint> plan_points(const CaseSource& source, const std::vector<V
     point.folder = folder_for(point.label);
     try {
       point.plan = plan_case(varied, solvers, hardware, hardware.ranks.size());
+      if (n > 0) point.plan.solver = {};
     } catch (const InputError& error) {
       throw InputError(fmt::format("{} (in the run with {})", error.what(), printable(point.label, 200)));
     }
@@ -194,11 +196,10 @@ class ScanFolder {
 
   Json description(const CasePlan& plan, const std::vector<std::string>& columns) const {
     Json headline = Json::array();
-    const Json plots = plan.solver.plots();
-    for (const Json& entry : plots["headline"]) {
+    const Json plots = plan.solver.plots ? plan.solver.plots() : Json::object();
+    for (const Json& entry : plots.value("headline", Json::array())) {
       std::string name;
-      for (const Json& key : entry["result"])
-        name += (name.empty() ? "" : ".") + (key.is_string() ? key.get<std::string>() : key.dump());
+      for (const Json& key : entry["result"]) name += (name.empty() ? "" : ".") + key.get<std::string>();
       for (const std::string suffix : {"", "_x", "_y", "_z"}) {
         if (std::count(columns.begin(), columns.end(), name + suffix) == 0) continue;
         headline.push_back(
@@ -246,7 +247,7 @@ RunEnd scan_case(const CaseSource& source, const std::vector<std::string>& varia
     own.resume = true;
     own.force = false;
     try {
-      end = run_case(point.plan, own, hardware);
+      end = run_case(plan_case(point.source, solvers, hardware, world.size()), own, hardware);
     } catch (const RunError& error) {
       if (world.is_root()) fmt::print(stderr, "warning: with {}, {}\n", printable(point.label, 200), error.what());
     }

@@ -1,5 +1,7 @@
 #include "run/solver.hpp"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 namespace tacit {
@@ -11,5 +13,7 @@ Json Solver::results(Index step) {
 }
 
 Json Solver::notes(Index /*step*/) { return Json::object(); }
+
+std::string rounded(double value) { return fmt::format("{:.12g}", value); }
 
 }  // namespace tacit

@@ -81,6 +81,9 @@ struct StateKey {
   std::string value;
 };
 
+/// A number in that form.
+std::string rounded(double value);
+
 /// In bytes, for one rank.
 struct MemoryNeed {
   double host = 0;
@@ -105,7 +108,7 @@ struct SolverPlan {
   /// Like memory_needed, it is asked of every planned rank, and so must not take longer the more there are.
   std::function<RankLoad(int rank)> load;
   /// Checks that take longer the larger the case is, and so wait until it is known to fit. Adds to the warnings.
-  /// It may be absent.
+  /// The root rank alone makes them, and they may be absent.
   std::function<void(std::vector<std::string>& warnings)> check_further;
   /// For `tacit check` alone, and on one rank: facts that take time, and the bodies' cells. A solver may have neither.
   std::function<std::vector<std::pair<std::string, std::string>>()> further_facts;
@@ -118,6 +121,8 @@ struct SolverKind {
   std::vector<std::string> keys;  ///< Besides common_keys(); see CaseFile::allow_keys.
   /// Does not communicate, so that a plan can be made for any number of ranks.
   SolverPlan (*plan)(const CaseFile& file, const RunSettings& settings, int ranks);
+  /// Those of the plan, for a solver that cannot make every plan for one rank. It may be absent.
+  std::vector<StateKey> (*state_keys)(const CaseFile& file, const RunSettings& settings) = nullptr;
 };
 
 }  // namespace tacit

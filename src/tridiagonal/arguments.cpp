@@ -56,7 +56,7 @@ void check_pointers(std::initializer_list<const void*> pointers) {
 Options read_flags(unsigned flags, unsigned allowed) {
   const unsigned method = flags & method_flags;
   require((flags & ~allowed) == 0 && std::popcount(method) <= 1, TACIT_GTSV_BAD_FLAGS);
-  return {(flags & TACIT_PERIODIC) != 0, method, std::max(1, static_cast<int>(flags / TACIT_THREADS(1)))};
+  return {(flags & TACIT_PERIODIC) != 0, method, std::max(1, static_cast<int>(flags / TACIT_GTSV_THREADS(1)))};
 }
 
 }  // namespace tacit::tridiagonal

@@ -13,30 +13,30 @@ namespace {
 template <class T>
 Outcome solve_alone(const Systems<T>& systems, Index index, const Options& options, bool partitioned) {
   const Systems<T> system = systems.one(index);
-  if (partitioned && options.allows(TACIT_DECOUPLED)) {
+  if (partitioned && options.allows(TACIT_GTSV_DECOUPLED)) {
     constexpr Index rows_in_cache = 1100;
     Outcome outcome = DecoupledSolve<T>(system, options, rows_in_cache).run();
     if (outcome.status != TACIT_GTSV_OK && options.forced())
       outcome = DecoupledSolve<T>(system, options, 2 * most_forced_overlap).run();
-    outcome.methods = TACIT_DECOUPLED;
+    outcome.methods = TACIT_GTSV_DECOUPLED;
     if (outcome.status == TACIT_GTSV_OK) return outcome;
   }
   // With too few rows for a method, there is nothing to choose.
-  const bool too_short_to_cut = options.method == TACIT_PARTITION && system.n < PartitionSolve<T>::least_rows;
+  const bool too_short_to_cut = options.method == TACIT_GTSV_PARTITION && system.n < PartitionSolve<T>::least_rows;
   const bool lone_unknown = system.periodic && system.n == 1;
-  if (partitioned && options.allows(TACIT_PARTITION) && !too_short_to_cut) {
+  if (partitioned && options.allows(TACIT_GTSV_PARTITION) && !too_short_to_cut) {
     if (PartitionSolve<T>(system, options).run().status == TACIT_GTSV_OK)
-      return Outcome::of_system(index, TACIT_GTSV_OK, TACIT_PARTITION);
+      return Outcome::of_system(index, TACIT_GTSV_OK, TACIT_GTSV_PARTITION);
   }
-  if ((options.allows(TACIT_THOMAS) || too_short_to_cut) && !lone_unknown) {
+  if ((options.allows(TACIT_GTSV_THOMAS) || too_short_to_cut) && !lone_unknown) {
     if (const Attempt attempt = attempt_strip<RealOf<T>>(system, options.forced()); attempt != Attempt::untouched)
       return Outcome::of_system(index, attempt == Attempt::solved ? TACIT_GTSV_OK : TACIT_GTSV_NOT_FINITE,
-                                TACIT_THOMAS);
+                                TACIT_GTSV_THOMAS);
   }
-  if (!options.allows(TACIT_PIVOTING) && !lone_unknown)
+  if (!options.allows(TACIT_GTSV_PIVOTING) && !lone_unknown)
     return Outcome::of_system(index, system.cause_of_failure(TACIT_GTSV_UNFIT_METHOD));
   const Scratch factors(PivotedFactors<T>::bytes(system.n, system.periodic));
-  return Outcome::of_system(index, solve_with_pivoting(system, factors.as<void>()), TACIT_PIVOTING);
+  return Outcome::of_system(index, solve_with_pivoting(system, factors.as<void>()), TACIT_GTSV_PIVOTING);
 }
 
 /// Whether the lanes are better filled with the partitions of each system than with whole systems.
@@ -69,7 +69,7 @@ Outcome solve_in_lanes(const Systems<T>& systems, Index first, Index end, Index 
       outcome.merge(solve_in_lanes(systems, start, stop, wide ? strip : 1, options));
       continue;
     }
-    outcome.methods |= TACIT_THOMAS;
+    outcome.methods |= TACIT_GTSV_THOMAS;
     for (Index s = start; s < stop && attempt == Attempt::overflowed; ++s) {
       if (!is_finite(*systems.one(s).rhs)) outcome.note(s, TACIT_GTSV_NOT_FINITE);
     }
@@ -89,9 +89,9 @@ Index widest_group(const Systems<T>& systems) {
 template <class T>
 Outcome solve_batch(const Systems<T>& systems, const Options& options) {
   const Index unknowns = systems.n * systems.count;
-  const bool partitioned =
-      options.forced() ? (options.method & (TACIT_DECOUPLED | TACIT_PARTITION)) != 0 : better_partitioned(systems);
-  if (!partitioned && options.allows(TACIT_THOMAS) && !(systems.periodic && systems.n == 1)) {
+  const bool partitioned = options.forced() ? (options.method & (TACIT_GTSV_DECOUPLED | TACIT_GTSV_PARTITION)) != 0
+                                            : better_partitioned(systems);
+  if (!partitioned && options.allows(TACIT_GTSV_THOMAS) && !(systems.periodic && systems.n == 1)) {
     constexpr Index width = strip_width<T>;
     return share_out(ceil_div(systems.count, width), unknowns, options.threads, [&](Index first, Index end) {
       return solve_in_lanes(systems, first * width, std::min(end * width, systems.count), widest_group(systems),

@@ -79,7 +79,7 @@ constexpr unsigned device_flags = TACIT_PERIODIC | method_flags;
 template <class T>
 int batch_on_host(const Systems<T>& systems, unsigned flags) {
   return reported([&] {
-    const Options options = read_flags(flags, (device_flags | thread_flags) & ~TACIT_CYCLIC_REDUCTION);
+    const Options options = read_flags(flags, (device_flags | thread_flags) & ~TACIT_GTSV_CYCLIC_REDUCTION);
     return check_systems(systems) ? solve_batch(systems, options) : Outcome();
   });
 }
@@ -99,7 +99,7 @@ int make_plan(tacit_gtsv_plan** plan, const Systems<T>& matrices, unsigned flags
   return reported([&] {
     check_pointers({plan});
     *plan = nullptr;
-    const Options options = read_flags(flags, TACIT_PERIODIC | TACIT_THOMAS | TACIT_PIVOTING);
+    const Options options = read_flags(flags, TACIT_PERIODIC | TACIT_GTSV_THOMAS | TACIT_GTSV_PIVOTING);
     check_matrices(matrices);
     *plan = new tacit_gtsv_plan{AnyMatrices(std::in_place_type<FactoredMatrices<T>>, matrices, options)};
     return std::get<FactoredMatrices<T>>((*plan)->matrices).outcome();

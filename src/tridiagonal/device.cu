@@ -51,11 +51,12 @@ bool thread_per_system_pays(Index n, Index count) {
 template <class T>
 unsigned first_choice_for(const Systems<T>& systems, const Options& options) {
   const bool fits_a_block = systems.n <= Tile<T>::most_rows;
-  if (options.method == TACIT_CYCLIC_REDUCTION && !fits_a_block) return TACIT_PARTITION;  // the same tree, continued
+  if (options.method == TACIT_GTSV_CYCLIC_REDUCTION && !fits_a_block)
+    return TACIT_GTSV_PARTITION;  // the same tree, continued
   if (options.forced()) return options.method;
   if (systems.system_stride < systems.row_stride && thread_per_system_pays<T>(systems.n, systems.count))
-    return TACIT_THOMAS;
-  return fits_a_block ? TACIT_CYCLIC_REDUCTION : TACIT_DECOUPLED;
+    return TACIT_GTSV_THOMAS;
+  return fits_a_block ? TACIT_GTSV_CYCLIC_REDUCTION : TACIT_GTSV_DECOUPLED;
 }
 
 template <class T>
@@ -70,7 +71,8 @@ template <class T>
 PlannedJob<T> plan_job(const Systems<T>& systems, const Options& options, void* workspace) {
   constexpr Index rows_pivoted_at_once = Index{1} << 22;
   const Index n = std::max<Index>(systems.n, 1);
-  const bool partitioned = n > Tile<T>::most_rows || (options.method & (TACIT_DECOUPLED | TACIT_PARTITION)) != 0;
+  const bool partitioned =
+      n > Tile<T>::most_rows || (options.method & (TACIT_GTSV_DECOUPLED | TACIT_GTSV_PARTITION)) != 0;
   const std::uint64_t tile_rows = partitioned ? usual_tile_rows<T> : std::max<Index>(n, rows_per_thread<T>);
   Job<T> job{systems, options, first_choice_for(systems, options)};
   job.tile_shift = std::countr_zero(std::bit_ceil(tile_rows));
@@ -92,10 +94,10 @@ PlannedJob<T> plan_job(const Systems<T>& systems, const Options& options, void* 
   carve(job.segments, tiles);
   carve(job.middles, tiles);
   const bool may_sweep =
-      options.forced() ? options.method == TACIT_THOMAS : thread_per_system_pays<T>(n, systems.count);
+      options.forced() ? options.method == TACIT_GTSV_THOMAS : thread_per_system_pays<T>(n, systems.count);
   const Index to_sweep = may_sweep ? KeptRows<T>::arrays(options.periodic) * n * systems.count * Index{sizeof(T)} : 0;
   const Index to_pivot =
-      options.allows(TACIT_PIVOTING) ? job.pivoting_threads * PivotedFactors<T>::bytes(n, options.periodic) : 0;
+      options.allows(TACIT_GTSV_PIVOTING) ? job.pivoting_threads * PivotedFactors<T>::bytes(n, options.periodic) : 0;
   carve(job.spare, std::max(to_sweep, to_pivot));
   return {job, bytes_to_clear, used};
 }
@@ -117,14 +119,14 @@ void queue_batch(const Systems<T>& systems, const Options& options, const Device
   const LaunchShape over_tiles{ceil_div(systems.count, Index{1} << job.system_shift) * job.tiles,
                                (1 << (job.tile_shift + job.system_shift)) / rows_per_thread<T>};
   constexpr int few_threads = 64;  // so that the blocks of a thread per system spread over the whole GPU
-  if (job.method == TACIT_THOMAS) {
+  if (job.method == TACIT_GTSV_THOMAS) {
     enqueue(sweep_systems<T>, LaunchShape::for_threads(systems.count, few_threads), queue, job);
-  } else if (job.method == TACIT_CYCLIC_REDUCTION) {
+  } else if (job.method == TACIT_GTSV_CYCLIC_REDUCTION) {
     enqueue(reduce_tiles<T>, over_tiles, queue, job, TilePass::whole);
-  } else if (job.method != TACIT_PIVOTING) {
-    if (job.method == TACIT_DECOUPLED)
+  } else if (job.method != TACIT_GTSV_PIVOTING) {
+    if (job.method == TACIT_GTSV_DECOUPLED)
       enqueue(decouple_joints<T>, LaunchShape::for_threads(over_tiles.blocks * warp_lanes, few_threads), queue, job);
-    if (options.method != TACIT_DECOUPLED) {  // these return at once for systems whose joints have been decoupled
+    if (options.method != TACIT_GTSV_DECOUPLED) {  // these return at once for systems whose joints have been decoupled
       enqueue(reduce_tiles<T>, over_tiles, queue, job, TilePass::reduce);
       enqueue(solve_joints<T>, {systems.count}, queue, job);
     }

@@ -40,13 +40,13 @@ __global__ void finish_systems(const __grid_constant__ Job<T> job) {
   const Index thread = global_thread();
   if (thread >= job.pivoting_threads) return;
   for (Index index = thread; index < job.systems.count; index += job.pivoting_threads) {
-    const int route = job.method == TACIT_PIVOTING ? unsolved : job.routes[index];
+    const int route = job.method == TACIT_GTSV_PIVOTING ? unsolved : job.routes[index];
     if (route <= exact_partition) {
-      job.report->note(index, TACIT_GTSV_OK, route == first_choice ? job.method : TACIT_PARTITION);
-    } else if (job.options.allows(TACIT_PIVOTING)) {
+      job.report->note(index, TACIT_GTSV_OK, route == first_choice ? job.method : TACIT_GTSV_PARTITION);
+    } else if (job.options.allows(TACIT_GTSV_PIVOTING)) {
       void* const memory = job.spare + thread * PivotedFactors<T>::bytes(job.systems.n, job.systems.periodic);
       job.report->note(index, pivot_remains(job, index, route == unsolved, memory),
-                       route == unsolved ? TACIT_PIVOTING : TACIT_PIVOTING | job.method);
+                       route == unsolved ? TACIT_GTSV_PIVOTING : TACIT_GTSV_PIVOTING | job.method);
     } else {
       job.report->note(index, job.systems.one(index).cause_of_failure(TACIT_GTSV_UNFIT_METHOD), 0);
     }

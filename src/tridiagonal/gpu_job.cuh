@@ -29,7 +29,7 @@ struct DeviceReport {
     if (first_failure != 0)
       result.note(static_cast<Index>(~first_failure >> 8), static_cast<Status>(~first_failure & 0xff));
     result.methods = methods;
-    result.overlap = (methods & TACIT_DECOUPLED) != 0 ? overlap : 0;
+    result.overlap = (methods & TACIT_GTSV_DECOUPLED) != 0 ? overlap : 0;
     return result;
   }
 };

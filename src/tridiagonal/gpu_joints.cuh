@@ -62,7 +62,7 @@ __global__ void solve_joints(const __grid_constant__ Job<T> job) {
   const Index system = blockIdx.x;
   const int route = job.routes[system];
   __syncthreads();  // all have read the route before any changes it
-  if (route == unsolved || (route == first_choice && job.method == TACIT_DECOUPLED)) return;
+  if (route == unsolved || (route == first_choice && job.method == TACIT_GTSV_DECOUPLED)) return;
   Segment<T>* const segments = job.segments + system * job.tiles;
   Spiked<T>* const middles = job.middles + system * job.tiles;
   T* const joints = job.joints + system * job.tiles;

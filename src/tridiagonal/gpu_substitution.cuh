@@ -84,7 +84,7 @@ __global__ void substitute_sides(const __grid_constant__ SubstitutionJob<M, X> j
   if (!exists) return;
   if (!in_table) status = job.factors.solve_pivoted(matrix, x, sides.row_stride);
   if (job.report != nullptr)
-    job.report->note(group * sides.count + side, status, in_table ? TACIT_THOMAS : TACIT_PIVOTING);
+    job.report->note(group * sides.count + side, status, in_table ? TACIT_GTSV_THOMAS : TACIT_GTSV_PIVOTING);
 }
 
 }  // namespace tacit::tridiagonal

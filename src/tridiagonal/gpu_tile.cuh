@@ -173,7 +173,7 @@ __global__ void __launch_bounds__(most_tile_threads<T>)
   const Tile<T> tile(job, shared);
   const Index system = tile.first_system() + tile.own_system();
   const Index place = system * job.tiles + tile.index();
-  if (pass == TilePass::reduce && job.method == TACIT_DECOUPLED && job.routes[system] == first_choice) return;
+  if (pass == TilePass::reduce && job.method == TACIT_GTSV_DECOUPLED && job.routes[system] == first_choice) return;
   if (pass == TilePass::interior && job.routes[system] == unsolved) return;
 
   const auto rows = tile.load();

@@ -4,6 +4,9 @@
 #include <limits>
 
 #include "core/portable.hpp"
+#ifndef __CUDACC__
+#include "core/simd.hpp"
+#endif
 
 namespace tacit::tridiagonal {
 
@@ -52,11 +55,7 @@ TACIT_INLINE Complex<V> operator+(Complex<V> a, Complex<V> b) {
 /// c − a·b
 template <class V>
 TACIT_INLINE V minus_product(V c, V a, V b) {
-  if constexpr (std::floating_point<V>) {
-    return multiply_add(-a, b, c);
-  } else {
-    return fnma(a, b, c);
-  }
+  return multiply_subtract(a, b, c);
 }
 template <class V>
 TACIT_INLINE Complex<V> minus_product(Complex<V> c, V a, Complex<V> b) {

@@ -14,14 +14,14 @@ FactoredMatrices<M>::FactoredMatrices(const Systems<M>& matrices, const Options&
   const bool lone_unknown = matrices.periodic && matrices.n == 1;
   for (Index index = 0; index < std::ssize(treatments_); ++index) {
     const Systems<M> matrix = matrices.one(index);
-    if (!lone_unknown && options.allows(TACIT_THOMAS) && factor_into_table(matrix, index, options.forced())) {
-      outcome_.methods |= TACIT_THOMAS;
+    if (!lone_unknown && options.allows(TACIT_GTSV_THOMAS) && factor_into_table(matrix, index, options.forced())) {
+      outcome_.methods |= TACIT_GTSV_THOMAS;
       continue;
     }
-    treatments_[index] = lone_unknown || options.allows(TACIT_PIVOTING)
+    treatments_[index] = lone_unknown || options.allows(TACIT_GTSV_PIVOTING)
                              ? factor_with_pivoting(matrix)
                              : Treatment{matrix.cause_of_failure(TACIT_GTSV_UNFIT_METHOD)};
-    outcome_.merge(Outcome::of_system(index, treatments_[index].status, TACIT_PIVOTING));
+    outcome_.merge(Outcome::of_system(index, treatments_[index].status, TACIT_GTSV_PIVOTING));
   }
   on_host_.pivoted = pivoted_.data();
 }

@@ -68,11 +68,11 @@ void substitute_run(const Factors<M>& factors, SideRun<X> run, Outcome& outcome)
         if (!is_finite(run.rhs[s * run.stride]))
           outcome.note(run.first_system + s * run.system_step, TACIT_GTSV_NOT_FINITE);
       }
-      outcome.methods |= TACIT_THOMAS;
+      outcome.methods |= TACIT_GTSV_THOMAS;
       done = sides;
     } else {
       const Status status = factors.solve_pivoted(run.matrix, run.rhs, run.row_stride);
-      outcome.merge(Outcome::of_system(run.first_system, status, TACIT_PIVOTING));
+      outcome.merge(Outcome::of_system(run.first_system, status, TACIT_GTSV_PIVOTING));
     }
     run = run.template some<Shared>(done, run.count - done);
   }

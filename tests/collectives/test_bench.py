@@ -14,7 +14,7 @@ def test_table_json_plots_and_tuning(launch, suite, tmp_path):
     done = launch([*launcher(3), *PRELOAD, PROGRAM, *BENCH, *options])
     folder = tmp_path / "bench-collectives.out"
     results = json.loads((folder / "collectives.json").read_text())
-    assert (results["format"], results["ranks"], results["nodes"]) == (1, 3, 1)
+    assert (results["format_version"], results["ranks"], results["nodes"]) == ([1, 0], 3, 1)
     rows = results["measurements"]
     names = ["broadcast", "reduce", "allreduce", "allgather", "allgatherv"]
     expected = [("barrier", 0)] + [(name, size) for name in names for size in SIZES]
@@ -41,6 +41,7 @@ def test_table_json_plots_and_tuning(launch, suite, tmp_path):
     [
         (BENCH, 1, {}, "mpirun -n 2"),
         (["bench", "disks"], 1, {}, "disks"),
+        (["bench", "--threads=2", "collectives"], 1, {}, "--threads"),
         ([*BENCH, "--only=scatter"], 1, {}, "scatter"),
         ([*BENCH, "--sizes=12"], 2, {}, "--sizes: 12 bytes"),
         ([*BENCH, "--save-tuning=absent/tuning"], 2, {}, "there is no folder absent"),
@@ -51,3 +52,8 @@ def test_bad_input(tacit, arguments, ranks, env, message):
     errors = tacit(*arguments, ranks=ranks, env=env, status=2).stderr
     assert errors.count("error: ") == 1
     assert message in errors
+
+
+def test_the_report_of_a_run_is_left_alone(tacit, run, small_case):
+    folder = run(small_case).folder
+    assert "holds a run" in tacit(*BENCH, "--output", folder, ranks=2, status=2).stderr

@@ -74,7 +74,7 @@ TEST(Octree, TilesTheBoxAndIsBalancedAcrossCornersAndPeriodicFaces) {
         tree.grid(level).for_each_image(box.grown(1), [&](const Box& around) {
           for_each_cell(tree.nodes_of(around), [&](Index3 node) {
             const Index3 parent = tree.parent_of(Octree::node_side * node);
-            RC_ASSERT(level == 0 || tree.holder(level - 1, parent) != Holder::coarser);
+            if (level > 0) RC_ASSERT(tree.holder(level - 1, parent) != Holder::coarser);
           });
         });
       }

@@ -52,8 +52,8 @@ TEST_F(TorusPhysics, FreeMotionKeepsTheEnergyAndTheToroidalMomentum) {
 }
 
 TEST_F(TorusPhysics, TheCanonicalMaxwellianIsStationaryAndBothHaveTheirSlopes) {
-  Tables tables({});
-  const Mesh mesh = tables.furnish(Partition(plasma(), file()["execution"]["split"], 1).mesh(0), plasma(), {0, 2});
+  gpu::Arena tables({});
+  const Mesh mesh = furnish(Partition(plasma(), file()["execution"]["split"], 1).mesh(0), plasma(), {0, 2}, tables);
   for (const Model model : {Model::torus, Model::canonical}) {
     for (const Index v : {300, 530, 720}) {  // the second is trapped
       const auto f0 = [&](Index i, Index j, Index k) {

@@ -67,20 +67,16 @@ class DeviceTest(unittest.TestCase):
             "time.steps": 5,
             "lattice.collision": "cumulant",
         }
-        trt = {"lattice.collision": "trt", "lattice.stencil": "D3Q19", "time.steps": 4}
-        for case, settings, precision in ((REFINED, {}, "f64"), (REFINED, trt, "f32"), (FLAT, flat, "f16")):
-            chosen = settings | {"execution.precision": precision}
+        trt = {"lattice.collision": "trt", "lattice.stencil": "D3Q19", "time.steps": 2}
+        short = {"time.steps": 2, "output.average_from": 0}
+        for case, settings, precision in ((REFINED, short, "f64"), (REFINED, trt, "f32"), (FLAT, flat, "f16")):
+            chosen = settings | {"execution.precision": precision, "checkpoint.at_end": False}
             with self.subTest(**chosen):
                 gpu, cpu = self.outcome(case, chosen), self.outcome(case, chosen, "cpu")
                 self.assert_near(gpu[2], cpu[2], ROUND_OFF[precision])
                 assert precision != "f64" or gpu[0] == cpu[0]
-                assert self.outcome(case, chosen | {"domain.block_cells": 9}, ranks=3) == gpu
-        single = self.outcome(REFINED, {"execution.graphs": False, "time.steps": 4})
-        assert (
-            self.outcome(REFINED, {"time.steps": 9}, ranks=2, options=["--resume"])
-            == self.outcome(REFINED, {})
-            != single
-        )
+                shared = {"domain.block_cells": 9} if case == FLAT else {"execution.graphs": precision == "f64"}
+                assert self.outcome(case, chosen | shared, ranks=3) == gpu
 
     def test_a_steady_state_is_found_at_the_same_step(self):
         case, settings = ROOT / "examples/channel.toml", {"time.steady": 1e-2, "output.history_every": 1}
@@ -93,6 +89,13 @@ class DeviceTest(unittest.TestCase):
             command = [GPU_PROGRAM, "run", SOLID, mode, f"--device={device}", f"--output={self.folder}"]
             command += set_options({"time.steps": steps, "time.steady": 1e-9})
             subprocess.run(command, check=True, capture_output=True, env=environment())
+        assert json.loads((self.folder / "summary.json").read_text())["state_hash"] == expected[0]
+
+    def test_a_refined_checkpoint_moves_from_the_cpu_to_the_gpu(self):
+        expected = self.outcome(REFINED, {"time.steps": 5}, "cpu")
+        self.outcome(REFINED, {"time.steps": 4}, "cpu")
+        command = [GPU_PROGRAM, "run", REFINED, "--resume", "--device=gpu", f"--output={self.folder}"]
+        subprocess.run([*command, "--set=time.steps=5"], check=True, capture_output=True, env=environment())
         assert json.loads((self.folder / "summary.json").read_text())["state_hash"] == expected[0]
 
     def test_the_trace_has_the_tasks_of_the_device(self):

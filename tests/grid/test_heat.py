@@ -102,3 +102,8 @@ def test_the_page_quotes_the_solver() -> None:
     quotes = re.findall(r"```cpp\n(.*?)```", (ROOT / "docs/adding-a-solver.md").read_text(), re.DOTALL)
     assert quotes
     assert [quote for quote in quotes if " ".join(quote.split()) not in " ".join(sources.split())] == []
+
+
+def test_a_scan_needs_no_headline(tacit: Callable[..., Any]) -> None:
+    options = ["--vary=diffusivity=1,2", "--set=cells=8", "--set=time.steps=2"]
+    assert "2 finished" in tacit("scan", CASE, *options, program=HEAT).stdout

@@ -6,9 +6,9 @@
 #include <numeric>
 
 #include "io/files.hpp"
-#include "lbm/mesh.hpp"
-#include "lbm/partition.hpp"
-#include "lbm/workload.hpp"
+#include "lbm/mesh/mesh.hpp"
+#include "lbm/mesh/partition.hpp"
+#include "lbm/mesh/workload.hpp"
 
 namespace tacit::lbm {
 namespace {

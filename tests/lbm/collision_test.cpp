@@ -3,9 +3,9 @@
 #include <fstream>
 #include <random>
 
-#include "lbm/collision.hpp"
-#include "lbm/cpu_rows.hpp"
-#include "lbm/cpu_storage.hpp"
+#include "lbm/cpu/cpu_rows.hpp"
+#include "lbm/cpu/cpu_storage.hpp"
+#include "lbm/physics/collision.hpp"
 
 namespace tacit::lbm {
 namespace {

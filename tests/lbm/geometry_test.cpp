@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "lbm/interpolation.hpp"
+#include "lbm/results/interpolation.hpp"
 
 namespace tacit::lbm {
 namespace {
@@ -32,27 +32,33 @@ TEST(Geometry, AContainerAsLongAsThePeriodHasNoEnds) {
   EXPECT_NEAR(duct.cut_of_link({19, 2, 5}, {1, -1, 0})->fraction, 0.3, 1e-12);
 }
 
-TEST(Interpolation, OnABodyIsExactForQuadraticsAndUsesOnlyFluid) {
+Interpolation interpolate_beside(const Shape& shape, Point point) {
   FlowCase flow{};
+  flow.units.dimensions = 3;
   flow.grid = grid;
-  const Geometry sphere = geometry_of(Round{{10, 10, 10}, 5, {}});
+  flow.bodies = {{"body", shape, false}};
+  const Octree tree(grid, 3);
+  return interpolate_at(point, Level(flow, tree, 0));
+}
+
+TEST(Interpolation, OnABodyIsExactForQuadraticsAndUsesOnlyFluid) {
+  const Round ball{{10, 10, 10}, 5, {}};
+  const Geometry sphere = geometry_of(ball);
   const auto field = [](Point p) { return 1 + p.x - p.y * p.z + p.x * p.x; };
   const Point point{13, 14, 10};
-  const Interpolation interpolation = interpolate_at(point, flow, sphere);
+  const Interpolation interpolation = interpolate_beside(ball, point);
   double value = 0;
   for (const auto& [cell, weight] : interpolation.terms) {
     EXPECT_FALSE(sphere.body_at(centre_of(cell)));
     value += weight * field(centre_of(cell));
   }
   EXPECT_NEAR(value, field(point), 2e-3);  // the point is lifted off the surface by 1e-4 cells
-  EXPECT_TRUE(interpolation.at_rest);
-  EXPECT_TRUE(interpolate_at({10, 10, 10}, flow, sphere).terms.empty());
+  EXPECT_TRUE(interpolation.wall_velocity == Point{});
+  EXPECT_TRUE(interpolate_beside(ball, {10, 10, 10}).terms.empty());
 }
 
 TEST(Interpolation, DoesNotLookThroughASheet) {
-  FlowCase flow{};
-  flow.grid = grid;
-  const Interpolation beside = interpolate_at({10, 9.8, 10}, flow, geometry_of(Cuboid{{0, 9.9, 0}, {20, 10.1, 20}}));
+  const Interpolation beside = interpolate_beside(Cuboid{{0, 9.9, 0}, {20, 10.1, 20}}, {10, 9.8, 10});
   EXPECT_FALSE(beside.terms.empty());
   for (const Interpolation::Term& term : beside.terms) EXPECT_LT(term.cell.y, 10);
 }

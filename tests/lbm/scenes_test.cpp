@@ -4,7 +4,7 @@
 #include <random>
 
 #include "io/files.hpp"
-#include "lbm/basins.hpp"
+#include "lbm/bodies/basins.hpp"
 #include "support/meshes.hpp"
 #include "surface/stl_file.hpp"
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from validation.lbm import CASES, relative_norm
+from validation.program import set_options
 
 AWKWARD = Path(__file__).parents[1] / "cases/awkward-refined.toml"
 BOX = """
@@ -70,7 +71,7 @@ def test_a_uniform_stream_stays_uniform_through_seams_at_open_faces(run):
 def test_refining_everything_equals_the_finer_grid(run, small_case):
     everything = {"refine": [{"level": 1, "min": [0, 0], "max": [2, 1]}], "boundary.y_max.velocity": ["sin(20*t)", 0]}
     everything |= {"fluid.acceleration": [0.5, 0]}
-    refined = run(small_case, everything)
+    refined = run(small_case, everything, ranks=2)
     uniform = run(small_case, everything | {"refine": [], "domain.cell_size": 1 / 32, "time.steps": 80})
     for key in ("force", "torque", "volume"):
         assert refined.results["bodies"]["post"][key] == pytest.approx(
@@ -158,3 +159,10 @@ def test_a_resume_on_other_ranks_changes_no_bit(run, tacit):
 )
 def test_bad_refinements_are_refused(tacit, refine, words):
     assert words in tacit("check", AWKWARD, f"--set=refine=[{refine}]", status=2).stderr
+
+
+def test_a_body_that_only_a_finer_level_notices(tacit, run, small_case):
+    grain = {"body.post.center": [1.016, 0.5], "body.post.radius": 0.008}
+    assert "would not notice it" in tacit("check", small_case, *set_options(grain), status=2).stderr
+    refined = run(small_case, grain | {"refine": [{"level": 3, "body": "post", "distance": 0.05}]})
+    assert refined.results["bodies"]["post"]["volume"] > 0

@@ -62,3 +62,9 @@ def test_the_balance_of_65536_ranks(tacit: Callable[..., Any]) -> None:
     text = tacit("check", EXAMPLES / "global-cyclone.toml", "--ranks", 65536, *set_options(settings)).stdout
     assert "512 over r, 128 over mu" in text
     assert f"1.50 times its share, {3 * 64 * 64 * 32} updates" in text
+
+
+def test_a_periodic_flow_sends_five_populations_through_each_cut_face(tacit: Callable[..., Any]) -> None:
+    settings = {"domain.max": [40, 30, 36], "domain.periodic": ["x", "y", "z"], "boundary": {}, "body": []}
+    text = tacit("check", EXAMPLES / "speed-lbm.toml", "--ranks", 2, *set_options(settings)).stdout
+    assert planned_bytes(text) == pytest.approx([2 * 5 * 40 * 30 * 8] * 2)

@@ -118,18 +118,26 @@ def test_viscosity_and_precision_may_change(resume, small_case):
     assert result.summary["steps"] == 50
 
 
+def test_a_pressure_face_may_become_an_outflow_and_trt_cumulant(resume, small_case):
+    stream = {"boundary.x_min": {"type": "velocity", "velocity": [0.5, 0]}, "boundary.x_max.type": "pressure"}
+    before = resume(small_case, stream)[0].results["mean_velocity"][0]
+    changes = {"boundary.x_max.type": "outflow", "lattice.collision": "cumulant", "time.steps": 42}
+    assert resume(small_case, stream | changes)[0].results["mean_velocity"][0] == pytest.approx(before, rel=0.1)
+
+
 @pytest.mark.parametrize("stored", sorted((TESTS / "data").glob("lbm-*")), ids=lambda path: path.name)
 def test_what_each_format_version_stored_still_opens(tacit, run, resume, tmp_path, stored):
     shutil.copytree(stored, tmp_path / "out")
     case = stored / "case.toml"
-    assert Run(stored).field("velocity") == pytest.approx(run(case).field("velocity"), abs=1e-12)
+    velocity = "level1/velocity" if "refined" in stored.name else "velocity"
+    assert Run(stored).field(velocity) == pytest.approx(run(case).field(velocity), abs=1e-12)
     tacit("report", "out")
     assert "data:image/png" in (tmp_path / "out/report.html").read_text()
 
     result, done = resume(case, {"time.steps": 30})
     unbroken = run(case, {"time.steps": 30})
     assert "Resuming at step 11" in done.stderr
-    assert result.field("velocity") == pytest.approx(unbroken.field("velocity"), abs=1e-12)
+    assert result.field(velocity) == pytest.approx(unbroken.field(velocity), abs=1e-12)
     assert result.history["post.force_x"] == pytest.approx(unbroken.history["post.force_x"], abs=1e-12)
     mean = unbroken.results["bodies"]["post"]["mean_drag_coefficient"]
     assert result.results["bodies"]["post"]["mean_drag_coefficient"] == pytest.approx(mean, abs=1e-10)

@@ -106,10 +106,10 @@ TEST_P(OnEach, SolvesBatchesOfAnyShape) {
 }
 
 TEST_P(OnEach, EveryMethodSolvesAnyDominantBatch) {
-  for (const unsigned method :
-       {TACIT_THOMAS, TACIT_CYCLIC_REDUCTION, TACIT_DECOUPLED, TACIT_PARTITION, TACIT_PIVOTING}) {
-    if (method == TACIT_CYCLIC_REDUCTION && !on_gpu()) continue;
-    const bool partitions = method == TACIT_DECOUPLED || method == TACIT_PARTITION;
+  for (const unsigned method : {TACIT_GTSV_THOMAS, TACIT_GTSV_CYCLIC_REDUCTION, TACIT_GTSV_DECOUPLED,
+                                TACIT_GTSV_PARTITION, TACIT_GTSV_PIVOTING}) {
+    if (method == TACIT_GTSV_CYCLIC_REDUCTION && !on_gpu()) continue;
+    const bool partitions = method == TACIT_GTSV_DECOUPLED || method == TACIT_GTSV_PARTITION;
     check_property([&] {
       Batch batch = any_batch(true);
       if (partitions) batch.count = std::min<Index>(batch.count, 2);  // each takes a whole strip or block

@@ -61,7 +61,7 @@ TEST_P(OnEach, ReportsAnAnswerThatOverflows) {
   std::vector<System> systems(20, dominant_system(200));
   systems[17] = constant_system(200, 0, 1, 1000);
   const Batch batch(systems, 'd', Layout::interleaved(20));
-  for (const unsigned flags : {0U, TACIT_THOMAS}) {
+  for (const unsigned flags : {0U, TACIT_GTSV_THOMAS}) {
     Batch solved = batch;
     const Report report = solve(GetParam(), solved, flags);
     EXPECT_EQ(report.status, TACIT_GTSV_NOT_FINITE);
@@ -92,7 +92,7 @@ TEST_F(TridiagonalArguments, BadOnesChangeNothing) {
   EXPECT_EQ(batch(4, 2, -1, 4), TACIT_GTSV_BAD_STRIDE);
   EXPECT_EQ(batch(4, 2, 1, -4), TACIT_GTSV_BAD_STRIDE);
   EXPECT_EQ(batch(4, 2, 1, 3), TACIT_GTSV_OVERLAP);
-  for (const unsigned flags : {2U, 1U << 31, TACIT_THOMAS | TACIT_PIVOTING, TACIT_CYCLIC_REDUCTION})
+  for (const unsigned flags : {2U, 1U << 31, TACIT_GTSV_THOMAS | TACIT_GTSV_PIVOTING, TACIT_GTSV_CYCLIC_REDUCTION})
     EXPECT_EQ(batch(4, 2, 1, 4, flags), TACIT_GTSV_BAD_FLAGS);
   for (int missing = 0; missing < 4; ++missing) {
     const auto unless = [&](int k, auto* array) { return k == missing ? nullptr : array; };
@@ -142,7 +142,7 @@ TEST_F(TridiagonalArguments, APlanThatCannotBeMadeIsNull) {
     return status;
   };
   EXPECT_EQ(status_of(4, nullptr, 0), TACIT_GTSV_NULL_POINTER);
-  EXPECT_EQ(status_of(4, fours.data(), TACIT_DECOUPLED), TACIT_GTSV_BAD_FLAGS);
+  EXPECT_EQ(status_of(4, fours.data(), TACIT_GTSV_DECOUPLED), TACIT_GTSV_BAD_FLAGS);
   EXPECT_EQ(status_of(Index{1} << 51, fours.data(), 0), TACIT_GTSV_NO_MEMORY);
   EXPECT_EQ(tacit_dgtsv_plan(nullptr, 4, 1, ones.data(), fours.data(), ones.data(), 1, 0, 0), TACIT_GTSV_NULL_POINTER);
 }

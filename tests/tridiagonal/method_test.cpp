@@ -8,43 +8,45 @@ TEST_P(OnEach, ChoosesTheMethodFromShapeAndDominance) {
   const auto methods = [](const std::vector<System>& systems) {
     return expect_solved(Batch(systems, 'd', Layout::contiguous(std::ssize(systems[0])))).methods;
   };
-  const unsigned for_batches = on_gpu() ? TACIT_CYCLIC_REDUCTION : TACIT_THOMAS;
+  const unsigned for_batches = on_gpu() ? TACIT_GTSV_CYCLIC_REDUCTION : TACIT_GTSV_THOMAS;
   EXPECT_EQ(methods(std::vector(20, dominant_system(256))), for_batches);
   EXPECT_EQ(methods(std::vector(20, dominant_system(4096))), for_batches);
   EXPECT_EQ(methods(std::vector(20, constant_system(256, -1, 2, -1))), for_batches);
-  EXPECT_EQ(methods({general_system(256)}), TACIT_PIVOTING);
-  EXPECT_EQ(methods({dominant_system(256), general_system(256), dominant_system(256)}), for_batches | TACIT_PIVOTING);
-  EXPECT_EQ(methods({dominant_system(40000)}), TACIT_DECOUPLED);
-  EXPECT_EQ(methods({constant_system(40000, -1, 2.00001, -1)}), TACIT_PARTITION);
-  EXPECT_EQ(methods({general_system(40000)}), TACIT_PIVOTING);
+  EXPECT_EQ(methods({general_system(256)}), TACIT_GTSV_PIVOTING);
+  EXPECT_EQ(methods({dominant_system(256), general_system(256), dominant_system(256)}),
+            for_batches | TACIT_GTSV_PIVOTING);
+  EXPECT_EQ(methods({dominant_system(40000)}), TACIT_GTSV_DECOUPLED);
+  EXPECT_EQ(methods({constant_system(40000, -1, 2.00001, -1)}), TACIT_GTSV_PARTITION);
+  EXPECT_EQ(methods({general_system(40000)}), TACIT_GTSV_PIVOTING);
 }
 
 TEST_P(OnEach, TakesLargeInterleavedBatchesSystemBySystem) {
   std::vector<System> systems(2050, dominant_system(513));
   systems[2049] = general_system(513);
-  EXPECT_EQ(expect_solved(Batch(systems, 'd', Layout::interleaved(2050))).methods, TACIT_THOMAS | TACIT_PIVOTING);
+  EXPECT_EQ(expect_solved(Batch(systems, 'd', Layout::interleaved(2050))).methods,
+            TACIT_GTSV_THOMAS | TACIT_GTSV_PIVOTING);
 }
 
 TEST_P(OnEach, AForcedMethodIsUsedOrRefused) {
-  for (const unsigned method : {TACIT_THOMAS, TACIT_DECOUPLED, TACIT_PARTITION, TACIT_PIVOTING})
+  for (const unsigned method : {TACIT_GTSV_THOMAS, TACIT_GTSV_DECOUPLED, TACIT_GTSV_PARTITION, TACIT_GTSV_PIVOTING})
     EXPECT_EQ(expect_solved(Batch(dominant_system(300), 'd'), method).methods, method);
 
   Batch weak(constant_system(300, -1, 2, -1), 'd');
-  EXPECT_EQ(solve(GetParam(), weak, TACIT_DECOUPLED).status, TACIT_GTSV_UNFIT_METHOD);
+  EXPECT_EQ(solve(GetParam(), weak, TACIT_GTSV_DECOUPLED).status, TACIT_GTSV_UNFIT_METHOD);
   const Batch hollow(constant_system(300, 1, 0, 1), 'd');
-  for (const unsigned method : {TACIT_THOMAS, TACIT_PARTITION}) {
+  for (const unsigned method : {TACIT_GTSV_THOMAS, TACIT_GTSV_PARTITION}) {
     Batch attempt = hollow;
     const Report report = solve(GetParam(), attempt, method);
     EXPECT_EQ(report.status, TACIT_GTSV_UNFIT_METHOD);
     EXPECT_EQ(report.first_bad, 0);
   }
   Batch planned = hollow;
-  EXPECT_EQ(solve_with_plan(GetParam(), planned, TACIT_THOMAS).status, TACIT_GTSV_UNFIT_METHOD);
+  EXPECT_EQ(solve_with_plan(GetParam(), planned, TACIT_GTSV_THOMAS).status, TACIT_GTSV_UNFIT_METHOD);
 
   // The caller's word is taken even where it is wrong.
   const Batch unstable(constant_system(300, 1, 1e-8, 1), 'd');
   Batch trusted = unstable;
-  EXPECT_EQ(solve(GetParam(), trusted, TACIT_THOMAS).methods, TACIT_THOMAS);
+  EXPECT_EQ(solve(GetParam(), trusted, TACIT_GTSV_THOMAS).methods, TACIT_GTSV_THOMAS);
   EXPECT_FALSE(is_solved(unstable, trusted));
 }
 
@@ -69,10 +71,10 @@ TEST_P(OnEach, TakesTheOverlapFromTheErrorBound) {
       const Index expected = lower == 0.5 ? for_equal_neighbours : for_any_matrix;
       for (const bool periodic : {false, true}) {
         const Batch batch(worst_case(32768, -lower, dominance, lower - 1), 'd', periodic);
-        const Report forced = expect_solved(batch, TACIT_DECOUPLED);
+        const Report forced = expect_solved(batch, TACIT_GTSV_DECOUPLED);
         EXPECT_LE(std::abs(forced.overlap - expected), dominance == 2 ? 1 : 0);  // 2⁻⁵³ exactly is a tie
         EXPECT_EQ(expect_solved(batch).methods,
-                  expected <= (on_gpu() ? 1023 : 550) ? TACIT_DECOUPLED : TACIT_PARTITION);
+                  expected <= (on_gpu() ? 1023 : 550) ? TACIT_GTSV_DECOUPLED : TACIT_GTSV_PARTITION);
       }
     }
   }
@@ -100,7 +102,7 @@ TEST_P(OnEach, SolvesASystemThatIsDominantOnlyInPart) {
     System system = dominant_system(90000);
     const System general = general_system(40);
     std::copy(general.begin(), general.end(), system.begin() + 52000);
-    EXPECT_NE(expect_solved(Batch(system, type)).methods & TACIT_PIVOTING, 0);
+    EXPECT_NE(expect_solved(Batch(system, type)).methods & TACIT_GTSV_PIVOTING, 0);
   }
 }
 

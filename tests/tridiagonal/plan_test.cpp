@@ -97,14 +97,14 @@ TEST(TridiagonalThreads, ChangeNoBit) {
     const Batch batch(systems, 'd', Layout::contiguous(std::ssize(systems[0])));
     std::array solved{batch, batch, batch, batch};
     solve(Processor::cpu, solved[0]);
-    EXPECT_EQ(solve(Processor::cpu, solved[1], TACIT_THREADS(3)).status, TACIT_GTSV_OK);
+    EXPECT_EQ(solve(Processor::cpu, solved[1], TACIT_GTSV_THREADS(3)).status, TACIT_GTSV_OK);
     EXPECT_TRUE(is_solved(batch, solved[1]));
     EXPECT_TRUE(solved[0].arrays[3].bytes == solved[1].arrays[3].bytes);
 
     const PlanHandle plan = make_plan(Batch(systems[0], 'd'));
     const tacit_gtsv_sides sides{batch.count, 1, batch.n, 1, 0, 0};
     solve(Processor::cpu, plan, solved[2].arrays[3], sides);
-    solve(Processor::cpu, plan, solved[3].arrays[3], sides, TACIT_THREADS(3));
+    solve(Processor::cpu, plan, solved[3].arrays[3], sides, TACIT_GTSV_THREADS(3));
     EXPECT_TRUE(is_solved(batch, solved[3]));
     EXPECT_TRUE(solved[2].arrays[3].bytes == solved[3].arrays[3].bytes);
   }

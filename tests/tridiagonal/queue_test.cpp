@@ -52,11 +52,11 @@ TEST_F(TridiagonalQueue, ACapturedBatchChoosesItsMethodAtEachReplay) {
     QueuedBatch queued(Batch(dominant_system(n), 'd'));
     const auto graph =
         queued.capture([&] { return tridiagonal::solve_on_device(queued.matrices(), queued.array(3), queued.queue); });
-    EXPECT_EQ(queued.replay(graph, Batch(general_system(n), 'd')), TACIT_PIVOTING);
+    EXPECT_EQ(queued.replay(graph, Batch(general_system(n), 'd')), TACIT_GTSV_PIVOTING);
     EXPECT_EQ(queued.replay(graph, Batch(constant_system(n, -1, 2, -1), 'd')),
-              n == 100 ? TACIT_CYCLIC_REDUCTION : TACIT_PARTITION);
+              n == 100 ? TACIT_GTSV_CYCLIC_REDUCTION : TACIT_GTSV_PARTITION);
     EXPECT_EQ(queued.replay(graph, Batch(dominant_system(n), 'd')),
-              n == 100 ? TACIT_CYCLIC_REDUCTION : TACIT_DECOUPLED);
+              n == 100 ? TACIT_GTSV_CYCLIC_REDUCTION : TACIT_GTSV_DECOUPLED);
   }
 }
 
@@ -73,7 +73,7 @@ TEST_F(TridiagonalQueue, APlanIsCapturedWithOrWithoutAReport) {
     const auto graph =
         queued.capture([&] { return plan.solve_on_device(queued.array(3), {.count = 2, .side_stride = 64}, queue); });
     for (int round = 0; round < 2; ++round)
-      EXPECT_EQ(queued.replay(graph, sides()), queue.workspace == nullptr ? 0 : TACIT_THOMAS);
+      EXPECT_EQ(queued.replay(graph, sides()), queue.workspace == nullptr ? 0 : TACIT_GTSV_THOMAS);
   }
 }
 
@@ -87,7 +87,7 @@ TEST_F(TridiagonalQueue, RefusesBadArguments) {
   EXPECT_EQ(status_with(queued.workspace.data(), enough - 1), TACIT_GTSV_BAD_WORKSPACE);
   EXPECT_EQ(status_with(queued.workspace.data() + 4, enough), TACIT_GTSV_BAD_WORKSPACE);
   EXPECT_EQ(status_with(nullptr, enough), TACIT_GTSV_NULL_POINTER);
-  EXPECT_EQ(status_with(queued.workspace.data(), enough, TACIT_THREADS(2)), TACIT_GTSV_BAD_FLAGS);
+  EXPECT_EQ(status_with(queued.workspace.data(), enough, TACIT_GTSV_THREADS(2)), TACIT_GTSV_BAD_FLAGS);
   EXPECT_EQ(tridiagonal::solve_on_device<double>(queued.matrices(), nullptr, queued.queue), TACIT_GTSV_NULL_POINTER);
   EXPECT_EQ(tacit_gtsv_wait(nullptr), TACIT_GTSV_NULL_POINTER);
   Index bytes = 0;

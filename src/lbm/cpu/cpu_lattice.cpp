@@ -1,0 +1,314 @@
+#include <limits>
+
+#include "core/page_array.hpp"
+#include "lbm/cpu/cpu_rows.hpp"
+#include "lbm/cpu/cpu_storage.hpp"
+#include "lbm/lattice.hpp"
+
+namespace tacit::lbm {
+namespace {
+
+template <class Stored>
+class CpuLattice final : public Lattice {
+ public:
+  CpuLattice(const Level& level, Mesh& mesh, ThreadPool& pool)
+      : level_(level),
+        mesh_(mesh),
+        layout_(mesh.layout),
+        pool_(pool),
+        arrays_(level.flow),
+        rows_(make_row_kernels<Stored>(
+            layout_, level.flow.q, level.relaxation,
+            {level.relaxation_times(0), level.relaxation_times(1), level.relaxation_times(2)})),
+        values_(layout_.value_count()),
+        extras_((arrays_.count - level.flow.q) * layout_.direction_stride()),
+        drive_{mesh.drive.entries().data(), nullptr, mesh.drive.factor_count(),
+               mesh.drive.changes() ? std::max<Index>(max_host_steps, Index{1} << level.number) : 1},
+        drive_factors_(drive_.steps * drive_.factor_count),
+        pieces_(layout_.pieces(piece_cells)) {
+    drive_.factors = drive_factors_.data();
+  }
+
+  HaloKernels halo_kernels(const HaloPlan& plan, Substep substep) override {
+    const auto pack = [this, &plan, substep](int part, std::byte* message, Index step) {
+      auto* next = reinterpret_cast<Stored*>(message);
+      const Populations<Stored> g = at(substep.of(step));
+      for (const MessageRun& run : plan.sent.runs[part]) next = std::copy_n(&g[run.slot], run.length, next);
+    };
+    const auto unpack = [this, &plan, substep](int part, const std::byte* message, Index step) {
+      const Populations<Stored> g = at(substep.of(step));
+      for (const auto* next = reinterpret_cast<const Stored*>(message);
+           const MessageRun& run : plan.received.runs[part]) {
+        std::copy_n(next, run.length, &g[run.slot]);
+        next += run.length;
+      }
+    };
+    return HostHaloKernels{pack, unpack};
+  }
+
+  void record_drive(Recorder& step, Field drive, Substep substep) override {
+    step.task("drive faces", {writes(step.field("face formulas")), writes(drive)}, [this, substep](Index n) {
+      mesh_.drive.compute_factors(substep.of(n), drive_.factors_of(substep.of(n)));
+    });
+  }
+
+  SweepWork stream_and_collide(Substep substep) override {
+    return [this, substep](const Piece& piece, Index step) {
+      const FlushDenormals flush;
+      const Populations<Stored> g = at(substep.of(step));
+      for_each_plane(piece, [&](const Rows& rows, bool are_whole) {
+        fill_links(rows, are_whole, g);
+        rows_.stream_and_collide(g, rows);
+        note_links(rows, are_whole, g, MeanOutflow::advance);
+      });
+    };
+  }
+
+  void* values() const override { return values_.data(); }
+
+  void read(std::span<const Stretch> cells, int array, Index step, std::span<double> values) override {
+    for (const Stretch& stretch : cells) {
+      with_array(array, step, stretch.address, [&](const auto* held) {
+        for (Index n = 0; n < stretch.length; ++n) values[stretch.offset + n] = static_cast<double>(held[n]);
+      });
+    }
+  }
+
+  void write(std::span<const Stretch> cells, int array, Index step, std::span<const double> values) override {
+    for (const Stretch& stretch : cells) {
+      with_array(array, step, stretch.address, [&]<class T>(T* held) {
+        for (Index n = 0; n < stretch.length; ++n) held[n] = static_cast<T>(values[stretch.offset + n]);
+      });
+    }
+  }
+
+  bool takes_threads() const override { return true; }
+
+  void note_links(Index step) override {
+    mesh_.drive.compute_factors(step, drive_.factors_of(step));
+    const FlushDenormals flush;
+    for (const Piece& piece : pieces_)
+      for_each_plane(
+          piece, [&](const Rows& rows, bool are_whole) { note_links(rows, are_whole, at(step), MeanOutflow::keep); });
+  }
+
+  void read_moments(std::span<const Stretch> cells, Index step, std::span<Moments<double>> moments) override {
+    constexpr Index part = 256;  // stays in the first cache
+    std::array<std::array<Real, part>, 4> columns;
+    for (const Stretch& stretch : cells) {
+      for (Index first = 0; first < stretch.length; first += part) {
+        const Stretch some{stretch.address + first, {}, std::min(part, stretch.length - first), 0};
+        rows_.moments(at(step), {&some, 1},
+                      {columns[0].data(), columns[1].data(), columns[2].data(), columns[3].data()});
+        for (Index n = 0; n < some.length; ++n)
+          moments[stretch.offset + first + n] = {columns[0][n], {columns[1][n], columns[2][n], columns[3][n]}};
+      }
+    }
+  }
+
+  Survey survey(Index step, bool compare) override {
+    std::vector<Survey> by_thread(pool_.size());
+    pool_.for_each(pieces_.size(), [&](std::size_t piece, int thread) {
+      const Sample sample = sample_of(layout_.stretches(pieces_[piece].cells), step);
+      add_to_survey(sample, by_thread[thread]);
+      if (compare) add_change(sample, by_thread[thread]);
+    });
+    Survey all;
+    for (const Survey& part : by_thread) all += part;
+    return all;
+  }
+
+  void add_to_means(Index step, double weight) override {
+    pool_.for_each(pieces_.size(), [&](std::size_t piece, int /*thread*/) {
+      const Sample sample = sample_of(layout_.stretches(pieces_[piece].cells), step);
+      const auto add = level_.flow.dimensions() == 2 ? add_stretch_to_means<2> : add_stretch_to_means<3>;
+      for (const Stretch& stretch : sample.stretches)
+        add(extra(arrays_.means, stretch.address), layout_.direction_stride(), sample, stretch, weight);
+    });
+  }
+
+  void add_loads(Index step, std::span<BodyLoad> loads) override {
+    const Populations<Stored> g = at(step);
+    std::vector<std::vector<BodyLoad>> by_thread(pool_.size(), std::vector<BodyLoad>(loads.size()));
+    pool_.for_each(pieces_.size(), [&](std::size_t piece, int thread) {
+      mesh_.for_each_wall_link(pieces_[piece], [&](const WallLink& link, bool near, Index3 cell) {
+        add_load(by_thread[thread][link.cut.body()], level_.frames[link.cut.body()], link, near, cell, g);
+      });
+    });
+    for (const KeptLink& link : mesh_.kept_links.items) {
+      if (link.cut.body() != Cut::no_body) add_load(loads[link.cut.body()], level_.frames[link.cut.body()], link, g);
+    }
+    for (const std::vector<BodyLoad>& part : by_thread) {
+      for (std::size_t n = 0; n < 6 * loads.size(); ++n) loads[n / 6][n % 6] += part[n / 6][n % 6];
+    }
+  }
+
+ private:
+  using Real = Arithmetic<Stored>;
+  static constexpr Index piece_cells = 4096;
+
+  Populations<Stored> at(Index step) const { return {values_.data(), layout_.direction_stride(), step}; }
+
+  Real* extra(int array, CellAddress cell) const {
+    return extras_.data() + (array - level_.flow.q) * layout_.direction_stride() + cell.place();
+  }
+
+  template <class Visit>
+  void with_array(int array, Index step, CellAddress cell, Visit visit) const {
+    array < level_.flow.q ? visit(&at(step).written(cell, array)) : visit(extra(array, cell));
+  }
+
+  /// Links lie scattered. A plane's worth in one loop lets their cache misses overlap.
+  template <class Visit>
+  void for_each_plane(const Piece& piece, Visit visit) const {
+    const bool are_whole = piece.cells.size().x == layout_.patches()[piece.block].size().x;
+    for (Index z = piece.cells.lo.z; z < piece.cells.hi.z; ++z) {
+      const Box plane = piece.cells.with(2, z, z + 1);
+      visit(Rows{layout_.row(piece.block, plane.lo), plane}, are_whole);
+    }
+  }
+
+  /// Calls rule(link, array of its direction, array of the opposite one).
+  template <class Rule>
+  void apply(const RowLists<WallLink>& walls, const Rows& rows, bool are_whole, Populations<Stored> g,
+             Rule rule) const {
+    const std::span<const WallLink> links = walls.rows(rows.first, rows.count());
+    if (links.empty()) return;
+    std::array<std::array<Stored*, 2>, 27> arrays;
+    for (int i = 1; i < level_.flow.q; ++i) arrays[i] = {g.array(i), g.array(opposite(i))};
+    const auto visit = [&](const WallLink& link) {
+      rule(link, arrays[link.cut.direction()][0], arrays[link.cut.direction()][1]);
+    };
+    if (are_whole) {
+      for (const WallLink& link : links) visit(link);
+      return;
+    }
+    for (Index row = rows.first; row < rows.first + rows.count(); ++row) {
+      mesh_.for_each_in_row(walls, row, [&](const WallLink& link, Index x) {
+        if (rows.hold(x)) visit(link);
+      });
+    }
+  }
+
+  /// As fill(), in whole batches: runs are too short for the loops that a compiler makes.
+  TACIT_INLINE static void fill_run(const CopyRun& run, Index begin, Index end, Populations<Stored> g,
+                                    DriveTable drive) {
+    if (run.drive >= 0) return fill(run, begin, end, g, drive);
+    Stored* target = &g[run.target] + begin;
+    Stored* source = &g[run.source] + begin;
+    const Stored* leaving = &g[run.target.one_step_earlier()] + begin;
+    for_each_batch<Stored>(end - begin, [&](Index n, auto lanes) TACIT_INLINE_LAMBDA {
+      lanes.store(target + n, lanes.load(source + n));
+      if (run.drive == traded) lanes.store(source + n, lanes.load(leaving + n));
+    });
+  }
+
+  void fill_links(const Rows& rows, bool are_whole, Populations<Stored> g) {
+    const DriveTable drive = drive_.table(g.step);
+    const Index begin = rows.cells.lo.x;
+    const Index end = rows.cells.hi.x;
+    for (const CopyRun& run : mesh_.copies.rows(rows.first, rows.count())) {
+      if (run.length > 1) {
+        fill_run(run, std::max<Index>(begin - run.x, 0), std::min<Index>(end - run.x, run.length), g, drive);
+      } else if (run.x >= begin && run.x < end) {
+        fill(run, 0, 1, g, drive);
+      }
+    }
+    apply(mesh_.near_walls, rows, are_whole, g, [](auto&&... link) { fill_near(link...); });
+    for (const KeptLink& link : mesh_.kept_links.rows(rows.first, rows.count())) {
+      if (rows.hold(link.cell.x)) g[link.slot] = returning(link, g);
+    }
+  }
+
+  void note_links(const Rows& rows, bool are_whole, Populations<Stored> g, MeanOutflow mean) {
+    apply(mesh_.far_walls, rows, are_whole, g, [](auto&&... link) { note_far(link...); });
+    for (KeptLink& link : mesh_.kept_links.rows(rows.first, rows.count())) {
+      if (rows.hold(link.cell.x)) note(link, g);
+    }
+    const std::span<OpenCell> open_cells = mesh_.open_cells.rows(rows.first, rows.count());
+    if (open_cells.empty()) return;
+    with_stencil(level_.flow.q, [&]<int Q>(std::integral_constant<int, Q> /*q*/) {
+      for (OpenCell& cell : open_cells) {
+        if (rows.hold(cell.x)) note<Q>(cell, g, drive_.table(g.step), mean);
+      }
+    });
+  }
+
+  /// The moments of some stretches, which follow each other in the columns.
+  struct Sample {
+    std::vector<Stretch> stretches;
+    std::array<std::vector<double>, 4> columns;  ///< δρ and the velocity
+
+    Moments<double> operator[](Index n) const { return {columns[0][n], {columns[1][n], columns[2][n], columns[3][n]}}; }
+  };
+
+  Sample sample_of(std::vector<Stretch> stretches, Index step) const {
+    Index count = 0;
+    for (Stretch& stretch : stretches) stretch.offset = std::exchange(count, count + stretch.length);
+    std::vector<Real> computed(4 * count);
+    Real* first = computed.data();
+    rows_.moments(at(step), stretches, {first, first + count, first + 2 * count, first + 3 * count});
+    Sample sample{std::move(stretches), {}};
+    for (int n = 0; n < 4; ++n) sample.columns[n].assign(first + n * count, first + (n + 1) * count);
+    return sample;
+  }
+
+  void add_to_survey(const Sample& sample, Survey& survey) const {
+    std::vector<double> squares(sample.columns[0].size());
+    for (Index n = 0; n < std::ssize(squares); ++n) squares[n] = speed_squared(sample[n]);
+    for (int n = 0; n <= level_.flow.dimensions(); ++n) survey.sums[Survey::density + n].add(sample.columns[n]);
+    survey.sums[Survey::speed_squared].add(squares);
+    for (const Stretch& stretch : sample.stretches) {
+      for (Index n = 0; n < stretch.length; ++n) {
+        const double square = squares[stretch.offset + n];
+        if (square <= survey.top_speed_squared) continue;
+        survey.top_speed_squared = std::isnan(square) ? std::numeric_limits<double>::infinity() : square;
+        survey.fastest_cell = stretch.first + Index3{n, 0, 0};
+      }
+    }
+  }
+
+  void add_change(const Sample& sample, Survey& survey) {
+    std::vector<double> squares(sample.columns[0].size());
+    for (int axis = 0; axis < level_.flow.dimensions(); ++axis) {
+      for (const Stretch& stretch : sample.stretches) {
+        Real* earlier = extra(arrays_.earlier_velocity + axis, stretch.address);
+        for (Index n = 0; n < stretch.length; ++n) {
+          const double now = sample.columns[axis + 1][stretch.offset + n];
+          squares[stretch.offset + n] += (now - earlier[n]) * (now - earlier[n]);
+          earlier[n] = static_cast<Real>(now);
+        }
+      }
+    }
+    survey.sums[Survey::change_squared].add(squares);
+  }
+
+  template <int Dimensions>
+  static void add_stretch_to_means(Real* first, Index stride, const Sample& sample, const Stretch& stretch,
+                                   double weight) {
+    for (Index n = 0; n < stretch.length; ++n)
+      lbm::add_to_means<Dimensions>(first + n, stride, sample[stretch.offset + n], weight);
+  }
+
+  const Level& level_;
+  Mesh& mesh_;
+  const Layout& layout_;
+  ThreadPool& pool_;
+  CellArrays arrays_;
+  RowKernels<Stored> rows_;
+  PageArray<Stored> values_;
+  PageArray<Real> extras_;  ///< The arrays after the directions.
+  DriveRing drive_;
+  std::vector<double> drive_factors_;
+  std::vector<Piece> pieces_;
+};
+
+}  // namespace
+
+std::unique_ptr<Lattice> make_cpu_lattice(const Level& level, Mesh& mesh, ThreadPool& pool) {
+  return with_storage(level.flow.execution.precision, [&]<class Stored>(Stored /*value*/) -> std::unique_ptr<Lattice> {
+    return std::make_unique<CpuLattice<Stored>>(level, mesh, pool);
+  });
+}
+
+}  // namespace tacit::lbm

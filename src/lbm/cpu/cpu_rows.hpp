@@ -1,0 +1,36 @@
+// The SIMD loops over fluid cells.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "lbm/mesh/layout.hpp"
+#include "lbm/physics/half.hpp"
+#include "lbm/physics/moments.hpp"
+
+namespace tacit::lbm {
+
+/// Consecutive rows of one plane.
+struct Rows {
+  Index first;  ///< As the layout numbers them.
+  Box cells;
+
+  Index count() const { return cells.size().y; }
+  bool hold(Index x) const { return x >= cells.lo.x && x < cells.hi.x; }
+};
+
+template <class Stored>
+struct RowKernels {
+  using Real = Arithmetic<Stored>;
+
+  std::function<void(Populations<Stored> g, const Rows& rows)> stream_and_collide;
+  /// Writes δρ and the velocity's components to four arrays, by the stretches' offsets.
+  std::function<void(Populations<Stored> g, std::span<const Stretch> cells, const std::array<Real*, 4>& out)> moments;
+};
+
+/// A cell's relaxation time is the sum of its three entries in `times`.
+template <class Stored>
+RowKernels<Stored> make_row_kernels(const Layout& layout, int q, const Relaxation& rates,
+                                    const std::array<std::vector<double>, 3>& times);
+
+}  // namespace tacit::lbm

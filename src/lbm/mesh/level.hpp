@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "forest/octree.hpp"
+#include "lbm/mesh/faces.hpp"
+#include "lbm/physics/wall_links.hpp"
+
+namespace tacit::lbm {
+
+/// A case in the lattice units of one level. Each level halves the cell and the step of the one before, so velocity
+/// and density stay as they are, τ − ½ doubles, and an acceleration halves.
+struct Level {
+  Level(const FlowCase& flow_case, const Octree& octree, int level);
+
+  Holder holder(Index3 cell) const { return tree.levels() == 1 ? Holder::here : tree.holder(number, cell); }
+  /// Of a point that is given in cells of the coarsest level.
+  Point from_coarsest(Point point) const;
+  /// The share of a cell of the coarsest level that one of its own takes.
+  double cell_volume() const { return std::ldexp(1, -number * flow.dimensions()); }
+  /// The relaxation time of a cell is the sum of three numbers, one for each of its coordinates.
+  std::vector<double> relaxation_times(int axis) const;
+
+  const FlowCase& flow;
+  const Octree& tree;
+  int number;
+  Grid grid;
+  Units units;
+  Relaxation relaxation;
+  Geometry geometry;
+  Faces faces;
+  std::vector<BodyFrame> frames;
+};
+
+}  // namespace tacit::lbm

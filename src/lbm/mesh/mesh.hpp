@@ -1,0 +1,87 @@
+#pragma once
+
+#include <vector>
+
+#include "forest/forest.hpp"
+#include "graph/thread_pool.hpp"
+#include "lbm/mesh/face_drive.hpp"
+#include "lbm/mesh/halo_plan.hpp"
+#include "lbm/mesh/layout.hpp"
+#include "lbm/mesh/seam_paths.hpp"
+
+namespace tacit::lbm {
+
+/// Links that come from the coarser level, to cells that follow each other.
+struct SeamRun {
+  Index3 first;
+  int direction;
+  Index length;
+  Slot spare;  ///< Of the first cell.
+};
+
+/// A link that the finer level has a part in.
+struct Coalescence {
+  Index3 cell;
+  Slot target;
+  std::vector<PathStart> starts;
+};
+
+/// One rank's share of a level: its fluid cells, and the links that do not simply stream.
+struct Mesh {
+  Layout layout;
+  FaceDrive drive;
+  HaloPlan halo;
+  std::vector<Index> solid_cells;  ///< By body.
+
+  RowLists<CopyRun> copies;
+  RowLists<WallLink> near_walls;
+  RowLists<WallLink> far_walls;
+  RowLists<KeptLink> kept_links;
+  RowLists<OpenCell> open_cells;
+
+  // For the seams to take over.
+  std::vector<SeamRun> from_coarser;
+  std::vector<Coalescence> from_finer;
+
+  /// Where a step finds the population that a cell, or the ghost beside it, wrote in the step before.
+  Slot sent_by(CellAddress cell, int direction, Index3 ghost = {}) const {
+    return Slot::of(cell.link(corner_of(direction, ghost)), direction, layout.direction_stride()).one_step_earlier();
+  }
+  Slot sent_by(const Wish& wish) const { return sent_by(layout.find(wish.cell).value(), wish.direction, wish.ghost); }
+
+  /// Calls visit(link, x) for the links of one row.
+  template <class Visit>
+  void for_each_in_row(const RowLists<WallLink>& walls, Index row, Visit visit) const {
+    const Span* span = layout.spans(row).data();
+    for (const WallLink& link : walls.rows(row)) {
+      const auto along = [&] { return link.place - span->address.link(corner_of(link.cut.direction())); };
+      while (along() >= span->end - span->begin) ++span;
+      visit(link, span->begin + along());
+    }
+  }
+
+  /// Calls visit(link, whether it is near, cell) for the wall links of a piece.
+  template <class Visit>
+  void for_each_wall_link(const Piece& piece, Visit visit) const {
+    for_each_row(piece.cells, [&](Index3 first) {
+      for (const bool near : {true, false}) {
+        for_each_in_row(near ? near_walls : far_walls, layout.row(piece.block, first),
+                        [&](const WallLink& link, Index x) {
+                          if (x >= first.x && x < piece.cells.hi.x) visit(link, near, Index3{x, first.y, first.z});
+                        });
+      }
+    });
+  }
+};
+
+/// The seams of a level; null where there is none.
+struct Seams {
+  SeamPaths* to_coarser;
+  SeamPaths* to_finer;
+};
+
+/// Does not communicate, so the halo is still to be settled.
+/// Throws an InputError, on this rank alone, if a face's formula has no value at one of its links.
+Mesh build_mesh(const Level& level, const Forest& forest, int rank, Seams seams, ThreadPool& pool);
+
+}  // namespace tacit::lbm

@@ -1,0 +1,50 @@
+// Measurements at places: values at points, and loads on bodies. All are in the case's units, and the same on
+// every rank, to the bit, whatever the decomposition.
+#pragma once
+
+#include <vector>
+
+#include "comm/communicator.hpp"
+#include "lbm/hierarchy.hpp"
+#include "lbm/results/interpolation.hpp"
+
+namespace tacit::lbm {
+
+struct PointValue {
+  Point velocity;
+  double pressure;
+};
+
+class PointGauges {
+ public:
+  /// Each is measured on the level that holds it.
+  PointGauges(const std::vector<Point>& points, const FlowCase& flow, Hierarchy& hierarchy);
+
+  std::vector<PointValue> measure(Index step, const Communicator& ranks);
+
+ private:
+  struct Share {
+    std::size_t point;
+    double weight;
+  };
+  struct OwnCells {
+    std::vector<Stretch> cells;
+    std::vector<Share> shares;  ///< Of each.
+  };
+
+  Units units_;
+  std::array<Face, 6> faces_;
+  Hierarchy& hierarchy_;
+  std::vector<Interpolation> points_;
+  std::vector<OwnCells> by_level_;
+};
+
+struct Wrench {
+  Point force;
+  Point torque;  ///< About the body's pivot.
+};
+
+/// What each body takes in the coming step.
+std::vector<Wrench> measure_loads(Hierarchy& hierarchy, Index step, const Communicator& ranks);
+
+}  // namespace tacit::lbm

@@ -1,0 +1,65 @@
+#include "lbm/results/plots.hpp"
+
+#include "run/plots.hpp"
+
+namespace tacit::lbm {
+namespace {
+
+using plots::chart;
+using plots::feature;
+using plots::Names;
+using plots::picture;
+
+constexpr std::size_t most_shown = 6;  // of the bodies and of the probes; the tables have them all
+
+Names components(const std::string& vector, int dimensions) {
+  Names names{vector + "_x", vector + "_y", vector + "_z"};
+  names.resize(dimensions);
+  return names;
+}
+
+}  // namespace
+
+Json list_plots(const FlowCase& flow) {
+  const int dimensions = flow.dimensions();
+  Json headline = Json::array();
+  Names drags;
+  Names lifts;
+  for (const Body& body : std::span(flow.bodies).first(std::min(flow.bodies.size(), most_shown))) {
+    headline.push_back(feature(body.name + ": mean drag coefficient", {"bodies", body.name, "mean_drag_coefficient"}));
+    headline.push_back(
+        feature(body.name + ": largest lift coefficient", {"bodies", body.name, "max_lift_coefficient"}));
+    headline.push_back(feature(body.name + ": Strouhal number", {"bodies", body.name, "strouhal"}));
+    drags.push_back(body.name + ".drag_coefficient");
+    lifts.push_back(body.name + ".lift_coefficient");
+  }
+  headline.push_back(feature("Kinetic energy", {"kinetic_energy"}));
+  headline.push_back(feature("Mean velocity", {"mean_velocity"}));
+
+  Json histories = Json::array();
+  if (!drags.empty()) histories = {chart("Drag coefficient", drags), chart("Lift coefficient", lifts)};
+  histories.push_back(chart("Kinetic energy", {"kinetic_energy"}));
+  histories.push_back(chart("Mean velocity", components("mean_velocity", dimensions)));
+  Names pressures;
+  for (const Probe& probe : std::span(flow.probes).first(std::min(flow.probes.size(), most_shown))) {
+    headline.push_back(feature(probe.name + ": mean pressure", {"probes", probe.name, "mean_pressure"}));
+    histories.push_back(chart("Velocity at " + probe.name, components(probe.name + ".velocity", dimensions)));
+    pressures.push_back(probe.name + ".pressure");
+  }
+  if (!pressures.empty()) histories.push_back(chart("Pressure", pressures));
+
+  Json profiles = Json::array();
+  for (const Line& line : flow.lines) {
+    profiles.push_back(plots::profile(
+        line.name, "lines/" + line.name + ".csv", dimensions == 2 ? Names{"x", "y"} : Names{"x", "y", "z"},
+        {chart("Velocity", components("velocity", dimensions)), chart("Pressure", {"pressure"})}));
+  }
+  const Json pictures{picture("Speed", "velocity", "magnitude"), picture("Vorticity", "vorticity", "normal"),
+                      picture("Pressure", "pressure")};
+  return {{"headline", headline},
+          {"histories", histories},
+          {"fields", {{"series", "fields/flow.hdf.series"}, {"mask", "solid"}, {"pictures", pictures}}},
+          {"profiles", profiles}};
+}
+
+}  // namespace tacit::lbm

@@ -1,3 +1,0 @@
-tacit_layer(plasma
-  COLD_SOURCES settings.cpp
-  USES numerics run)
