@@ -11,6 +11,7 @@ BENCHMARKS: dict[str, Callable[[Path, int], None]] = {
     "overlap": lbm.overlap,
     "refined": forest.refined,
     "porous": forest.porous,
+    "weights": forest.weights,
     "voxels": voxels.speed,
     "flux-tube": flux_tube.speed,
     "flux-tube-overlap": flux_tube.overlap,

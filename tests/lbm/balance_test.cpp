@@ -13,13 +13,13 @@
 namespace tacit::lbm {
 namespace {
 
-double work_of(const Mesh& mesh) {
+double work_of(const Mesh& mesh, LinkWeights weights) {
   Index seam_links = 0;
   for (const SeamRun& run : mesh.from_coarser) seam_links += run.length;
   const std::size_t wall_links =
       mesh.near_walls.items.size() + mesh.far_walls.items.size() + mesh.kept_links.items.size();
-  return static_cast<double>(mesh.layout.fluid_cells()) + LinkWeights::wall * static_cast<double>(wall_links) +
-         LinkWeights::seam * static_cast<double>(seam_links);
+  return static_cast<double>(mesh.layout.fluid_cells()) + weights.wall * static_cast<double>(wall_links) +
+         weights.seam * static_cast<double>(seam_links);
 }
 
 /// The most that a rank's work on a level differs from the mean, as a share of it.
@@ -41,7 +41,7 @@ double imbalance(const std::string& example, int ranks, const std::vector<std::s
     const Seams seams{level > 0 ? &paths[level - 1] : nullptr, level + 1 < count ? &paths[level] : nullptr};
     std::vector<double> work(ranks);
     for (int rank = 0; rank < ranks; ++rank)
-      work[rank] = work_of(build_mesh(levels[level], *forest, rank, seams, pool));
+      work[rank] = work_of(build_mesh(levels[level], *forest, rank, seams, pool), LinkWeights(flow));
     const double mean = std::accumulate(work.begin(), work.end(), 0.0) / ranks;
     for (const double share : work) worst = std::max(worst, std::abs(share / mean - 1));
   }

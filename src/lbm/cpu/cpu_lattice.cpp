@@ -8,6 +8,15 @@
 namespace tacit::lbm {
 namespace {
 
+/// Where many links lie scattered, a sweep takes so many cells at a time, and prefetches the next such band while
+/// it collides one. Filling the links then finds their cache lines at hand.
+constexpr Index band_cells = 512;
+
+bool has_many_links(const Mesh& mesh) {
+  const std::size_t lists = mesh.copies.items.size() + mesh.near_walls.items.size() + mesh.far_walls.items.size();
+  return 10 * static_cast<Index>(lists) > mesh.layout.fluid_cells();
+}
+
 template <class Stored>
 class CpuLattice final : public Lattice {
  public:
@@ -17,9 +26,11 @@ class CpuLattice final : public Lattice {
         layout_(mesh.layout),
         pool_(pool),
         arrays_(level.flow),
-        rows_(make_row_kernels<Stored>(
-            layout_, level.flow.q, level.relaxation,
-            {level.relaxation_times(0), level.relaxation_times(1), level.relaxation_times(2)})),
+        in_bands_(has_many_links(mesh)),
+        rows_(
+            make_row_kernels<Stored>(layout_, level.flow.q, level.relaxation,
+                                     {level.relaxation_times(0), level.relaxation_times(1), level.relaxation_times(2)},
+                                     in_bands_ ? band_cells * 3 / 2 : 512 / Index{sizeof(Stored)})),
         values_(layout_.value_count()),
         extras_((arrays_.count - level.flow.q) * layout_.direction_stride()),
         drive_{mesh.drive.entries().data(), nullptr, mesh.drive.factor_count(),
@@ -56,7 +67,7 @@ class CpuLattice final : public Lattice {
     return [this, substep](const Piece& piece, Index step) {
       const FlushDenormals flush;
       const Populations<Stored> g = at(substep.of(step));
-      for_each_plane(piece, [&](const Rows& rows, bool are_whole) {
+      for_each_band(piece, [&](const Rows& rows, bool are_whole) {
         fill_links(rows, are_whole, g);
         rows_.stream_and_collide(g, rows);
         note_links(rows, are_whole, g, MeanOutflow::advance);
@@ -88,7 +99,7 @@ class CpuLattice final : public Lattice {
     mesh_.drive.compute_factors(step, drive_.factors_of(step));
     const FlushDenormals flush;
     for (const Piece& piece : pieces_)
-      for_each_plane(
+      for_each_band(
           piece, [&](const Rows& rows, bool are_whole) { note_links(rows, are_whole, at(step), MeanOutflow::keep); });
   }
 
@@ -158,13 +169,19 @@ class CpuLattice final : public Lattice {
     array < level_.flow.q ? visit(&at(step).written(cell, array)) : visit(extra(array, cell));
   }
 
-  /// Links lie scattered. A plane's worth in one loop lets their cache misses overlap.
+  /// A band is part of a plane, or without in_bands_ all of it.
   template <class Visit>
-  void for_each_plane(const Piece& piece, Visit visit) const {
+  void for_each_band(const Piece& piece, Visit visit) const {
     const bool are_whole = piece.cells.size().x == layout_.patches()[piece.block].size().x;
     for (Index z = piece.cells.lo.z; z < piece.cells.hi.z; ++z) {
       const Box plane = piece.cells.with(2, z, z + 1);
-      visit(Rows{layout_.row(piece.block, plane.lo), plane}, are_whole);
+      const Index row_at_0 = layout_.row(piece.block, plane.lo) - plane.lo.y;
+      for (Index begin = plane.lo.y, end = in_bands_ ? begin : plane.hi.y; begin < plane.hi.y; begin = end) {
+        for (Index cells = 0; end < plane.hi.y && cells < band_cells; ++end) {
+          for (const Span& span : layout_.spans(row_at_0 + end)) cells += span.end - span.begin;
+        }
+        visit(Rows{row_at_0 + begin, plane.with(1, begin, end)}, are_whole);
+      }
     }
   }
 
@@ -295,6 +312,7 @@ class CpuLattice final : public Lattice {
   const Layout& layout_;
   ThreadPool& pool_;
   CellArrays arrays_;
+  bool in_bands_;
   RowKernels<Stored> rows_;
   PageArray<Stored> values_;
   PageArray<Real> extras_;  ///< The arrays after the directions.

@@ -41,16 +41,17 @@ struct CollideRows {
   using Real = Arithmetic<Stored>;
   using V = Batch<Real>;
 
-  // There are more streams than a processor follows by itself.
-  static constexpr std::size_t prefetch_bytes = 256;
+  static constexpr int second_cache = 2;
 
   Rule collide;
   const Layout& layout;
   std::array<std::vector<Real>, 3> times;
+  Index cells_ahead;
 
   void operator()(Populations<Stored> g, const Rows& rows) const {
     LinkFinder<Q, Stored> links(g);
     const Real* along_x = times[0].data();
+    const Index ahead = cells_ahead;
     for (Index y = 0; y < rows.count(); ++y) {
       const V across(times[1][rows.cells.lo.y + y] + times[2][rows.cells.lo.z]);
       for (const Span& span : layout.spans(rows.first + y)) {
@@ -61,7 +62,8 @@ struct CollideRows {
           std::array<V, Q> values;
           unroll<Q>([&](auto i) TACIT_INLINE_LAMBDA {
             values[i] = lanes.load(links.template written<opposite(i)>());
-            __builtin_prefetch(links.template written<opposite(i)>() + prefetch_bytes / sizeof(Stored));
+            // There are more streams than a processor follows by itself.
+            __builtin_prefetch(links.template written<opposite(i)>() + ahead, 0, second_cache);
           });
           links.forget();
           collide(values, V::load_unaligned(along_x + begin + n) + across,
@@ -101,7 +103,7 @@ struct ReadMoments {
 
 template <class Stored>
 RowKernels<Stored> make_row_kernels(const Layout& layout, int q, const Relaxation& rates,
-                                    const std::array<std::vector<double>, 3>& times) {
+                                    const std::array<std::vector<double>, 3>& times, Index cells_ahead) {
   using Real = Arithmetic<Stored>;
   using V = Batch<Real>;
   std::array<std::vector<Real>, 3> rounded;
@@ -109,17 +111,17 @@ RowKernels<Stored> make_row_kernels(const Layout& layout, int q, const Relaxatio
   rounded[0].resize(rounded[0].size() + V::size, 1);  // for the lanes beyond a row
   return with_stencil(q, [&]<int Q>(std::integral_constant<int, Q> /*q*/) {
     return with_collision<Q, V, Real>(rates, [&]<class Rule>(const Rule& rule) {
-      return RowKernels<Stored>{CollideRows<Q, Stored, Rule>{rule, layout, std::move(rounded)},
+      return RowKernels<Stored>{CollideRows<Q, Stored, Rule>{rule, layout, std::move(rounded), cells_ahead},
                                 ReadMoments<Q, Stored>{Readout<V>::template make<Real>(rates)}};
     });
   });
 }
 
 template RowKernels<double> make_row_kernels(const Layout&, int, const Relaxation&,
-                                             const std::array<std::vector<double>, 3>&);
+                                             const std::array<std::vector<double>, 3>&, Index);
 template RowKernels<float> make_row_kernels(const Layout&, int, const Relaxation&,
-                                            const std::array<std::vector<double>, 3>&);
+                                            const std::array<std::vector<double>, 3>&, Index);
 template RowKernels<Half> make_row_kernels(const Layout&, int, const Relaxation&,
-                                           const std::array<std::vector<double>, 3>&);
+                                           const std::array<std::vector<double>, 3>&, Index);
 
 }  // namespace tacit::lbm

@@ -28,9 +28,9 @@ struct RowKernels {
   std::function<void(Populations<Stored> g, std::span<const Stretch> cells, const std::array<Real*, 4>& out)> moments;
 };
 
-/// A cell's relaxation time is the sum of its three entries in `times`.
+/// A cell's relaxation time is the sum of its three entries in `times`. The sweep prefetches `cells_ahead`.
 template <class Stored>
 RowKernels<Stored> make_row_kernels(const Layout& layout, int q, const Relaxation& rates,
-                                    const std::array<std::vector<double>, 3>& times);
+                                    const std::array<std::vector<double>, 3>& times, Index cells_ahead);
 
 }  // namespace tacit::lbm

@@ -13,7 +13,10 @@ namespace {
 class LoadEstimator {
  public:
   LoadEstimator(const Level& level, Index bin_cells)
-      : level_(level), bin_cells_(static_cast<double>(bin_cells)), cell_bytes_(bytes_per_cell(level.flow)) {
+      : level_(level),
+        weights_(level.flow),
+        bin_cells_(static_cast<double>(bin_cells)),
+        cell_bytes_(bytes_per_cell(level.flow)) {
     for (int i = 1; i < level.flow.q; ++i) links_per_area_ += norm(to_point(velocity(i)));
     links_per_area_ /= level.flow.dimensions() == 3 ? 4 : std::numbers::pi;
   }
@@ -36,7 +39,7 @@ class LoadEstimator {
     const double bytes =
         static_cast<double>(sizeof(Parcel) + sizeof(Gathering)) / (level_.flow.dimensions() == 3 ? 4 : 2) +
         static_cast<double>(2 * level_.flow.value_bytes());
-    loads.push_back({layer, {LinkWeights::seam * links, 0, links * bytes}});
+    loads.push_back({layer, {weights_.seam * links, 0, links * bytes}});
   }
 
   std::vector<Load> loads;
@@ -60,10 +63,11 @@ class LoadEstimator {
     const double links = links_per_area_ * wall_area;
     // Beyond half of the walls lies a layer of cells that is stored too.
     const double bytes = (fluid + 0.75 * wall_area) * cell_bytes_ + links * sizeof(WallLink);
-    loads.push_back({box, {fluid + LinkWeights::wall * links, fluid, bytes}});
+    loads.push_back({box, {fluid + weights_.wall * links, fluid, bytes}});
   }
 
   const Level& level_;
+  LinkWeights weights_;
   double bin_cells_;
   double cell_bytes_;
   double links_per_area_ = 0;  ///< That a wall cuts, on average over its slopes.

@@ -9,8 +9,11 @@ namespace tacit::lbm {
 
 /// The time of a link, over that of a cell's update. docs/performance.md says how they were measured.
 struct LinkWeights {
-  static constexpr double wall = 0.25;
-  static constexpr double seam = 0.3;
+  explicit LinkWeights(const FlowCase& flow)
+      : wall(flow.relaxation.compressible() ? 0.6 : 1.2), seam(flow.relaxation.compressible() ? 0.7 : 0.3) {}
+
+  double wall;
+  double seam;
 };
 
 /// What a level's cells cost, from a sample of the geometry that is fine enough for so many ranks.
