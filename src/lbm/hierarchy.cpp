@@ -104,8 +104,7 @@ void Hierarchy::record_sweep(Recorder& step, Substep substep) {
     accesses.push_back(reads(drive));
   }
 
-  SweepCells cells{tier.mesh.layout.patches(), static_cast<double>(flow.q * flow.value_bytes()),
-                   64 / flow.value_bytes()};
+  SweepCells cells{tier.mesh.layout.patches(), tier.mesh.bytes_per_cell(flow.value_bytes()), 64 / flow.value_bytes()};
   Index volume = 0;
   for (const Box& patch : cells.blocks) volume += patch.volume();
   if (volume > 0) cells.fill = static_cast<double>(tier.mesh.layout.fluid_cells()) / static_cast<double>(volume);

@@ -43,6 +43,14 @@ struct Mesh {
   std::vector<SeamRun> from_coarser;
   std::vector<Coalescence> from_finer;
 
+  /// What a sweep reads for each fluid cell, with its share of the ghosts and of the links.
+  double bytes_per_cell(Index value_bytes) const {
+    const std::size_t lists = copies.items.size() * sizeof(CopyRun) + kept_links.items.size() * sizeof(KeptLink) +
+                              (near_walls.items.size() + far_walls.items.size()) * sizeof(WallLink);
+    return static_cast<double>(layout.value_count() * value_bytes + static_cast<Index>(lists)) /
+           static_cast<double>(std::max<Index>(layout.fluid_cells(), 1));
+  }
+
   /// Where a step finds the population that a cell, or the ghost beside it, wrote in the step before.
   Slot sent_by(CellAddress cell, int direction, Index3 ghost = {}) const {
     return Slot::of(cell.link(corner_of(direction, ghost)), direction, layout.direction_stride()).one_step_earlier();
