@@ -4,7 +4,7 @@ JOBS ?= $(shell nproc)
 CUDA ?= AUTO
 PREFIX ?= /usr/local
 
-.PHONY: build install package demo test test-gpu test-races test-faults test-install fuzz lint validate bench gpu-check clean
+.PHONY: build install package demo test test-gpu test-races test-memory test-faults test-install fuzz lint validate bench gpu-check clean
 .NOTPARALLEL:
 
 # $(call compile,PRESET,TARGET,OPTIONS)
@@ -54,6 +54,13 @@ test-races:
 	@scripts/install-packages build test
 	$(call compile,tsan,engine_tests,-DTACIT_TESTS=ON)
 	ctest --preset tsan -R engine
+
+test-memory: .venv/ready
+	@scripts/install-packages build test
+	$(call compile,asan,tacit engine_tests unit_tests geometry_tests,-DTACIT_TESTS=ON)
+	ctest --preset asan -R 'engine|unit|geometry'
+	ASAN_OPTIONS=detect_leaks=0 TACIT=$(CURDIR)/build/asan/bin/tacit .venv/bin/pytest -q tests/*/test_same_bits.py \
+		tests/lbm/test_meshes.py tests/lbm/test_refinement.py tests/run/test_resume.py
 
 fuzz:
 	@scripts/install-packages build test

@@ -89,6 +89,5 @@ def weights(folder: Path, rounds: int) -> None:
             run["loop_seconds"] * (base["updates_per_second"] - run["updates_per_second"]) / 48 / links
             for run, base, links in ((walls, plain, wall_links), (seams, small_plain, seam_links))
         ]
-        print(
-            f"| {stencil} {collision} {precision} | {1e9 / plain['updates_per_second']:.1f} | {extra[0]:.2f} | {extra[1]:.2f} |"
-        )
+        cell = 1e9 / plain["updates_per_second"]
+        print(f"| {stencil} {collision} {precision} | {cell:.1f} | {extra[0]:.2f} | {extra[1]:.2f} |")

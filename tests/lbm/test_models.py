@@ -99,7 +99,7 @@ def test_a_spinning_sphere_in_a_shell_has_the_torque_of_stokes_flow(run):
         fluid.viscosity = 0.5
         reference = {velocity = 0.1, length = 1}
         lattice.velocity = 0.005
-        body = [{name = "ball", shape = "sphere", center = [0, 0, 0], radius = 1, angular_velocity = [0.03, -0.04, 0.1]},
+        body = [{name = "ball", shape = "sphere", center = [0,0,0], radius = 1, angular_velocity = [0.03, -0.04, 0.1]},
                 {name = "shell", shape = "sphere", center = [0, 0, 0], radius = 1.9, inside = true}]
         time.end = 1.5
     """
