@@ -27,7 +27,7 @@ class Octree {
   Box nodes_of(const Box& cells) const;
   Box cells_of(int level, const Box& nodes) const;
 
-  Index3 parent_of(Index3 cell) const { return {cell.x / 2, cell.y / 2, cell.z / 2}; }
+  static Index3 parent_of(Index3 cell) { return {cell.x / 2, cell.y / 2, cell.z / 2}; }
   Box children_of(const Box& cells) const;
 
   /// Of a cell within the grid.

@@ -73,7 +73,7 @@ TEST(Octree, TilesTheBoxAndIsBalancedAcrossCornersAndPeriodicFaces) {
         RC_ASSERT(tree.holder(level, box.lo) == Holder::here);
         tree.grid(level).for_each_image(box.grown(1), [&](const Box& around) {
           for_each_cell(tree.nodes_of(around), [&](Index3 node) {
-            const Index3 parent = tree.parent_of(Octree::node_side * node);
+            const Index3 parent = Octree::parent_of(Octree::node_side * node);
             if (level > 0) RC_ASSERT(tree.holder(level - 1, parent) != Holder::coarser);
           });
         });

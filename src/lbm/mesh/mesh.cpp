@@ -117,7 +117,7 @@ class MeshBuilder {
     const Index3 writer = level_.grid.wrap(origin.writer);
     if (level_.holder(writer) != Holder::here) {
       if (is_open(origin.kind)) return add_stand_in(cell, direction, Cut::no_body, 1);
-      const std::optional<int> body = seams_.to_coarser->body_at(level_.tree.parent_of(writer));
+      const std::optional<int> body = seams_.to_coarser->body_at(Octree::parent_of(writer));
       return body ? add_stand_in(cell, direction, *body, 0) : add_seam_link(cell, direction);
     }
     if (origin.kind == FaceKind::periodic && box_.contains(origin.cell)) return;

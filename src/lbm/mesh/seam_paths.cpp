@@ -32,7 +32,7 @@ std::optional<SeamPaths::Place> SeamPaths::step_back(const Level& level, const s
 }
 
 bool SeamPaths::is_blocked(const Place& place) {
-  if (distance(fine_.tree.parent_of(place.cell)) > Geometry::link_reach) return false;
+  if (distance(Octree::parent_of(place.cell)) > Geometry::link_reach) return false;
   const Geometry near = fine_.geometry.near(single_cell(place.cell));
   const Index3 before = fine_.grid.wrap(fine_.faces.origin(place.cell, place.direction).writer);
   return near.body_at(centre_of(place.cell)) || fine_.faces.cut(near, place.cell, opposite(place.direction)) ||
@@ -41,7 +41,7 @@ bool SeamPaths::is_blocked(const Place& place) {
 
 bool SeamPaths::sends(const Place& place) {
   const Place returning{place.cell, opposite(place.direction)};
-  return !is_blocked(returning) && !body_at(fine_.tree.parent_of(step_back(fine_, returning)->cell));
+  return !is_blocked(returning) && !body_at(Octree::parent_of(step_back(fine_, returning)->cell));
 }
 
 std::array<PathStart, 2> SeamPaths::into_fine(Index3 cell, int direction) {
@@ -50,7 +50,7 @@ std::array<PathStart, 2> SeamPaths::into_fine(Index3 cell, int direction) {
   const std::optional<Place> before = is_blocked(ghost) ? std::nullopt : step_back(fine_, ghost);
   if (is_fine(before)) return {first, {PathStart::Kind::first, before->cell, before->direction}};
   // A path that cannot be followed further gets the same value twice.
-  if (!before || body_at(fine_.tree.parent_of(before->cell))) return {first, first};
+  if (!before || body_at(Octree::parent_of(before->cell))) return {first, first};
   return {first, {PathStart::Kind::child, before->cell, before->direction}};
 }
 

@@ -83,7 +83,7 @@ class SeamBuilder {
   }
 
   void add_child(const PathStart& start, std::uint32_t place) {
-    const Index3 parent = level_.tree.parent_of(start.cell);
+    const Index3 parent = Octree::parent_of(start.cell);
     const Index child = Box{{}, {2, 2, 2}}.offset_of(start.cell - Index{2} * parent);
     const auto [known, is_new] = parcel_numbers_[start.direction].try_emplace(parent);
     if (is_new || tables_.parcels[known->second].children[child] != Parcel::unwanted) {
