@@ -4,6 +4,7 @@
 // GCC 12 takes the undefined operand of its own AVX-512 intrinsics for a mistake.
 #pragma GCC diagnostic push
 #ifndef __clang__
+#pragma GCC diagnostic ignored "-Wuninitialized"
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #endif
 #include <xsimd/xsimd.hpp>

@@ -13,8 +13,8 @@
 namespace tacit::grid {
 namespace {
 
-FieldView view_of(double* values, const Partition& partition, const Box& block) {
-  FieldView view{values, block.grown(partition.reach()), {}, block};
+FieldView view_of(const gpu::Array<double>& values, const Partition& partition, const Box& block) {
+  FieldView view{values.data(), block.grown(partition.reach()), {}, block};
   for (int axis = 0; axis < 3; ++axis) {
     if (!partition.wraps()[axis]) continue;
     view.period[axis] = partition.grid().size[axis];
@@ -102,7 +102,7 @@ GridField::GridField(std::string name, const Partition& partition, const Hardwar
       space_{hardware.gpu.get()},
       block_(partition.block(ranks_.rank())),
       values_(space_.allocate<double>(2 * block_.grown(partition.reach()).volume())),
-      view_(view_of(values_.data(), partition, block_)),
+      view_(view_of(values_, partition, block_)),
       halo_(ranks_, parts_to(HaloCopy::pack, partition, ranks_.rank()),
             parts_to(HaloCopy::unpack, partition, ranks_.rank()), settings.message_memory(space_.device)),
       halo_kernels_(make_halo_kernels(view_, partition, ranks_.rank(), space_.device)) {}

@@ -3,12 +3,16 @@
 namespace tacit::lbm {
 namespace {
 
-/// What a sponge adds to the coarsest level's relaxation time at its face. It brings the cell Reynolds number down
-/// to 2, at which the grid resolves any eddy, and so leaves a flow alone that is resolved already.
-double sponge_time(const FlowCase& flow) {
-  constexpr double cell_reynolds = 2;
-  const double viscosity = flow.reference_velocity / flow.units.velocity() / cell_reynolds;
-  return std::max(0.5 + 3 * viscosity - flow.relaxation.time, 0.0);
+/// The τ − ½ that gives a cell Reynolds number of 2, at which the grid resolves any eddy.
+double resolved_excess(const FlowCase& flow) { return 3 * flow.reference_velocity / flow.units.velocity() / 2; }
+
+/// What a sponge adds to the coarsest level's relaxation time at its face: nothing, if the flow is resolved already.
+double sponge_time(const FlowCase& flow) { return std::max(0.5 + resolved_excess(flow) - flow.relaxation.time, 0.0); }
+
+/// At a fixed Λ, TRT's odd moments relax ever more slowly as τ nears ½, and then grow behind a seam. So where a coarser
+/// level is not resolved, its odd time shrinks with its even one.
+double share_of_magic_product(const FlowCase& flow, double relaxation_time) {
+  return std::pow(std::min((relaxation_time - 0.5) / resolved_excess(flow), 1.0), 2);
 }
 
 }  // namespace
@@ -27,6 +31,7 @@ Level::Level(const FlowCase& flow_case, const Octree& octree, int level)
   units.time *= shrunk;
   relaxation.time = 0.5 + (relaxation.time - 0.5) / shrunk;
   relaxation.acceleration = shrunk * relaxation.acceleration;
+  if (level + 1 < tree.levels()) relaxation.magic_product *= share_of_magic_product(flow, relaxation.time);
   relaxation.has_sponge = sponge_time(flow) > 0 && std::any_of(flow.faces.begin(), flow.faces.end(),
                                                                [](const Face& face) { return face.sponge > 0; });
   const Point size = to_point(grid.size);

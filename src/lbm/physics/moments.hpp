@@ -21,6 +21,8 @@ struct Relaxation {
   Point acceleration;
   double smagorinsky = 0;  ///< Cs
   bool has_sponge = false;
+  /// TRT's Λ = (1/ω − ½)(1/ω⁻ − ½). At 3/16 a bounce-back wall lies exactly half-way for Poiseuille flow.
+  double magic_product = 3.0 / 16;
 
   /// Whether j is ρu, and not u as in the incompressible equilibrium of He and Luo (1997).
   bool compressible() const { return collision == Collision::cumulant; }

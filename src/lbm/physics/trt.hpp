@@ -9,9 +9,6 @@
 
 namespace tacit::lbm {
 
-/// (1/ω − ½)(1/ω⁻ − ½), at which a bounce-back wall lies exactly half-way for Poiseuille flow.
-inline constexpr double magic_product = 3.0 / 16;
-
 /// c·u for direction I, without multiplying by 0 or 1. The first component of an odd direction is never −1.
 template <int I, class V>
 TACIT_INLINE V project(const Vec3<V>& u) {
@@ -108,6 +105,7 @@ class VaryingTrt {
   explicit VaryingTrt(const Relaxation& rates)
       : half_force_(broadcast<V, Real>(0.5 * rates.acceleration)),
         eddies_(Smagorinsky<V>::template make<Real>(rates)),
+        magic_product_(static_cast<Real>(rates.magic_product)),
         one_time_(rates.collision == Collision::srt) {
     for (int i = 1; i < Q; i += 2)
       pushed_[i / 2] = V(static_cast<Real>(weight(Q, i) * dot(to_point(velocity(i)), rates.acceleration)));
@@ -127,7 +125,7 @@ class VaryingTrt {
   TACIT_INLINE void set(TrtFactors<Q, V>& factors, V time) const {
     const V even_rate = V(1.0F) / time;
     const V excess = time - V(0.5F);
-    const V odd_rate = one_time_ ? even_rate : excess / multiply_add(V(0.5F), excess, V(Real{magic_product}));
+    const V odd_rate = one_time_ ? even_rate : excess / multiply_add(V(0.5F), excess, magic_product_);
     factors.template set<Real>(even_rate, odd_rate, pushed_);
   }
 
@@ -154,6 +152,7 @@ class VaryingTrt {
   Vec3<V> half_force_;
   std::array<V, Q / 2> pushed_;
   Smagorinsky<V> eddies_;
+  V magic_product_;
   bool one_time_;
 };
 
