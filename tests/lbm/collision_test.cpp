@@ -87,7 +87,7 @@ TEST(RowKernels, ACellGetsTheSameBitsHoweverTheRowIsCut) {
   for (float& value : start) value = std::uniform_real_distribution(-0.01F, 0.01F)(random);
   for (const Collision collision : {Collision::trt, Collision::cumulant}) {
     const RowKernels<float> kernels = make_row_kernels<float>(layout, 27, {collision, 0.6, {1e-5, 0, -2e-5}},
-                                                              {std::vector(length, 0.6), {0.0}, {0.0}});
+                                                              {std::vector(length, 0.6), {0.0}, {0.0}}, 64);
     const auto in_parts_of = [&](Index part) {
       std::vector<float> values = start;
       for (Index x = 0; x < length; x += part)
