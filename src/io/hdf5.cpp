@@ -78,7 +78,9 @@ Object write_boxes(const Object& group, const std::string& name, const std::vect
 Shape listed_shape(const GlobalArray& array) { return listed(array.cell_count(), array.components, array); }
 
 Selection listed_cells(const Box& slab, const GlobalArray& array) {
-  if (slab.empty()) return {};
+  // A patchwork has many small boxes, each in one piece in the file, so collective output would only add waits.
+  Selection cells{.independent = array.patchwork != nullptr};
+  if (slab.empty()) return cells;
   Box whole{{}, array.size};
   Index start = 0;
   if (array.patchwork) {
@@ -86,10 +88,14 @@ Selection listed_cells(const Box& slab, const GlobalArray& array) {
     whole = array.patchwork->boxes.boxes()[number];
     start = array.patchwork->starts[number];
   }
-  const Shape first = listed(start + whole.offset_of(slab.lo), 0, array);
-  if (slab.size().x == whole.size().x) return {first, listed(slab.volume(), array.components, array)};
-  return {first, listed(slab.size().x, array.components, array), listed(whole.size().x, array.components, array),
-          listed(slab.size().y * slab.size().z, 1, array)};
+  const bool is_one_stretch = slab.size().x == whole.size().x;
+  cells.start = listed(start + whole.offset_of(slab.lo), 0, array);
+  cells.length = listed(is_one_stretch ? slab.volume() : slab.size().x, array.components, array);
+  if (!is_one_stretch) {
+    cells.stride = listed(whole.size().x, array.components, array);
+    cells.count = listed(slab.size().y * slab.size().z, 1, array);
+  }
+  return cells;
 }
 
 hid_t stored_type(NumberType type) {
@@ -208,7 +214,7 @@ void Object::write(const Selection& selection, std::span<const double> values) c
   std::copy(values.begin(), values.end(), converted.begin());
   checked(H5Tconvert(H5T_NATIVE_DOUBLE, *type, values.size(), converted.data(), nullptr, H5P_DEFAULT));
   const auto transfer = own(H5Pcreate(H5P_DATASET_XFER));
-  if (parallel_) checked(H5Pset_dxpl_mpio(*transfer, H5FD_MPIO_COLLECTIVE));
+  if (parallel_ && !selection.independent) checked(H5Pset_dxpl_mpio(*transfer, H5FD_MPIO_COLLECTIVE));
   errno = 0;
   checked(H5Dwrite(*id_, *type, *in_memory, *in_file, *transfer, converted.data()));
 }

@@ -23,6 +23,7 @@ struct Selection {
   Shape length;
   Shape stride;  ///< May be left out, with `count`, for one stretch.
   Shape count;
+  bool independent = false;  ///< Written without waiting for the other ranks, which must agree on this.
 };
 
 /// A file, a group or a dataset. Copies refer to the same object, which is closed with the last of them.

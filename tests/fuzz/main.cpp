@@ -11,10 +11,10 @@ int main(int argc, char** argv) try {
   const std::chrono::seconds duration(argc > 1 ? std::stoi(argv[1]) : 30);
   for (const tacit::FuzzedReader& reader : tacit::fuzzed_readers()) {
     long accepted = 0;
-    unsigned seeds = 0;
-    for (const auto end = Clock::now() + duration; Clock::now() < end; seeds += batch)
-      accepted += tacit::fuzz(reader, seeds, batch).accepted;
-    fmt::print("{}: {} damaged files, of which {} were accepted and the rest refused\n", reader.name, seeds, accepted);
+    unsigned seed = 0;
+    for (const auto end = Clock::now() + duration; Clock::now() < end; seed += batch)
+      accepted += tacit::fuzz(reader, seed, batch).accepted;
+    fmt::print("{}: {} damaged files, of which {} were accepted and the rest refused\n", reader.name, seed, accepted);
   }
   return 0;
 } catch (const std::exception& error) {

@@ -65,10 +65,12 @@ TEST(StlFile, TextIsReadHoweverItIsSpelt) {
     std::string text = any_spelling({"", "\xEF\xBB\xBF", " "}) + any_spelling({"solid", "SOLID"}) + name + line;
     for (const surface::Triangle& triangle : triangles) {
       if (any_flag()) text += fmt::format("end solid{0}{1}Solid{0}{1}", name, line);
-      text += any_spelling({"facet normal 0 0 1", "FACET NORMAL nan -1.#IND 0", "facet"}) + line + "outer  loop" + line;
+      text += fmt::format("{0}{1}outer  loop{1}",
+                          any_spelling({"facet normal 0 0 1", "FACET NORMAL nan -1.#IND 0", "facet"}), line);
       for (const Point& p : {triangle.a, triangle.b, triangle.c})
         text += fmt::format("Vertex {}\t{}  {}{}", spelt(p.x, mark), spelt(p.y, mark), spelt(p.z, mark), line);
-      text += any_spelling({"endloop", "END LOOP"}) + line + any_spelling({"endfacet", "end facet"}) + line;
+      text += any_spelling({"endloop", "END LOOP"}) + line;
+      text += any_spelling({"endfacet", "end facet"}) + line;
     }
     RC_ASSERT(is_refused(text));
     text += any_spelling({"endsolid", "End Solid"}) + name + any_spelling({"", line, line + "\x1A"});
@@ -86,7 +88,8 @@ TEST(TableFile, IsReadHoweverItIsSpelt) {
     std::vector<double> values(any_of(1, 6));
     for (double& value : values) {
       value = any_number();
-      text += spelt(any_number(), mark) + gap + spelt(value, mark) + any_spelling({"", " # note", line}) + line;
+      text += spelt(any_number(), mark) + gap + spelt(value, mark);
+      text += any_spelling({"", " # note", line}) + line;
     }
     RC_ASSERT(table_of(text, "r").column("density") == values);
   });

@@ -64,6 +64,20 @@ void check_links(const Geometry& whole, const Geometry& near, Index3 cell, bool 
   }
 }
 
+void check_row(const Geometry& whole, const Geometry& near, const Box& row, const std::vector<RowPart>& parts) {
+  Index3 cell = row.lo;
+  for (const RowPart& part : parts) {
+    ASSERT_EQ(part.begin, cell.x);
+    for (; cell.x < part.end; ++cell.x) {
+      SCOPED_TRACE(testing::Message() << cell.x << " " << cell.y << " " << cell.z);
+      ASSERT_EQ(part.body, whole.body_at(centre_of(cell)));
+      if (part.body) continue;
+      ASSERT_NO_FATAL_FAILURE(check_links(whole, near.near(single_cell(cell)), cell, part.beside_wall));
+    }
+  }
+  ASSERT_EQ(cell.x, row.hi.x);
+}
+
 TEST(Geometry, RowsCellsAndLinksAgreeWhateverTheSubset) {
   std::mt19937 random(1);
   for (const Scene& scene : scenes()) {
@@ -75,18 +89,8 @@ TEST(Geometry, RowsCellsAndLinksAgreeWhateverTheSubset) {
         const Index3 first{any_cell() / 2 - 1, any_cell(), any_cell()};
         const Box row = single_cell(first).with(0, first.x, size + 1);
         const Geometry near = whole.near(row.grown(3)).near(row);
-        Index3 cell = first;
-        for (const RowPart& part : (n % 2 == 0 ? near : whole).scan_row(first, row.hi.x)) {
-          ASSERT_EQ(part.begin, cell.x);
-          for (; cell.x < part.end; ++cell.x) {
-            SCOPED_TRACE(testing::Message()
-                         << scene.name << " " << level << ": " << cell.x << " " << cell.y << " " << cell.z);
-            ASSERT_EQ(part.body, whole.body_at(centre_of(cell)));
-            if (part.body) continue;
-            ASSERT_NO_FATAL_FAILURE(check_links(whole, near.near(single_cell(cell)), cell, part.beside_wall));
-          }
-        }
-        ASSERT_EQ(cell.x, row.hi.x);
+        SCOPED_TRACE(testing::Message() << scene.name << ", level " << level);
+        ASSERT_NO_FATAL_FAILURE(check_row(whole, near, row, (n % 2 == 0 ? near : whole).scan_row(first, row.hi.x)));
       }
     }
   }

@@ -48,7 +48,7 @@ struct TrtFactors {
     // Rounded so that the factors of M are exact in Real. Otherwise each collision would scale the momentum
     // by 1 ± ε, which in single precision rivals the viscous drag of a wide channel.
     constexpr Real epsilon = std::numeric_limits<Real>::epsilon();
-    constexpr Real quantum = epsilon * (weight_denominator(Q) / 3);
+    constexpr Real quantum = epsilon * weight_denominator(Q) / 3;
     const V odd_units = (odd_rate * V(1 / quantum) + V(1 / epsilon)) - V(1 / epsilon);
     const V half(0.5F);
     keep_rest = V(1.0F) - even_rate;

@@ -12,7 +12,7 @@ constexpr const char* pressure_unit = "mass/(length time^2)";
 
 /// `cells(slab, fluid)` gives something for each cell, and `value(that, component)` what the file holds.
 template <class Cells, class Value>
-GlobalArray derived(const LevelArrays& level, GlobalArray described, int components, Cells cells, Value value) {
+GlobalArray derived(const LevelArrays& level, const GlobalArray& described, int components, Cells cells, Value value) {
   constexpr Index part_cells = 1 << 14;  // keeps what `cells` gives in the cache
   const auto fill = [=, &layout = level.tier().mesh.layout](const Box& slab, std::span<const Stretch> /*fluid*/,
                                                             std::span<double> values) {
@@ -22,7 +22,7 @@ GlobalArray derived(const LevelArrays& level, GlobalArray described, int compone
       }
     }
   };
-  return level.array(std::move(described), components, fill);
+  return level.array(described, components, fill);
 }
 
 void add_moments(std::vector<GlobalArray>& arrays, const LevelArrays& level, Index step) {
@@ -82,7 +82,7 @@ void add_means(std::vector<GlobalArray>& arrays, const LevelArrays& level) {
         for (std::size_t n = 0; n < column.size(); ++n) values[n * components + component] = unit * column[n];
       }
     };
-    arrays.push_back(level.array(std::move(described), components, fill));
+    arrays.push_back(level.array(described, components, fill));
   };
   std::vector<int> velocity(units.dimensions);
   for (int axis = 0; axis < units.dimensions; ++axis) velocity[axis] = MeanArrays::velocity(axis);
