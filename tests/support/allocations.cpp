@@ -12,9 +12,13 @@ bool (*ignored)() = nullptr;
 long tacit::allocation_count() { return allocations; }
 void tacit::ignore_allocations_while(bool (*condition)()) { ignored = condition; }
 
-void* operator new(std::size_t size) {
+void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
   if (ignored == nullptr || !ignored()) allocations.fetch_add(1, std::memory_order_relaxed);
-  if (void* memory = std::malloc(size + 1)) return memory;
+  return std::malloc(size + 1);
+}
+
+void* operator new(std::size_t size) {
+  if (void* memory = operator new(size, std::nothrow)) return memory;
   throw std::bad_alloc();
 }
 
