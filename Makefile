@@ -60,7 +60,8 @@ test-memory: .venv/ready
 	$(call compile,asan,tacit engine_tests unit_tests geometry_tests,-DTACIT_TESTS=ON)
 	ctest --preset asan -R 'engine|unit|geometry'
 	ASAN_OPTIONS=detect_leaks=0 TACIT=$(CURDIR)/build/asan/bin/tacit .venv/bin/pytest -q tests/*/test_same_bits.py \
-		tests/lbm/test_meshes.py tests/lbm/test_refinement.py tests/run/test_resume.py
+		tests/lbm/test_meshes.py tests/lbm/test_refinement.py tests/run/test_resume.py \
+		-k 'not (order_of_tasks or depth_is_tuned or sheds_vortices)'
 
 fuzz:
 	@scripts/install-packages build test

@@ -26,8 +26,12 @@ if(with_cuda)
     message(FATAL_ERROR "The GPU back end needs CUDA 12 or newer. Configure with -DTACIT_CUDA=OFF to build without it.")
   endif()
 
-  # Where cuFFT is looked for if the loader does not find it.
+  # CMake 3.25.1 fails on a toolkit without nvToolsExt, unless the project asks for an older CMake.
+  set(minimum ${CMAKE_MINIMUM_REQUIRED_VERSION})
+  set(CMAKE_MINIMUM_REQUIRED_VERSION 3.24)
   find_package(CUDAToolkit REQUIRED)
+  set(CMAKE_MINIMUM_REQUIRED_VERSION ${minimum})
+  # Where cuFFT is looked for if the loader does not find it.
   target_compile_definitions(tacit_settings INTERFACE
     "$<$<COMPILE_LANGUAGE:CUDA>:TACIT_CUDA_LIBRARIES=\"${CUDAToolkit_LIBRARY_DIR}\">")
 
