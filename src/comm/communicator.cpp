@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdlib>
 #include <numeric>
+#include <random>
 
 #include "core/errors.hpp"
 
@@ -21,12 +22,20 @@ T reduce(T value, MPI_Datatype type, MPI_Op operation, MPI_Comm ranks) {
   return value;
 }
 
+/// A folder for Open MPI to make and remove. By default lone processes share one, and remove it under each other.
+std::string own_session_folder() {
+  const char* base = std::getenv("OMPI_MCA_orte_tmpdir_base");
+  if (base == nullptr) base = std::getenv("TMPDIR");
+  return std::string(base != nullptr ? base : "/tmp") + "/tacit-mpi." + std::to_string(std::random_device()());
+}
+
 /// Started without a launcher, Open MPI would spawn a daemon and probe for networks that one process cannot use.
 void keep_a_lone_process_quick() {
   for (const char* sign_of_a_launcher : {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
     if (std::getenv(sign_of_a_launcher) != nullptr) return;
   }
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  setenv("OMPI_MCA_orte_top_session_dir", own_session_folder().c_str(), 0);
   setenv("OMPI_MCA_pml", "ob1", 0);
   setenv("OMPI_MCA_btl", "self", 0);
 }

@@ -1,6 +1,7 @@
 import os
 import pty
 import re
+import socket
 import subprocess
 import tomllib
 
@@ -19,6 +20,13 @@ def test_info(tacit):
     text = tacit("info").stdout
     assert text.startswith(tacit("--version").stdout)
     assert all(heading in text for heading in ("instruction set", "MPI", "devices"))
+
+
+def test_a_lone_process_needs_no_folder_that_others_share_and_leaves_none(tacit, tmp_path):
+    shared = tmp_path / f"ompi.{socket.gethostname().partition('.')[0]}.{os.geteuid()}"
+    shared.touch()  # as unusable as when a neighbour has just removed it
+    tacit("info", env={"TMPDIR": str(tmp_path)})
+    assert list(tmp_path.iterdir()) == [shared]
 
 
 @pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.toml")), ids=lambda path: path.stem)
