@@ -139,9 +139,9 @@ std::vector<FuzzedReader> fuzzed_readers() {
            read_namelist}};
 }
 
-FuzzOutcome fuzz(const FuzzedReader& reader, unsigned first_seed, unsigned seeds) {
+FuzzOutcome fuzz(const FuzzedReader& reader, unsigned first_seed, unsigned count) {
   FuzzOutcome outcome;
-  for (unsigned seed = first_seed; seed < first_seed + seeds; ++seed) {
+  for (unsigned seed = first_seed; seed < first_seed + count; ++seed) {
     std::mt19937 random(seed);
     std::string bytes = reader.samples[random() % reader.samples.size()];
     for (auto wounds = 1 + random() % (1U << random() % 5); wounds > 0; --wounds) damage(bytes, reader, random);

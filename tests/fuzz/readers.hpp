@@ -26,7 +26,7 @@ struct FuzzOutcome {
 std::vector<FuzzedReader> fuzzed_readers();
 
 /// Tries one damaged sample for each seed. A failure is a std::logic_error that names the seed.
-FuzzOutcome fuzz(const FuzzedReader& reader, unsigned first_seed, unsigned seeds);
+FuzzOutcome fuzz(const FuzzedReader& reader, unsigned first_seed, unsigned count);
 
 std::string binary_stl(const std::vector<surface::Triangle>& triangles, std::string header);
 /// By way of a temporary file.

@@ -82,7 +82,7 @@ void add_means(std::vector<GlobalArray>& arrays, const LevelArrays& level) {
         for (std::size_t n = 0; n < column.size(); ++n) values[n * components + component] = unit * column[n];
       }
     };
-    arrays.push_back(level.array(described, components, fill));
+    arrays.push_back(level.array(std::move(described), components, fill));
   };
   std::vector<int> velocity(units.dimensions);
   for (int axis = 0; axis < units.dimensions; ++axis) velocity[axis] = MeanArrays::velocity(axis);
