@@ -1,10 +1,6 @@
 """report.html, made from synthetic folders and opened in a headless browser."""
 
-import base64
-import csv
-import json
 import re
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.request import url2pathname
@@ -12,169 +8,23 @@ from urllib.request import url2pathname
 import h5py
 import numpy as np
 import pytest
-from selenium import webdriver
 from selenium.webdriver import Keys
 
+from tests.report.folders import (
+    HOSTILE,
+    edit_json,
+    make_run,
+    make_scan,
+    write_as_levels,
+    write_history,
+    write_snapshots,
+    write_timeline,
+)
 from validation.program import EXAMPLES
 
-HOSTILE = """</title></pre><script>throw 1</script><img src=x> &amp; "a", 'b' {} Schäfer 渦"""
 BODY_ON_DIVERGING_MAP = [45, 49, 56]
 NOT_FINITE = [255, 0, 255]
 HISTORY_TICKS = ".charts:has(+ h2 + .charts) .y-ticks"  # the profiles follow
-
-
-@pytest.fixture(scope="module")
-def browser():
-    # Given no driver, Selenium would try to download one.
-    driver = shutil.which("chromedriver")
-    assert driver, "these tests need Chromium and its driver (Debian: chromium, chromium-driver)"
-    options = webdriver.ChromeOptions()
-    for argument in ["--headless", "--no-sandbox", "--disable-dev-shm-usage", "--host-resolver-rules=MAP * ~NOTFOUND"]:
-        options.add_argument(argument)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
-        yield chrome
-
-
-class Page:
-    """Opening one checks what must hold for every page."""
-
-    def __init__(self, browser, path):
-        self.browser = browser
-        path.read_text(encoding="utf-8")  # strictly
-        browser.get_log("performance")
-        browser.get(path.as_uri())
-        events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
-        urls = {event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"}
-        assert {url for url in urls if not url.startswith(("data:", "chrome"))} == {path.as_uri()}
-        assert browser.get_log("browser") == []
-        assert len(self.all("script")) == 1
-        assert browser.execute_script("return [...document.images].every(image => image.naturalWidth > 0)")
-        for width in [400, 1200]:
-            metrics = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
-            browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
-            assert browser.execute_script(
-                """document.querySelectorAll("details").forEach(details => details.open = true);
-                return document.documentElement.scrollWidth <= document.documentElement.clientWidth"""
-            )
-
-    def all(self, selector):
-        return self.browser.find_elements("css selector", selector)
-
-    def texts(self, selector):
-        script = "return [...document.querySelectorAll(arguments[0])].map(element => element.textContent)"
-        return self.browser.execute_script(script, selector)
-
-    def facts(self, selector):
-        return dict(zip(self.texts(f"{selector} dt"), self.texts(f"{selector} dd"), strict=True))
-
-    def ticks(self, selector):
-        return [float(text.replace("−", "-")) for text in self.texts(f"{selector} text")]
-
-    def pictures(self):
-        """The visible ones, as arrays of (row from the bottom, column, colour)."""
-        script = """return [...document.images].filter(image => image.offsetWidth > 0).map(image => {
-            const [width, height] = [image.naturalWidth, image.naturalHeight];
-            const context = new OffscreenCanvas(width, height).getContext("2d");
-            context.drawImage(image, 0, 0);
-            const bytes = context.getImageData(0, 0, width, height).data;
-            return [width, btoa(Array.from(bytes, byte => String.fromCharCode(byte)).join(""))];
-        })"""
-        return [
-            np.frombuffer(base64.b64decode(data), np.uint8).reshape(-1, width, 4)[::-1, :, :3].astype(int)
-            for width, data in self.browser.execute_script(script)
-        ]
-
-
-@pytest.fixture
-def report(tacit, browser):
-    def call(folder):
-        tacit("report", folder)
-        assert list(folder.glob("*.tmp")) == []
-        return Page(browser, folder / "report.html")
-
-    return call
-
-
-def write_json(path, value):
-    path.write_text(json.dumps(value, ensure_ascii=False), encoding="utf-8")
-
-
-def edit_json(path, **changes):
-    write_json(path, json.loads(path.read_text(encoding="utf-8")) | changes)
-
-
-def write_csv(path, names, rows):
-    path.parent.mkdir(exist_ok=True)
-    with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file, lineterminator="\n").writerows([names, *rows])
-
-
-def write_history(folder, values, name="post.drag"):
-    write_csv(folder / "history.csv", ["step", "time", name], [(n, n / 100, value) for n, value in enumerate(values)])
-
-
-def write_snapshots(folder, cells=(40, 20), count=3, dtype="f8"):
-    """Rigid rotation about z, with a vorticity of 0, 2, 4 and so on; a body fills the lowest corner."""
-    (folder / "fields").mkdir(exist_ok=True)
-    scales = [(np.arange(size) + 0.5) / 20 for size in cells]
-    x, y = np.meshgrid(*scales[::-1], indexing="ij")[::-1][:2]
-    solid = (x < 0.2) & (y < 0.2)
-    files = [{"name": f"flow_{n}.hdf", "time": n / 2} for n in range(count)]
-    for n, entry in enumerate(files):
-        with h5py.File(folder / "fields" / entry["name"], "w") as file:
-            file.update(zip("xyz", scales, strict=False))
-            file["velocity"] = (n * np.stack([-y, x, 0 * x], axis=-1) * ~solid[..., None]).astype(dtype)
-            file["vorticity"] = (np.ones_like(x)[..., None] * [0, 0, 2 * n]).astype(dtype)
-            file["pressure"] = (n * (x - x.mean())).astype(dtype)
-            file["solid"] = solid.astype("u1")
-    write_json(folder / "fields/flow.hdf.series", {"file-series-version": "1.0", "files": files})
-
-
-def write_timeline(folder, name="sweep", tasks=3):
-    """In each of two steps, a message is in flight during the first half of the work."""
-    events = []
-    for rank, step in np.ndindex(2, 2):
-        task = {"name": name, "pid": rank, "tid": 0, "args": {"step": step}}
-        events += [task | {"ph": "X", "ts": 100 * (step + n / tasks), "dur": 99 / tasks} for n in range(tasks)]
-        message = task | {"name": "halo", "id": f"{rank}.{step}"}
-        events += [message | {"ph": "b", "ts": 100 * step}, message | {"ph": "e", "ts": 100 * step + 50}]
-    write_json(folder / "timeline.json", {"tacit_format": "trace", "format_version": [1, 0], "traceEvents": events})
-
-
-def make_run(folder, title="A whirl", name="post"):
-    folder.mkdir()
-    (folder / "case.toml").write_text(f"title = '''{title}'''\n", encoding="utf-8")
-    write_history(folder, np.sin(np.arange(101) / 5), f"{name}.drag")
-    write_snapshots(folder)
-    write_timeline(folder, name)
-    write_csv(folder / "lines/cut.csv", ["x", "y", "pressure"], [(0.5, n / 10, n * n) for n in range(11)])
-    pictures = [
-        {"title": "Speed", "array": "velocity", "derive": "magnitude", "signed": False},
-        {"title": "Vorticity", "array": "vorticity", "derive": "normal", "signed": True},
-        {"title": name, "array": "pressure", "derive": "none", "signed": True},
-    ]
-    panels = [{"title": "Pressure", "columns": ["pressure"]}]
-    plots = {
-        "tacit_format": "plots",
-        "format_version": [1, 0],
-        "solver": "lbm",
-        "title": title,
-        "last_step": 200,
-        "end_time": 2.0,
-        "average_from": 0.5,
-        "facts": [[name, title]],
-        "headline": [{"label": f"{name}: {key}", "result": ["bodies", name, key]} for key in ["drag", "force", "St"]],
-        "histories": [{"title": name, "columns": [f"{name}.drag"]}],
-        "fields": {"series": "fields/flow.hdf.series", "mask": "solid", "pictures": pictures},
-        "profiles": [{"title": name, "file": "lines/cut.csv", "coordinates": ["x", "y"], "panels": panels}],
-    }
-    write_json(folder / "plots.json", plots)
-    performance = {"loop_seconds": 4.0, "communication_seconds": 2.0, "exposed_communication_seconds": 1.0}
-    results = {"bodies": {name: {"drag": 3.25, "force": [1, -2e-7], "St": None}}, "modes": [{"converged": True}]}
-    summary = {"format": 1, "status": "finished", "steps": 100, "time": 1.0}
-    write_json(folder / "summary.json", summary | {"performance": performance, "results": results})
-    return folder
 
 
 @pytest.fixture
@@ -214,33 +64,6 @@ def test_pictures_show_the_values_the_right_way_up(report, folder, dtype):
     assert page.ticks(".picture:nth-child(2) .colour-bar") == [-4, -2, 0, 2, 4]
     assert pressure[-1, 0, 2] > pressure[-1, -1, 2]
     assert speed[-1, -1].sum() > speed[-1, 0].sum()
-
-
-def write_as_levels(path, dimensions):
-    """Stores a snapshot anew: its fine cells in two boxes of level 2, and each fourth one elsewhere, on level 0."""
-    with h5py.File(path) as file:
-        arrays = {
-            name: np.array(file[name], ndmin=3 + (name == "velocity")) for name in ("velocity", "pressure", "solid")
-        }
-    arrays["vorticity"] = arrays["pressure"][..., None] * [0, 1, -1]
-    depth = len(arrays["solid"])
-    coarse_top = (depth - 1) // 4
-    boxes = {
-        0: [[4, 9, 0, 4, 0, coarse_top], [0, 3, 3, 4, 0, coarse_top]],
-        1: [],
-        2: [[8, 15, 0, 11, 0, depth - 1], [0, 7, 0, 11, 0, depth - 1]],
-        3: [],
-    }
-    with h5py.File(path, "w") as file:
-        cells = [10, 5, depth // 4][:dimensions]
-        file.attrs.update(levels=4, domain_min=[0.0] * dimensions, domain_cells=cells, cell_size=0.2)
-        for level, listed in boxes.items():
-            file[f"level{level}/boxes"] = np.array(listed, "i4").reshape(-1, 6)
-            for name, fine in arrays.items():
-                values = fine[::4, ::4, ::4] if level == 0 else fine
-                parts = [values[z : top + 1, y : back + 1, x : end + 1] for x, end, y, back, z, top in listed]
-                flat = [part.reshape(-1, *fine.shape[3:]) for part in parts or [values[:0]]]
-                file[f"level{level}/{name}"] = np.concatenate(flat)
 
 
 @pytest.mark.parametrize("cells", [(40, 20), (40, 20, 8)])
@@ -407,23 +230,6 @@ def test_long_history_keeps_its_peak_but_not_its_start_up_spike(report, folder):
     assert 5 <= max(page.ticks(HISTORY_TICKS)) < 6
     assert "off the scale" in page.texts(".chart .remark")[0]
     assert len(page.all(".curve")[0].get_attribute("d")) < 25_000
-
-
-def make_scan(folder, first_values, title="A scan"):
-    """Two curves. The second run has failed, and the last is yet to come."""
-    folder.mkdir()
-    rows = []
-    for n, (first, second) in enumerate((first, second) for first in first_values for second in ["'-x", HOSTILE]):
-        status = {1: "failed", 2 * len(first_values) - 1: "pending"}.get(n, "finished")
-        rows.append([first, second, f"run #{n}?", status, *([n / 10, 1] if status == "finished" else ["", ""])])
-        if status != "pending":
-            (folder / rows[-1][2]).mkdir()
-            (folder / rows[-1][2] / "report.html").touch()
-    keys = ["fluid.viscosity", "title"]
-    write_csv(folder / "scan.csv", [*keys, "folder", "status", "bodies.a,b.drag", "mass_drift"], rows)
-    scan = {"tacit_format": "scan", "format_version": [1, 0], "title": title, "keys": keys}
-    write_json(folder / "scan.json", scan | {"headline": [{"label": "Drag", "column": "bodies.a,b.drag"}]})
-    return folder
 
 
 @pytest.mark.parametrize(
