@@ -112,6 +112,8 @@ def own_shm(tmp_path):
 
     def start(size):
         script = f'mount -t tmpfs -o size={size} tmpfs /dev/shm || exit 125; "$@"; status=$?; '
+        # The launcher may return while the ranks that it has killed still hold their memory.
+        script += "for _ in $(seq 50); do [ $(df --output=used /dev/shm | tail -n 1) = 0 ] && break; sleep 0.1; done; "
         script += "df --output=used /dev/shm >used; ls -A /dev/shm >names; exit $status"
         elsewhere = [f"OMPI_MCA_btl_vader_backing_directory={tmp_path}", "UCX_TLS=self,sysv"]
         return ["unshare", "--mount", "--map-root-user", "sh", "-c", script, "sh", "env", *elsewhere]
