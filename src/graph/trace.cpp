@@ -7,12 +7,12 @@
 
 namespace tacit {
 
-Trace::Trace(const Graph& graph, std::size_t capacity) : graph_(graph) {
+Trace::Trace(const Graph& graph, std::size_t capacity) : graph_(graph), capacity_(capacity) {
   events_.reserve(std::max(capacity, graph.tasks().size()));
 }
 
 bool Trace::begin_replay(int task_count, Index first_step) {
-  full_ = full_ || events_.size() + task_count > events_.capacity();
+  full_ = full_ || (!events_.empty() && events_.size() + task_count > capacity_);
   if (full_) return false;
   replay_start_ = events_.size();
   first_step_ = first_step;

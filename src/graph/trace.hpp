@@ -40,6 +40,7 @@ class Trace {
   };
 
   const Graph& graph_;
+  std::size_t capacity_;
   std::vector<Event> events_;
   std::size_t replay_start_ = 0;
   std::size_t first_replay_events_ = 0;

@@ -39,8 +39,9 @@ def test_with_messages_a_step_costs_two_launches(tacit):
         assert len(counters) == 2
         return [sum(rank[name] for rank in counters) / 2 for name in ("graph_launches", "device_allocations")]
 
-    # The first steps are traced, kernel by kernel. A replay adds two launches, for its drive and first packing.
-    (few, allocations), (many, more_allocations) = launches(48), launches(112)
+    # The first 8 steps are traced, kernel by kernel. A replay adds two launches, for its drive and first packing.
+    # Replays take 8 to 32 steps, as the clock decides, so the short run has room for just one.
+    (few, allocations), (many, more_allocations) = launches(16), launches(80)
     assert 2 * 64 < many - few <= 2 * 64 + 2 * 64 / 8
     assert more_allocations == allocations
 
