@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.lbm import spread
+from validation.flux_tube import grid
 from validation.program import EXAMPLES, PROGRAM, ROOT, launcher, summary_of_run
 
 NONLINEAR = EXAMPLES / "speed-flux-tube.toml"
@@ -15,7 +16,7 @@ WORK: dict[str, tuple[Path, Mapping[str, object]]] = {
     "speed-flux-tube, f32": (NONLINEAR, {"execution.precision": "f32"}),
     "cyclone-linear": (
         EXAMPLES / "cyclone-linear.toml",
-        {"time.step": 0.01, "time.steps": 150, "output.history_every": 0},
+        {**grid(3, 96, 48, 16), "time.step": 0.01, "time.steps": 150, "output.history_every": 0},
     ),
 }
 

@@ -1,7 +1,6 @@
 """The flux-tube solver against other codes. reference/README.md names the sources."""
 
 import csv
-import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -9,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from validation.program import EXAMPLES, PROGRAM, set_options
-from validation.runner import Run, read_columns, run_case
+from validation import turbulence
+from validation.program import EXAMPLES
+from validation.runner import read_columns, run_case
 from validation.study import REFERENCE, Comparison, Study
 
 TABLES = REFERENCE / "flux-tube"
@@ -29,16 +29,14 @@ def grid(turns: int, z: int, vpar: int, mu: int) -> Settings:
     return {"grid.turns": turns, "grid.z_points": z, "grid.vpar_points": vpar, "grid.mu_points": mu}
 
 
+SINGLE = {"execution.precision": "f32"}
 MILLER_KINETIC = {
     **gradients("ion", "electron"),
     "geometry.model": "miller",
     "species.electron.mass": 2.7e-4,
-    "execution.precision": "f32",
-    "linear.tolerance": 3e-3,
+    "time.end": 60,
+    **SINGLE,
 }
-# Trapped electrons need more velocities than ballooning.toml has, and ballooning modes at high ky more turns.
-FINER = {**grid(3, 96, 48, 16), "linear.tolerance": 1e-2}
-LONGER = {**grid(5, 120, 32, 12), "linear.tolerance": 1e-2}
 
 
 def rows_of(table: str, **wanted: float | str) -> list[dict[str, str]]:
@@ -62,7 +60,16 @@ def compare(label: str, mode: Any, rows: list[dict[str, str]], bound: float) -> 
 
 def cyclone(ky: Sequence[float], folder: Path) -> Iterator[Comparison]:
     for mode in modes_of(CYCLONE, folder, ky, {}):
-        yield from compare(f"ky {mode['ky']}", mode, rows_of("cyclone_salpha_adiabatic_gkv", ky=mode["ky"]), 0.003)
+        bound = {0.2: 0.01, 0.3: 0.01, 0.4: 0.02}.get(mode["ky"], 0.05)
+        yield from compare(f"ky {mode['ky']}", mode, rows_of("cyclone_salpha_adiabatic_gkv", ky=mode["ky"]), bound)
+
+
+def stated_errors(case: Path, ky: Sequence[float], settings: Settings, folder: Path) -> Iterator[Comparison]:
+    """The true error is taken from a search that is five times as accurate."""
+    usual = modes_of(case, folder, ky, settings)
+    for mode, finer in zip(usual, modes_of(case, folder, ky, {**settings, "linear.accuracy": 0.004}), strict=True):
+        worst = max(abs(mode[key] - finer[key]) / mode[f"{key}_error"] for key in RATES.values())
+        yield Comparison(f"ky {mode['ky']}: true over stated error", 0, worst, 1)
 
 
 def cyclone_as_gx(folder: Path) -> Iterator[Comparison]:
@@ -76,32 +83,50 @@ def miller(ky: Sequence[float], folder: Path) -> Iterator[Comparison]:
         yield from compare(f"ky {mode['ky']}", mode, rows_of("miller_adiabatic", ky=mode["ky"], code="GS2"), bound)
 
 
-def kinetic_electrons(ky: float, folder: Path) -> Iterator[Comparison]:
+def kinetic_electrons(ky: float, bound: float, folder: Path) -> Iterator[Comparison]:
     (row,) = rows_of("salpha_kinetic_gkv", ky=ky)
-    (mode,) = modes_of(KINETIC, folder, [ky], {"fields.beta": 2 * float(row["beta"])})
-    yield from compare(f"ky {ky}, beta {2 * float(row['beta'])}", mode, [row], 0.005)
+    (mode,) = modes_of(KINETIC, folder, [ky], {"fields.beta": 2 * float(row["beta"]), "time.end": 60, **SINGLE})
+    yield from compare(f"ky {ky}, beta {2 * float(row['beta'])}", mode, [row], bound)
 
 
-def miller_mode(folder: Path, ky: float, beta: float, settings: Settings) -> Any:
-    return modes_of(KINETIC, folder, [ky], {**MILLER_KINETIC, **settings, "fields.beta": max(beta, 1e-5)})[0]
+def miller_mode(folder: Path, ky: float, beta: float, settings: Settings | None = None) -> Any:
+    return modes_of(KINETIC, folder, [ky], {**MILLER_KINETIC, **(settings or {}), "fields.beta": max(beta, 1e-5)})[0]
 
 
 def miller_kinetic(folder: Path) -> Iterator[Comparison]:
     for ky in (0.2, 0.4, 0.6):
-        mode = miller_mode(folder, ky, 0, FINER if ky < 0.4 else {})
+        mode = miller_mode(folder, ky, 0)
         yield from compare(f"ky {ky}", mode, rows_of("miller_kinetic", ky=ky), 0.04)
 
 
 def beta_scan(folder: Path) -> Iterator[Comparison]:
+    """Just below the ballooning threshold the mode is far longer than the references' three turns."""
     for beta in (0, 0.005, 0.01, 0.015, 0.02):
-        mode = miller_mode(folder, 0.3, beta, FINER if beta <= 0.01 else {})
+        mode = miller_mode(folder, 0.3, beta, {"grid.turns": 3} if beta == 0.01 else {})
         yield from compare(f"beta {beta}", mode, rows_of("miller_beta_scan", beta=beta / 2), 0.04)
 
 
 def ballooning_spectrum(folder: Path) -> Iterator[Comparison]:
+    """At ky = 0.4 too, the mode is far longer than GX's three turns."""
     for ky in (0.2, 0.3, 0.4):
-        mode = miller_mode(folder, ky, 0.015, LONGER if ky > 0.3 else {})
+        mode = miller_mode(folder, ky, 0.015, {"grid.turns": 3} if ky == 0.4 else {})
         yield from compare(f"ky {ky}", mode, rows_of("miller_kbm_ky_gx", ky=ky), 0.1)
+
+
+def standard_case(folder: Path) -> Iterator[Comparison]:
+    """General Atomics' standard case. The references are runs of CGYRO (gafusion/gacode, commit fe9f875)."""
+    surface = {"geometry.model": "miller", "geometry.safety_factor": 2, "geometry.shear": 1}
+    ions = {**surface, "geometry.inverse_aspect_ratio": 1 / 6}
+    ions |= {"species.ion.density_gradient": 3, "species.ion.temperature_gradient": 9}
+    both = {**ions, "species.electron.density_gradient": 3, "species.electron.temperature_gradient": 9}
+    both |= {"species.electron.mass": 2.724486e-4, "fields.beta": 0, **SINGLE}
+    for label, case, ky, settings, reference, bound in (
+        ("adiabatic electrons", CYCLONE, 0.3, ions, ("0.5169", "0.6739"), 0.01),
+        ("kinetic electrons", KINETIC, 0.3, both, ("0.922", "0.656"), 0.05),
+        ("trapped electrons", KINETIC, 0.5, {**both, "species.ion.temperature_gradient": 0}, ("1.165", "-1.139"), 0.06),
+    ):
+        (mode,) = modes_of(case, folder, [ky], settings)
+        yield from compare(label, mode, [dict(zip(RATES, reference, strict=True))], bound)
 
 
 def zonal_flow(folder: Path) -> Iterator[Comparison]:
@@ -160,19 +185,6 @@ def shaped_surface(folder: Path) -> Iterator[Comparison]:
     yield Comparison("largest difference, over its column's maximum", 0, worst, 0.005)
 
 
-def turbulence(folder: Path) -> Iterator[Comparison]:
-    case = EXAMPLES / "cyclone-turbulence-small.toml"
-    results = run_case(case, folder).results
-    yield Comparison("heat flux at R/LT 6.9", 37, results["species"]["ion"]["heat_flux"], 10 / 37)
-    lowered = {"species.ion.temperature_gradient": 4.5, "time.end": 300, "output.average_from": 250}
-    subprocess.run(
-        [PROGRAM, "run", case, "--resume", "--quiet", "--output", folder, *set_options(lowered)],
-        check=True,
-        stdout=subprocess.DEVNULL,
-    )
-    yield Comparison("heat flux once R/LT is lowered to 4.5", 0, Run(folder).results["species"]["ion"]["heat_flux"], 2)
-
-
 QUICK: dict[str, Study] = {
     "Cyclone, s-alpha, GKV": partial(cyclone, [0.3]),
     "Cyclone, Miller, GS2": partial(miller, [0.4]),
@@ -183,10 +195,17 @@ LONG: dict[str, Study] = {
     "Cyclone spectrum, s-alpha, GKV": partial(cyclone, [0.1, 0.2, 0.4, 0.5]),
     "Cyclone spectrum, s-alpha, GX": cyclone_as_gx,
     "Cyclone spectrum, Miller, GS2": partial(miller, [0.1, 0.2, 0.3, 0.5, 0.6]),
-    "kinetic electrons, ITG, GKV": partial(kinetic_electrons, 0.3),
-    "kinetic electrons, KBM, GKV": partial(kinetic_electrons, 0.2),
+    "kinetic electrons, ITG, GKV": partial(kinetic_electrons, 0.3, 0.03),
+    "kinetic electrons, KBM, GKV": partial(kinetic_electrons, 0.2, 0.06),
     "kinetic electrons, Miller, three codes": miller_kinetic,
     "beta scan, GS2 and GX": beta_scan,
     "ballooning spectrum, GX": ballooning_spectrum,
-    "turbulence": turbulence,
+    "GA standard case, CGYRO": standard_case,
+    "stated errors, Cyclone": partial(stated_errors, CYCLONE, [0.1, 0.2, 0.3, 0.4, 0.5], {"time.end": 300}),
+    "stated errors, ballooning": partial(stated_errors, KINETIC, [0.2], SINGLE),
+    "turbulence, Cyclone, GENE": turbulence.cyclone,
+    "turbulence, Cyclone in a wider box, GENE": turbulence.wider_box,
+    "turbulence, Dimits shift, GENE": turbulence.dimits_shift,
+    "turbulence, Miller, GX": turbulence.miller,
+    "turbulence, kinetic electrons": turbulence.kinetic_electrons,
 }

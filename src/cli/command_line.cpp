@@ -91,15 +91,21 @@ void add_collective_options(CLI::App& app, bench::CollectiveOptions& options) {
 
 void add_gkv_options(CLI::App& app, Command& command) {
   app.add_option("NAMELIST", command.namelist, "GKV's input file")->required();
-  const auto size = [&](const char* name, Index& value, const char* help) {
-    app.add_option(name, value, help)->check(CLI::Range(1, 1 << 14));
+  const auto size = [&](const char* name, Index& value, int least, const char* help) {
+    return app.add_option(name, value, help)->check(CLI::Range(least, 1 << 14));
+  };
+  const auto parity = [](int remainder, const char* problem) {
+    return CLI::Validator(
+        [=](const std::string& digits) { return (digits.back() - '0') % 2 == remainder ? "" : digits + problem; }, "");
   };
   flux_tube::GkvGrid& grid = command.gkv_grid;
-  size("--kx-modes", grid.kx_modes, "GKV's 2 nx + 1; needed for a nonlinear run");
-  size("--ky-modes", grid.ky_modes, "GKV's global_ny + 1 (default: 13)");
-  size("--z-points", grid.z_points, "GKV's 2 global_nz (default: 32 for each turn)");
-  size("--vpar-points", grid.vpar_points, "GKV's 2 global_nv (default: 48)");
-  size("--mu-points", grid.mu_points, "GKV's global_nm + 1 (default: 16)");
+  size("--kx-modes", grid.kx_modes, 1, "GKV's 2 nx + 1; needed for a nonlinear run")
+      ->check(parity(1, " is even; give GKV's 2 nx + 1"));
+  size("--ky-modes", grid.ky_modes, 2, "GKV's global_ny + 1 (default: 13)");
+  size("--z-points", grid.z_points, 6, "GKV's 2 global_nz (default: chosen by the run)");
+  size("--vpar-points", grid.vpar_points, 6, "GKV's 2 global_nv (default: chosen by the run)")
+      ->check(parity(0, " is odd; give GKV's 2 global_nv"));
+  size("--mu-points", grid.mu_points, 4, "GKV's global_nm + 1 (default: chosen by the run)");
 }
 
 [[noreturn]] void refuse_command(const CLI::App& app, const std::string& word) {

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "core/text.hpp"
+#include "flux_tube/grid_choice.hpp"
 #include "flux_tube/tube_case.hpp"
 
 namespace tacit::flux_tube {
@@ -79,10 +80,7 @@ void read_response(const CaseFile& file, TubeCase& tube) {
 double read_pressure_gradient(const Setting& setting, const TubeCase& tube) {
   if (!setting || setting.node()->kind != CaseNode::Kind::text || lower_case(setting.text()) != "consistent")
     return setting.number(0);
-  double gradient = 0;
-  for (const Species& one : tube.species)
-    gradient -= tube.beta * one.density * one.temperature * (one.density_gradient + one.temperature_gradient);
-  return gradient;
+  return tube.consistent_pressure_gradient();
 }
 
 Geometry read_miller(const Setting& geometry, Surface surface, const TubeCase& tube) {
@@ -108,7 +106,10 @@ void read_geometry(const Setting& geometry, TubeCase& tube, std::vector<std::str
     tube.geometry = tabulated_geometry(geometry, read_pressure_gradient(geometry["pressure_gradient"], tube), warnings);
     return;
   }
-  const Surface surface{geometry["safety_factor"].positive(), geometry["shear"].number(),
+  // The sign of q is that of the plasma's current, and without flows no result depends on it.
+  const Setting q = geometry["safety_factor"];
+  if (q.number() == 0) q.refuse("leaves the field line no length; give q, such as 1.4");
+  const Surface surface{std::abs(q.number()), geometry["shear"].number(),
                         model == "s-alpha" ? radius.not_negative() : radius.positive()};
   if (surface.radius >= 1) radius.refuse("reaches the torus's axis; it is r/R0, so give a value below 1");
   if (model == "s-alpha")
@@ -123,35 +124,71 @@ Index read_points(const Setting& setting, Index least, const char* reason) {
   return points;
 }
 
-Resolution read_resolution(const Setting& grid, Index reach) {
-  const Index turns = grid["turns"].integer(1, 1024, 1);
-  const Resolution resolution{turns,
-                              read_points(grid["z_points"], std::max(2 * reach + 2, 4 * turns),
-                                          "the stencil along z, and four points in a turn"),
-                              read_points(grid["vpar_points"], 6, "the five-point stencil along vpar"),
-                              read_points(grid["mu_points"], 4, "the stencil and the quadrature in mu"),
-                              grid["v_max"].positive(4.5),
-                              grid["chain_ends"].choice<ChainEnds>({{"auto", ChainEnds::automatic},
-                                                                    {"outflow", ChainEnds::outflow},
-                                                                    {"zero", ChainEnds::zero},
-                                                                    {"mixed", ChainEnds::mixed}},
-                                                                   ChainEnds::automatic)};
-  if (resolution.v_points % 2 != 0)
-    grid["vpar_points"].refuse(fmt::format("must be even; give {}", resolution.v_points + 1));
-  if (resolution.v_max > 8)
+GivenGrid read_grid(const Setting& grid) {
+  const auto points = [&](const char* key, Index least, const char* reason) {
+    return grid[key] ? std::optional(read_points(grid[key], least, reason)) : std::nullopt;
+  };
+  GivenGrid given;
+  if (grid["turns"]) given.turns = grid["turns"].integer(1, 1024);
+  given.z_points = points("z_points", std::max<Index>(6, 4 * given.turns.value_or(1)),
+                          "the stencil along z, and four points in a turn");
+  given.v_points = points("vpar_points", 6, "the five-point stencil along vpar");
+  given.mu_points = points("mu_points", 4, "the stencil and the quadrature in mu");
+  if (grid["v_max"]) given.v_max = grid["v_max"].positive();
+  if (given.v_points.value_or(0) % 2 != 0)
+    grid["vpar_points"].refuse(fmt::format("must be even; give {}", *given.v_points + 1));
+  if (given.v_max > 8)
     grid["v_max"].refuse("lies far beyond the last particle; it is in thermal speeds, so give 4 to 6");
-  return resolution;
+  return given;
 }
 
-LinearModes read_linear(const Setting& linear) {
+/// A key that holds one value for all ky, or a list with one for each.
+std::vector<Setting> for_each_ky(const Setting& setting, std::size_t count) {
+  std::vector<Setting> all = setting.is_list() ? setting.items() : std::vector(count, setting);
+  if (all.size() != count)
+    setting.refuse(fmt::format("does not match the modes; give one value for all, or {}, one for each ky", count));
+  return all;
+}
+
+GivenDissipation read_dissipation(const Setting& dissipation, const TubeCase& tube) {
+  const auto rates = [&](const char* key) -> std::optional<std::vector<double>> {
+    const Setting setting = dissipation[key];
+    const std::size_t count = tube.box ? tube.box->ky_modes : tube.linear.ky.size();
+    // A stored run with other modes is refused later, and for that reason.
+    if (!setting || (setting.is_list() && setting.node()->assumed && setting.items().size() != count))
+      return std::nullopt;
+    std::vector<double> all;
+    for (const Setting& rate : for_each_ky(setting, count)) all.push_back(rate.not_negative());
+    return all;
+  };
+  GivenDissipation given{rates("parallel"), rates("velocity"), {}, dissipation["upwind"].flag(false)};
+  const Setting perpendicular = dissipation["perpendicular"];
+  if (perpendicular) given.perpendicular = perpendicular.not_negative();
+  if (!tube.box && given.perpendicular > 0)
+    perpendicular.refuse("is a rate at the edge of the nonlinear box, and a linear run has none; remove it");
+  return given;
+}
+
+ModeTimes read_times(const CaseFile& file) {
+  ModeTimes times;
+  if (const Setting end = file["time"]["end"]) times.end = end.not_negative();
+  if (const Setting average = file["output"]["average_from"]) times.average_from = average.not_negative();
+  if (const Setting step = file["time"]["step"]) times.longest_step = step.positive();
+  return times;
+}
+
+LinearModes read_linear(const CaseFile& file) {
+  const Setting linear = file["linear"];
   const auto one_or_more = [](const Setting& setting) {
     return setting.is_list() ? setting.items() : std::vector{setting};
   };
-  LinearModes modes{.tolerance = linear["tolerance"].not_negative(1e-3)};
-  const Setting kx = linear["kx"];
+  const double accuracy = linear["accuracy"].positive(0.02);
+  if (accuracy >= 1) linear["accuracy"].refuse("is a share of the complex frequency; for 2 % give 0.02");
+  LinearModes modes{
+      .tolerance = linear["tolerance"].not_negative(accuracy / 20), .accuracy = accuracy, .times = read_times(file)};
   const std::vector<Setting> kys = one_or_more(linear["ky"]);
   if (kys.empty()) linear["ky"].refuse("is empty; list at least one ky");
-  const std::vector<Setting> kxs = kx.is_list() ? kx.items(static_cast<int>(kys.size())) : std::vector(kys.size(), kx);
+  const std::vector<Setting> kxs = for_each_ky(linear["kx"], kys.size());
   for (std::size_t n = 0; n < kys.size(); ++n) {
     modes.ky.push_back(kys[n].not_negative());
     modes.kx.push_back(kxs[n].number(0));
@@ -161,12 +198,24 @@ LinearModes read_linear(const Setting& linear) {
   return modes;
 }
 
-SpectralBox read_box(const Setting& nonlinear, double twist) {
-  SpectralBox box{.ky_min = nonlinear["ky_min"].positive(),
-                  .ky_modes = read_points(nonlinear["ky_modes"], 2, "a nonlinear run"),
-                  .kx_modes = read_points(nonlinear["kx_modes"], 3, "a nonlinear run"),
-                  .box_multiple = nonlinear["box_multiple"].integer(1, most_points, 1),
+/// The box that is square, or else the widest whose kx reach as far as its ky.
+Index usual_box_multiple(const SpectralBox& box, double twist) {
+  const double square = 2 * std::numbers::pi * std::abs(twist);
+  const double reaching = square * static_cast<double>(box.kx_modes - 1) / static_cast<double>(2 * (box.ky_modes - 1));
+  return std::max<Index>(1, std::llround(std::min({square, reaching, static_cast<double>(most_points)})));
+}
+
+SpectralBox read_box(const Setting& nonlinear, const TubeCase& tube) {
+  const auto modes = [&](const char* key, Index least, Index usual) {
+    return nonlinear[key] ? read_points(nonlinear[key], least, "a nonlinear run") : usual;
+  };
+  const double twist = tube.geometry.twist;
+  const Species widest = std::ranges::max(tube.main_species(), {}, &Species::gyroradius_squared);
+  SpectralBox box{.ky_min = nonlinear["ky_min"].positive(0.05 / std::sqrt(widest.gyroradius_squared())),
+                  .ky_modes = modes("ky_modes", 2, 16),
+                  .kx_modes = modes("kx_modes", 3, 63),
                   .twist_phase = nonlinear["twist_phase"].number(0)};
+  box.box_multiple = nonlinear["box_multiple"].integer(1, most_points, usual_box_multiple(box, twist));
   if (box.kx_modes % 2 == 0)
     nonlinear["kx_modes"].refuse(fmt::format("must be odd, as it counts both signs and 0; give {}", box.kx_modes + 1));
   box.kx_min = twist == 0 ? nonlinear["kx_min"].positive(box.ky_min)
@@ -189,7 +238,7 @@ std::vector<std::string> case_keys() {
        {"collisions", {"model"}},
        {"dissipation", {"parallel", "velocity", "perpendicular", "upwind"}},
        {"grid", {"turns", "z_points", "vpar_points", "mu_points", "v_max", "chain_ends"}},
-       {"linear", {"ky", "kx", "tolerance"}},
+       {"linear", {"ky", "kx", "accuracy", "tolerance"}},
        {"nonlinear", {"ky_min", "ky_modes", "kx_min", "kx_modes", "box_multiple", "twist_phase"}},
        {"initial", {"amplitude", "seed"}},
        {"time", {"step"}},
@@ -204,22 +253,18 @@ TubeCase read_tube_case(const CaseFile& file, const RunSettings& settings, std::
   read_geometry(file["geometry"], tube, warnings);
   tube.conserving_collisions =
       file["collisions"]["model"].choice<bool>({{"dougherty", true}, {"lenard-bernstein", false}}, true);
-  const Setting dissipation = file["dissipation"];
-  const bool upwind = dissipation["upwind"].flag(false);
-  tube.dissipation = {dissipation["parallel"].not_negative(upwind ? 0 : 0.1), dissipation["velocity"].not_negative(0),
-                      dissipation["perpendicular"].not_negative(0), upwind};
-  tube.resolution = read_resolution(file["grid"], tube.reach());
-
+  tube.outflow = file["grid"]["chain_ends"].choice<bool>(
+      {{"auto", true}, {"outflow", true}, {"mixed", true}, {"zero", false}}, true);
   if (file["linear"] && file["nonlinear"]) file["nonlinear"].refuse("stands beside [linear]; keep one of the two");
   if (file["nonlinear"]) {
-    tube.box = read_box(file["nonlinear"], tube.geometry.twist);
+    tube.box = read_box(file["nonlinear"], tube);
   } else {
     if (!file["linear"]) file["linear"].refuse("is missing; add a [linear] table with ky, or a [nonlinear] one");
-    tube.linear = read_linear(file["linear"]);
-    if (tube.dissipation.perpendicular > 0)
-      dissipation["perpendicular"].refuse(
-          "is a rate at the edge of the nonlinear box, and a linear run has none; remove it");
+    tube.linear = read_linear(file);
   }
+  tube.dissipation = read_dissipation(file["dissipation"], tube);
+  tube.grid = read_grid(file["grid"]);
+  tube.resolution = first_grid(tube);
   tube.amplitude = file["initial"]["amplitude"].positive(0.01);
   tube.seed = file["initial"]["seed"].integer(0, Index{1} << 52, 1);
   return tube;

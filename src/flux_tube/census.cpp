@@ -88,6 +88,12 @@ double Census::of(Measure measure) const {
   return sum;
 }
 
+double Census::entropy_of_ky(Index j) const {
+  double sum = 0;
+  for (Index s = 0; s < space_->species_count(); ++s) sum += of(entropy, s, j);
+  return sum;
+}
+
 double Census::drive() const {
   double sum = 0;
   for (Index s = 0; s < space_->species_count(); ++s) {

@@ -27,10 +27,12 @@ class Census {
   double of(Measure measure) const;
   double particle_flux(Index species) const { return of(particle_flux_phi, species) + of(particle_flux_a, species); }
   double heat_flux(Index species) const { return of(heat_flux_phi, species) + of(heat_flux_a, species); }
+  double heat_flux(Index species, Index j) const { return of(heat_flux_phi, species, j) + of(heat_flux_a, species, j); }
 
   /// ⟨|φ|²⟩
   double potential_by_ky(Index j) const { return values_[by_ky() + j]; }
   double potential_by_kx(Index i, bool zonal) const { return values_[by_kx(zonal) + i]; }
+  double entropy_of_ky(Index j) const;
   double free_energy() const { return of(entropy) + values_.back(); }
   /// What the gradients feed into the free energy.
   double drive() const;

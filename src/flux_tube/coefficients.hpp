@@ -16,6 +16,16 @@ struct Potentials {
   Complex<Real> a;
 };
 
+/// The weights of h in a plane and in those around it along z.
+template <class Real>
+struct ZStencil {
+  static constexpr int width = 2 * Layout::z_reach + 1;
+
+  std::array<Real, width> streaming;    ///< Per unit v.
+  std::array<Real, width> dissipation;  ///< Per unit rate.
+  Real outflow;                         ///< At the last point of a chain, the rate per unit v, with the sign of its z.
+};
+
 template <class Real>
 struct PlaneConstants {
   int layer;
@@ -23,7 +33,7 @@ struct PlaneConstants {
   int mu;
   Real speed;      ///< u
   Real response;   ///< e/T times the Maxwellian's factor in mu
-  Real streaming;  ///< −u G times that
+  Real upwinding;  ///< Adds to the rate of dissipation along z.
   Real mirror;     ///< u mu G ∂z B
   Real mu_b;       ///< mu B
   Real drift_x;    ///< (T/e) Kx
@@ -32,11 +42,16 @@ struct PlaneConstants {
   Real drive;           ///< ω∗/ky at v = 0
   Real drive_v2;        ///< What multiplies v² in it.
   Real collision_frequency;
-  Real larmor;                                          ///< b/k⊥²
+  Real larmor;  ///< b/k⊥²
+  ZStencil<Real> linked;
+  ZStencil<Real> ending;                                ///< Where a chain ends within reach.
   std::array<Real, 2 * Layout::mu_reach + 1> along_mu;  ///< The stencil of the collisions.
   double weight;                                        ///< Of the quadrature.
   double maxwellian;                                    ///< Its factor in mu.
   double charge;                                        ///< e n times the weight
+
+  /// As mu = 0 is. Nothing depends on such a plane, so it is kept at zero, and its J0 too.
+  TACIT_HD bool is_weightless() const { return weight == 0; }
 };
 
 template <class Real>
@@ -44,8 +59,12 @@ struct ModeConstants {
   Real kx;
   Real ky;
   Real hyperdiffusion;
-  int row;    ///< The local number of its ky.
-  int below;  ///< The modes that it is linked to, or minus a ZStencil::End.
+  Real velocity_dissipation;
+  Real parallel_dissipation;
+  Real most_parallel_dissipation;
+  std::array<Real, 2> most_outflow;  ///< Below and above.
+  int row;                           ///< The local number of its ky.
+  int below;                         ///< The modes that it is linked to, or −1.
   int above;
   Complex<Real> phase;  ///< Of the link above.
   double zonal_gain;    ///< a/⟨p/(p + a)⟩ where electrons short out all but ⟨φ⟩; otherwise 0.
@@ -66,20 +85,10 @@ struct VelocityTable {
   enum Column { v, maxwellian, current, inverse_maxwellian, columns };
 };
 
-/// A five-point stencil along v: its weights for this rank's v and for the ghosts, and what it makes of F and v F.
+/// A five-point stencil along v: its weights for this rank's v and for the ghosts, and what it makes of v F.
 struct VStencil {
-  enum Column { own = 0, ghost = 5, on_maxwellian = 9, on_current, columns };
+  enum Column { own = 0, ghost = 5, on_current = 9, columns };
   enum Kind { derivative, dissipation, collisions, kinds };
-};
-
-/// The stencil along z has weights for f, which depend on v, and weights for J0 φ.
-struct ZStencil {
-  static constexpr int most_reach = 3;
-  static constexpr int width = 2 * most_reach + 1;
-  /// What lies beyond the end of z that is within reach.
-  enum End { link, outflow, zeros, ends };
-  /// The whole; and for the free-energy balance, its dissipation and what the ghosts at a chain's end add.
-  enum Kind { whole, dissipation, chain_end, kinds };
 };
 
 /// Conserving collisions add so many shapes in velocity, each times a moment of h. The first two carry J0 on both
@@ -91,7 +100,6 @@ struct Coefficients {
   Layout layout;
   bool electromagnetic;
   bool rotates;  ///< Some link has a phase.
-  bool dissipates_along_v;
 
   const PlaneConstants<Real>* planes;  ///< These three also have the ghost planes.
   const Real* bessel0;                 ///< By plane and mode.
@@ -100,16 +108,10 @@ struct Coefficients {
   const FieldConstants* field_constants;
   const Real* velocities;
   const Real* v_stencils;
-  const Real* z_stencils;
-  const Real* z_stencils_of_phi;
   const Real* restoring_weights;  ///< A table by layer and mu. Null for Lenard-Bernstein collisions.
   const Real* restoring_shapes;
 
   TACIT_HD const Real* v_stencil(int kind) const { return v_stencils + kind * VStencil::columns * layout.v_stride; }
-  TACIT_HD Index z_stencil(int kind, Index layer, Index species, int end) const {
-    return (((kind * ZStencil::ends + end) * layout.z.size() + layer) * layout.species.size() + species) *
-           ZStencil::width;
-  }
   TACIT_HD Index restoring_table(Index layer, Index mu) const {
     return (layer * layout.mu.size() + mu) * restoring_terms * layout.v_stride;
   }

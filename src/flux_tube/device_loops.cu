@@ -8,8 +8,13 @@ namespace {
 /// and few enough that each has several points to spread the row's set-up over. A sum has one thread, and so one order.
 constexpr int row_sharers = 8;
 
+/// The blocks that a multiprocessor must hold. 0 leaves it to the compiler.
+template <class Pass>
+constexpr int resident_blocks = 0;
+
 template <class Real, int Sharers, class Pass>
-__global__ void __launch_bounds__(gpu::block_threads) visit_rows(const Pass pass, Range items, gpu::StepNumber step) {
+__global__ void __launch_bounds__(gpu::block_threads, resident_blocks<Pass>)
+    visit_rows(const Pass pass, Range items, gpu::StepNumber step) {
   const Index modes = pass.c.layout.modes();
   const Index row = gpu::thread_number() / Sharers;
   if (row < items.size() * modes)
@@ -23,12 +28,16 @@ void launch_rows(const Pass& pass, Range items, const DeviceCall& call) {
               call.step);
 }
 
-template <class Real, bool Electromagnetic, bool Extras>
-struct AdvanceMoving : AdvanceAs<Real, Electromagnetic, Extras> {
+template <class Real, bool Electromagnetic, bool Rotates>
+struct AdvanceMoving : AdvanceAs<Real, Electromagnetic, Rotates> {
   TACIT_INLINE void operator()(Visit at, Walk<Real> walk) const {
     if (this->moves(at)) this->advance(at, walk);
   }
 };
+
+/// With the phases of links, two would not fit in the registers.
+template <>
+constexpr int resident_blocks<AdvanceMoving<double, true, true>> = 1;
 
 template <class Real>
 struct SumMoved : Advance<Real> {
@@ -37,10 +46,10 @@ struct SumMoved : Advance<Real> {
   }
 };
 
-template <class Real, bool Electromagnetic, bool Extras>
-DeviceLoop advance_on_device(const AdvanceAs<Real, Electromagnetic, Extras>& advance) {
+template <class Real, bool Electromagnetic, bool Rotates>
+DeviceLoop advance_on_device(const AdvanceAs<Real, Electromagnetic, Rotates>& advance) {
   return [=](Range items, const DeviceCall& call) {
-    launch_rows<Real, row_sharers>(AdvanceMoving<Real, Electromagnetic, Extras>{advance}, items, call);
+    launch_rows<Real, row_sharers>(AdvanceMoving<Real, Electromagnetic, Rotates>{advance}, items, call);
     launch_rows<Real, 1>(SumMoved<Real>{advance}, items, call);
   };
 }

@@ -1,17 +1,17 @@
 #include "flux_tube/eigenvalue_watch.hpp"
 
-#include <nlohmann/json.hpp>
+#include "run/complex_json.hpp"
 
 namespace tacit::flux_tube {
 namespace {
 
-constexpr double steady_growth_times = 3;
 /// The shape may change so many times faster than the tolerance lets σ: its tails settle last, and hardly matter.
 constexpr double shape_allowance = 10;
 
 }  // namespace
 
-void EigenvalueWatch::look(std::span<const Number> shape, double elapsed, bool averaging, double tolerance) {
+void EigenvalueWatch::look(std::span<const Number> shape, double elapsed, Demand demand) {
+  const double tolerance = demand.tolerance;
   Number overlap;
   double before = 0;
   for (std::size_t n = 0; n < shape_.size(); ++n) {
@@ -26,56 +26,71 @@ void EigenvalueWatch::look(std::span<const Number> shape, double elapsed, bool a
       unexplained += std::norm(shape[n] - overlap / before * shape_[n]);
     }
     latest_ = std::log(overlap / before) / elapsed;
-    if (averaging) {
-      averaged_logarithm_ += Number(std::log(now / before) / 2, std::arg(overlap));
-      averaged_time_ += elapsed;
-    }
     const Number drift = latest_ - candidate_;
     const bool steady = std::abs(drift.real()) < tolerance * std::abs(latest_.real()) &&
                         std::abs(drift) < tolerance * std::abs(latest_) &&
                         std::sqrt(unexplained / now) < shape_allowance * tolerance * std::abs(latest_) * elapsed;
     steady_time_ = steady ? steady_time_ + elapsed : 0;
+    largest_drift_ = steady ? std::max(largest_drift_, std::abs(drift)) : 0;
     if (!steady) candidate_ = latest_;
-    converged_ = steady_time_ * std::abs(latest_.real()) >= steady_growth_times;
+    converged_ = steady_time_ * std::abs(latest_.real()) >= demand.growth_times;
   }
   shape_.assign(shape.begin(), shape.end());
 }
 
+void EigenvalueWatch::average(double entropy, double elapsed) {
+  if (elapsed == 0) return;
+  if (entropy_ > 0 && entropy > 0) {
+    averaged_time_ += elapsed;
+    average_.add(averaged_time_, {std::log(entropy / entropy_) / 2 / elapsed, latest_.imag()});
+  }
+  entropy_ = entropy;
+}
+
 void EigenvalueWatch::rescale(double factor) {
+  entropy_ *= factor * factor;
   for (Number& value : shape_) value *= factor;
 }
 
 void EigenvalueWatch::restart_average() {
-  averaged_logarithm_ = 0;
+  average_ = {};
+  entropy_ = 0;
   averaged_time_ = 0;
 }
 
-std::optional<EigenvalueWatch::Number> EigenvalueWatch::eigenvalue() const {
-  if (converged_) return latest_;
-  return averaged_time_ > 0 ? std::optional(averaged_logarithm_ / averaged_time_) : std::nullopt;
+// Over the time of a mean, a rise of the amplitude by the factor e may be a mere transient. A fall says more.
+std::optional<Eigenvalue> EigenvalueWatch::eigenvalue() const {
+  if (converged_) return Eigenvalue{latest_, {largest_drift_, largest_drift_}};
+  const std::optional<RunningMeans::Values> mean = average_.mean();
+  if (!mean) return std::nullopt;
+  const auto error = [&](int part) {
+    const auto of_part = [=](const RunningMeans::Values& values) { return values[part]; };
+    return (part == 0 && (*mean)[0] < 0 ? 0.2 : 1) / averaged_time_ + 2 * average_.standard_error(of_part).value_or(0);
+  };
+  return Eigenvalue{{(*mean)[0], (*mean)[1]}, {error(0), error(1)}};
 }
 
 Json EigenvalueWatch::to_json() const {
-  const auto pair = [](Number value) { return Json::array({value.real(), value.imag()}); };
-  Json shape = Json::array();
-  for (const Number value : shape_) shape.push_back(pair(value));
-  return {{"shape", shape},
-          {"latest", pair(latest_)},
-          {"candidate", pair(candidate_)},
+  return {{"shape", shape_},
+          {"latest", latest_},
+          {"candidate", candidate_},
           {"steady_time", steady_time_},
-          {"averaged_logarithm", pair(averaged_logarithm_)},
+          {"largest_drift", largest_drift_},
+          {"average", average_.to_json()},
+          {"entropy", entropy_},
           {"averaged_time", averaged_time_},
           {"converged", converged_}};
 }
 
 EigenvalueWatch EigenvalueWatch::from_json(const Json& json) {
-  const auto number = [](const Json& pair) { return Number(pair.at(0), pair.at(1)); };
   EigenvalueWatch watch;
-  for (const Json& value : json.at("shape")) watch.shape_.push_back(number(value));
-  watch.latest_ = number(json.at("latest"));
-  watch.candidate_ = number(json.at("candidate"));
+  json.at("shape").get_to(watch.shape_);
+  json.at("latest").get_to(watch.latest_);
+  json.at("candidate").get_to(watch.candidate_);
   watch.steady_time_ = json.at("steady_time");
-  watch.averaged_logarithm_ = number(json.at("averaged_logarithm"));
+  watch.largest_drift_ = json.at("largest_drift");
+  watch.average_ = RunningMeans::from_json(json.at("average"));
+  watch.entropy_ = json.at("entropy");
   watch.averaged_time_ = json.at("averaged_time");
   watch.converged_ = json.at("converged");
   return watch;

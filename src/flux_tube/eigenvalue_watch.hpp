@@ -1,11 +1,9 @@
 #pragma once
 
-#include <complex>
-#include <optional>
 #include <span>
-#include <vector>
 
-#include "run/json.hpp"
+#include "flux_tube/mode_result.hpp"
+#include "run/running_means.hpp"
 
 namespace tacit::flux_tube {
 
@@ -14,9 +12,17 @@ class EigenvalueWatch {
  public:
   using Number = std::complex<double>;
 
-  /// `elapsed` is the mode's time since the shape before, and must be below half a period. Once `averaging`, the
-  /// samples also count towards the mean that stands in for an eigenvalue that never settles.
-  void look(std::span<const Number> shape, double elapsed, bool averaging, double tolerance);
+  /// σ must stay within the tolerance for so many growth times.
+  struct Demand {
+    double tolerance;
+    double growth_times;
+  };
+
+  /// `elapsed` is the mode's time since the shape before, and must be below half a period.
+  void look(std::span<const Number> shape, double elapsed, Demand demand);
+  /// After a look, for the mean that stands in for an eigenvalue that never settles. Its growth is that of the
+  /// entropy ∫ |f|²/2F, which does not beat as φ does.
+  void average(double entropy, double elapsed);
   /// The state has been multiplied by this.
   void rescale(double factor);
   void restart_average();
@@ -24,8 +30,8 @@ class EigenvalueWatch {
   bool converged() const { return converged_; }
   /// Of the last two shapes.
   Number latest() const { return latest_; }
-  /// None with too few samples.
-  std::optional<Number> eigenvalue() const;
+  /// With the error that comes of not waiting longer. None with too few samples.
+  std::optional<Eigenvalue> eigenvalue() const;
 
   Json to_json() const;
   static EigenvalueWatch from_json(const Json& json);
@@ -35,7 +41,9 @@ class EigenvalueWatch {
   Number latest_;
   Number candidate_;  ///< That σ has stayed near for `steady_time_`.
   double steady_time_ = 0;
-  Number averaged_logarithm_;
+  double largest_drift_ = 0;  ///< From it.
+  RunningMeans average_;      ///< Of the rates at which the mode grows and its phase turns.
+  double entropy_ = 0;        ///< At its last sample.
   double averaged_time_ = 0;
   bool converged_ = false;
 };

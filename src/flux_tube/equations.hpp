@@ -28,6 +28,11 @@ TACIT_INLINE void store_row(Real* row, Index v_stride, const Complex<V>& value) 
   store(row + v_stride, value.im);
 }
 
+template <class Real>
+TACIT_INLINE Real least(Real a, Real b) {
+  return a < b ? a : b;
+}
+
 /// Asks for as much memory as one visit to a row takes.
 template <class V, class Real>
 TACIT_INLINE void prefetch_visit(const Real* from) {
@@ -65,8 +70,7 @@ struct Row {
     const PlaneConstants<Real>& constants = c.planes[plane];
     const Potentials<Real>& fields = state.potentials[constants.layer * c.layout.modes() + mode];
     const Real bessel = c.bessel0[plane * c.layout.modes() + mode];
-    averaged_phi = bessel * fields.phi;
-    phi = constants.response * averaged_phi;
+    phi = constants.response * bessel * fields.phi;
     if constexpr (Electromagnetic) a = constants.response * constants.speed * bessel * fields.a;
   }
 
@@ -90,7 +94,6 @@ struct Row {
 
   const Real* g;
   Index stride;
-  Complex<Real> averaged_phi;  ///< J0 φ
   Complex<Real> phi;
   Complex<Real> a;
 };
@@ -106,16 +109,12 @@ struct RowAlongV : Row<Real, Electromagnetic> {
     ghosts = {state.v_ghosts + c.layout.v_ghost(0, plane, mode), state.v_ghosts + c.layout.v_ghost(1, plane, mode)};
   }
 
-  /// A stencil applied to f. `Centre` is false where the middle weight is zero.
-  template <bool Centre, class V>
-  TACIT_INLINE Complex<V> apply(const Real* stencil, const Velocity<V>& u) const {
-    const auto weight = [&](int column)
-                            TACIT_INLINE_LAMBDA { return u.template look_up<VStencil::columns>(stencil, column); };
+  /// A stencil applied to f. `weight` gives its columns.
+  template <class V, class Weight>
+  TACIT_INLINE Complex<V> apply(const Velocity<V>& u, Weight weight) const {
     const Real* first = this->g + u.at - Layout::v_reach;
     Complex<V> sum = weight(0) * load_row<V>(first, stride);
-    for (int n = 1; n < VStencil::ghost; ++n) {
-      if (Centre || n != Layout::v_reach) sum = multiply_add(weight(n), load_row<V>(first + n, stride), sum);
-    }
+    for (int n = 1; n < VStencil::ghost; ++n) sum = multiply_add(weight(n), load_row<V>(first + n, stride), sum);
     if (ghosts[0] != nullptr) [[unlikely]] {
       for (int n = 0; n < 2 * Layout::v_reach; ++n) {
         const Real* ghost = ghosts[n / Layout::v_reach] + 2 * (n % Layout::v_reach);
@@ -126,91 +125,91 @@ struct RowAlongV : Row<Real, Electromagnetic> {
     return sum;
   }
 
+  /// For the stencils that give 0 for F, and so the same for f as for h.
+  template <class V>
+  TACIT_INLINE Complex<V> apply(const Real* stencil, const Velocity<V>& u) const {
+    return apply(
+        u, [&](int column) TACIT_INLINE_LAMBDA { return u.template look_up<VStencil::columns>(stencil, column); });
+  }
+
   std::array<const Real*, 2> ghosts{};
 };
 
 /// A row's neighbours along the field line, which past an end of z belong to the linked mode.
-/// Only with `Extras` does it reach three points, or heed the phase of a link.
-template <class Real, bool Electromagnetic, bool Extras>
+/// Only with `Rotates` does it heed the phase of a link.
+template <class Real, bool Electromagnetic, bool Rotates>
 struct RowsAlongZ {
-  static constexpr int reach = Extras ? ZStencil::most_reach : 2;
-  static constexpr int width = 2 * reach + 1;
-  static constexpr int first_column = ZStencil::most_reach - reach;
+  static constexpr int reach = Layout::z_reach;
+  static constexpr int width = ZStencil<Real>::width;
 
   TACIT_INLINE RowsAlongZ(const Coefficients<Real>& c, const StageState<Real>& state, Index plane, Index mode)
-      : layer(c.planes[plane].layer), species(c.planes[plane].species) {
+      : stencil(&c.planes[plane].linked) {
     const Layout& layout = c.layout;
-    const ModeConstants<Real>& links = c.modes[mode];
-    const Index z = layout.z.begin + layer;
+    const PlaneConstants<Real>& here = c.planes[plane];
+    const ModeConstants<Real>& k = c.modes[mode];
+    const Index z = layout.z.begin + here.layer;
     const Index round_trip = layout.ghost_layers == 0 ? layout.planes() : 0;
+    dissipation = least(k.parallel_dissipation + here.upwinding, k.most_parallel_dissipation);
     unroll<width>([&](auto n) TACIT_INLINE_LAMBDA {
       const Index offset = n - reach;
       Index there = plane + offset * layout.layer_planes();
       Index linked = mode;
-      if (offset * offset > 4 && layout.reach == 2) {  // its weight is zero, and there may be no such layer
-        there = plane;
-      } else if (offset < 0 ? z + offset < 0 : offset > 0 && z + offset >= layout.nz) {
-        linked = offset < 0 ? links.below : links.above;
+      if (offset < 0 ? z + offset < 0 : offset > 0 && z + offset >= layout.nz) {
+        linked = offset < 0 ? k.below : k.above;
         there += offset < 0 ? round_trip : -round_trip;
-        if (linked < 0) {  // the weight of this ghost is zero, or has been moved to the last two points
-          end = static_cast<int>(-linked);
+        if (linked < 0) {  // its weight is zero
+          stencil = &here.ending;
+          outflow =
+              offset < 0 ? -least(-stencil->outflow, k.most_outflow[0]) : least(stencil->outflow, k.most_outflow[1]);
           linked = mode;
           there = plane;
-        } else if (Extras && c.rotates) {
+        } else if (Rotates && c.rotates) {
           rotated |= 1U << n;
-          phase = offset < 0 ? conjugate(links.phase) : links.phase;
+          phase = offset < 0 ? conjugate(k.phase) : k.phase;
         }
       }
       rows[n] = {c, state, there, linked};
     });
   }
 
-  /// ∂z(J0 φ), or the part of it that goes with this kind of stencil.
-  TACIT_INLINE Complex<Real> phi_slope(const Coefficients<Real>& c, int kind) const {
-    const Real* weights = c.z_stencils_of_phi + c.z_stencil(kind, layer, species, end) + first_column;
-    Complex<Real> sum{};
-    unroll<width>([&](auto n)
-                      TACIT_INLINE_LAMBDA { sum = multiply_add(weights[n], turned(n, rows[n].averaged_phi), sum); });
-    return sum;
-  }
-
-  TACIT_INLINE const Real* weights(const Coefficients<Real>& c, int kind) const {
-    return c.z_stencils + c.z_stencil(kind, layer, species, end) * c.layout.v_stride;
-  }
-
-  /// Adds a stencil applied to f.
-  template <class V>
-  TACIT_INLINE Complex<V> add(const Real* stencil, const Velocity<V>& u, Complex<V> sum) const {
+  /// Σ weight × value(row), with the phases of the links.
+  template <class V, class Weight, class Value>
+  TACIT_INLINE Complex<V> add(Complex<V> sum, Weight weight, Value value) const {
     unroll<width>([&](auto n) TACIT_INLINE_LAMBDA {
-      sum = multiply_add(u.template look_up<ZStencil::width>(stencil, first_column + n), turned(n, rows[n].f(u)), sum);
+      Complex<V> there = value(rows[n]);
+      if (Rotates && (rotated >> n & 1U) != 0) [[unlikely]]
+        there = as<V>(phase) * there;
+      sum = multiply_add(weight(n), there, sum);
     });
     return sum;
   }
 
+  /// The rate at which h leaves the chain here.
   template <class V>
-  TACIT_INLINE Complex<V> turned(int n, const Complex<V>& value) const {
-    if (Extras && (rotated >> n & 1U) != 0) [[unlikely]]
-      return as<V>(phase) * value;
-    return {value.re, value.im};
+  TACIT_INLINE V outflow_rate(const Velocity<V>& u) const {
+    const V outwards = V(outflow) * u.v;
+    if constexpr (std::floating_point<V>) {
+      return outwards > 0 ? outwards : 0;
+    } else {
+      return max(outwards, V(0));
+    }
   }
 
   std::array<Row<Real, Electromagnetic>, width> rows;
-  Index layer;
-  Index species;
-  int end = ZStencil::link;
+  const ZStencil<Real>* stencil;
+  Real dissipation;  ///< Its rate.
+  Real outflow = 0;
   unsigned rotated = 0;
   Complex<Real> phase{};
 };
 
-/// ∂g/∂t without the bracket and the collisions.
-template <class Real, bool Electromagnetic, bool Extras>
+/// ∂g/∂t without the bracket and the collisions. The stencils act on h = g + F (phi − v a), and what they make of
+/// phi and a is worked out once for the row.
+template <class Real, bool Electromagnetic, bool Rotates>
 class LinearTerms {
  public:
   TACIT_INLINE LinearTerms(const Coefficients<Real>& c, const StageState<Real>& state, Index plane, Index mode)
-      : c_(c),
-        row_(c, state, plane, mode),
-        line_(c, state, plane, mode),
-        z_weights_(line_.weights(c, ZStencil::whole)) {
+      : c_(c), row_(c, state, plane, mode), line_(c, state, plane, mode) {
     const PlaneConstants<Real>& here = c.planes[plane];
     const ModeConstants<Real>& k = c.modes[mode];
     const Real bend = here.drift_x * k.kx + here.drift_y * k.ky;
@@ -219,8 +218,21 @@ class LinearTerms {
     drive_ = here.drive * k.ky + drift_;
     drive_v2_ = here.drive_v2 * k.ky + drift_v2_;
     mirror_ = here.mirror;
-    hyperdiffusion_ = k.hyperdiffusion;
-    acceleration_ = here.streaming * line_.phi_slope(c, ZStencil::whole);
+    velocity_dissipation_ = k.velocity_dissipation;
+
+    unroll<Line::width>([&](auto n)
+                            TACIT_INLINE_LAMBDA { damping_[n] = line_.dissipation * line_.stencil->dissipation[n]; });
+    const auto streaming = [&](int n) TACIT_INLINE_LAMBDA { return line_.stencil->streaming[n]; };
+    const auto damping = [&](int n) TACIT_INLINE_LAMBDA { return damping_[n]; };
+    const auto phi = [](const Neighbour& row) TACIT_INLINE_LAMBDA { return row.phi; };
+    streamed_.phi = line_.add(-mirror_ / 2 * row_.phi, streaming, phi);  // the stencil along v makes −v F/2 of F
+    damped_.phi = line_.add(Complex<Real>{}, damping, phi);
+    damping_[Line::reach] -= k.hyperdiffusion;  // it acts on f, which holds a and not phi
+    if constexpr (Electromagnetic) {
+      const auto a = [](const Neighbour& row) TACIT_INLINE_LAMBDA { return row.a; };
+      streamed_.a = line_.add(Complex<Real>{}, streaming, a);
+      damped_.a = line_.add(Complex<Real>{}, damping, a);
+    }
   }
 
   template <class V>
@@ -228,12 +240,19 @@ class LinearTerms {
     const V v2 = u.v * u.v;
     const V drift = multiply_add(V(drift_v2_), v2, V(drift_));
     const V drive = multiply_add(V(drive_v2_), v2, V(drive_));
-    // With h = g + (e/T) F χ, the drift acts on g, and joins the drive in acting on χ.
-    Complex<V> sum = V(mirror_) * row_.template apply<false>(c_.v_stencil(VStencil::derivative), u);
-    sum = turn_and_add(drive, row_.chi(u), turn_and_add(drift, load_row<V>(row_.g + u.at, row_.stride), sum));
-    if (c_.dissipates_along_v) sum = sum + row_.template apply<true>(c_.v_stencil(VStencil::dissipation), u);
-    return sum +
-           line_.add(z_weights_, u, multiply_subtract(V(hyperdiffusion_), row_.f(u), u.current * as<V>(acceleration_)));
+    const auto g = [&](const Neighbour& row) TACIT_INLINE_LAMBDA { return load_row<V>(row.g + u.at, row.stride); };
+    // The drift acts on g, and joins the drive in acting on χ.
+    const Complex<V> across = turn_and_add(drive, row_.chi(u), turn_and_add(drift, g(row_), along_v(u)));
+
+    Complex<V> along = u.maxwellian * multiply_add(u.v, as<V>(streamed_.phi), as<V>(damped_.phi));
+    if constexpr (Electromagnetic)
+      along = multiply_subtract(u.current, multiply_add(u.v, as<V>(streamed_.a), as<V>(damped_.a)), along);
+    if (line_.outflow != 0) [[unlikely]]
+      along = multiply_subtract(line_.outflow_rate(u), row_.h(u), along);
+    const auto weight = [&](int n) TACIT_INLINE_LAMBDA {
+      return n == Line::reach ? V(damping_[n]) : multiply_add(u.v, V(line_.stencil->streaming[n]), V(damping_[n]));
+    };
+    return across + line_.add(along, weight, g);
   }
 
   /// The values that lie so far beyond the start of each row.
@@ -243,17 +262,34 @@ class LinearTerms {
   }
 
  private:
+  using Neighbour = Row<Real, Electromagnetic>;
+  using Line = RowsAlongZ<Real, Electromagnetic, Rotates>;
+
+  /// The mirror force and the dissipation.
+  template <class V>
+  TACIT_INLINE Complex<V> along_v(const Velocity<V>& u) const {
+    return row_.apply(u, [&](int column) TACIT_INLINE_LAMBDA {
+      const auto weight = [&](int kind) TACIT_INLINE_LAMBDA {
+        return u.template look_up<VStencil::columns>(c_.v_stencil(kind), column);
+      };
+      const V dissipation = V(velocity_dissipation_) * weight(VStencil::dissipation);
+      return column == Layout::v_reach ? dissipation
+                                       : multiply_add(V(mirror_), weight(VStencil::derivative), dissipation);
+    });
+  }
+
   const Coefficients<Real>& c_;
   RowAlongV<Real, Electromagnetic> row_;
-  RowsAlongZ<Real, Electromagnetic, Extras> line_;
-  const Real* z_weights_;
+  Line line_;
   Real drift_;
   Real drift_v2_;
   Real drive_;
   Real drive_v2_;
   Real mirror_;
-  Real hyperdiffusion_;
-  Complex<Real> acceleration_;
+  Real velocity_dissipation_;
+  std::array<Real, Line::width> damping_;
+  Potentials<Real> streamed_;
+  Potentials<Real> damped_;
 };
 
 /// The factor that a restoring term of the collisions carries on both sides.
@@ -284,9 +320,7 @@ class CollisionTerm {
 
   template <class V>
   TACIT_INLINE Complex<V> rate(const Velocity<V>& u) const {
-    const Real* stencil = c_.v_stencil(VStencil::collisions);
-    Complex<V> sum = row_.template apply<true>(stencil, u);
-    sum = multiply_add(u.template look_up<VStencil::columns>(stencil, VStencil::on_maxwellian), as<V>(row_.phi), sum);
+    Complex<V> sum = row_.apply(c_.v_stencil(VStencil::collisions), u);
     sum = multiply_subtract(V(damping_), row_.h(u), sum);
     for (int n = 0; n <= 2 * Layout::mu_reach; ++n) sum = multiply_add(V(here_.along_mu[n]), along_mu_[n].h(u), sum);
     for (int term = 0; c_.restoring_shapes != nullptr && term < restoring_terms; ++term) {

@@ -55,6 +55,7 @@ class HostBracket {
   }
 
   void work_on(const PlaneView& view, Index plane, int thread) {
+    if (in_.c.planes[plane].is_weightless()) return;
     Scratch& own = scratch_[thread];
     find_gradients_of_chi(plane, own);
     for (Index n = 0; n < in_.c.layout.v_stride; n += lanes) {

@@ -77,9 +77,16 @@ struct Advance {
 
   TACIT_INLINE bool moves(Visit at) const { return paces[c.modes[at.mode].row].moves_in(at.step); }
 
-  template <bool Electromagnetic, bool Extras, class V>
+  template <bool Electromagnetic, bool Rotates, class V>
   TACIT_INLINE void advance_as(Visit at, Walk<V> walk) const {
-    const LinearTerms<Real, Electromagnetic, Extras> terms(c, state, at.item, at.mode);
+    const Index row = c.layout.row(at.item, at.mode);
+    const Index stride = c.layout.v_stride;
+    if (c.planes[at.item].is_weightless()) {
+      for (Index n = walk.first; n < stride; n += walk.stride)
+        store_row(next + row + n, stride, Complex<V>{V(0), V(0)});
+      return;
+    }
+    const LinearTerms<Real, Electromagnetic, Rotates> terms(c, state, at.item, at.mode);
     const double dt = clock->step * paces[c.modes[at.mode].row].stretch();
     const V g_per_rate(Real(stage.a * dt));
     const V q_per_rate(Real(stage.c * dt));
@@ -88,8 +95,6 @@ struct Advance {
     const Index prefetch_distance = c.layout.row_values() + 512 / sizeof(Real);
     const bool reads_q = stage.b != 0;
     const bool writes_q = stage.c != 0;
-    const Index row = c.layout.row(at.item, at.mode);
-    const Index stride = c.layout.v_stride;
     for (Index n = walk.first; n < stride; n += walk.stride) {
       const Index ahead = prefetch_distance + 2 * n;
       terms.template prefetch_rows<V>(ahead);
@@ -107,17 +112,17 @@ struct Advance {
 };
 
 /// The same for one kind of case, so that the others cost it nothing.
-template <class Real, bool Electromagnetic, bool Extras>
+template <class Real, bool Electromagnetic, bool Rotates>
 struct AdvanceAs : Advance<Real> {
   template <class V>
   TACIT_INLINE void advance(Visit at, Walk<V> walk) const {
-    this->template advance_as<Electromagnetic, Extras>(at, walk);
+    this->template advance_as<Electromagnetic, Rotates>(at, walk);
   }
 };
 
 template <class Real, class Use>
 auto specialise(const Advance<Real>& advance, Use use) {
-  if (advance.c.layout.reach == 3 || advance.c.rotates) return use(AdvanceAs<Real, true, true>{advance});
+  if (advance.c.rotates) return use(AdvanceAs<Real, true, true>{advance});
   return advance.c.electromagnetic ? use(AdvanceAs<Real, true, false>{advance})
                                    : use(AdvanceAs<Real, false, false>{advance});
 }
@@ -289,13 +294,15 @@ struct Survey {
   template <class V>
   TACIT_INLINE void add_row(Index plane, Index mode, Walk<V> walk, double* out) const {
     const PlaneConstants<Real>& here = c.planes[plane];
+    if (here.is_weightless()) return;
     const ModeConstants<Real>& k = c.modes[mode];
     const RowAlongV<Real, true> row(c, state, plane, mode);
     const RowsAlongZ<Real, true, true> line(c, state, plane, mode);
-    const Complex<Real> lost_acceleration = here.streaming * line.phi_slope(c, ZStencil::chain_end);
     // −i ky χ, without the factor v of its part in A.
-    const Complex<Real> by_phi = -k.ky * times_i(row.averaged_phi);
-    const Complex<Real> by_a = k.ky / here.response * times_i(row.a);
+    const Potentials<Real>& fields = state.potentials[here.layer * c.layout.modes() + mode];
+    const Real slope = k.ky * c.bessel0[plane * c.layout.modes() + mode];
+    const Complex<Real> by_phi = -slope * times_i(fields.phi);
+    const Complex<Real> by_a = slope * here.speed * times_i(fields.a);
     std::array<V, measure_count> sums;
     for (V& sum : sums) sum = V(0);
     for (Index n = walk.first; n < c.layout.v_stride; n += walk.stride) {
@@ -310,13 +317,14 @@ struct Survey {
       sums[particle_flux_a] += u.v * dot(f, as<V>(by_a));
       sums[heat_flux_phi] += energy * dot(f, as<V>(by_phi));
       sums[heat_flux_a] += energy * u.v * dot(f, as<V>(by_a));
-      sums[parallel_dissipation] += dot(h, line.add(line.weights(c, ZStencil::dissipation), u, Complex<V>{V(0), V(0)}));
+      const Complex<V> smoothing = line.add(
+          Complex<V>{V(0), V(0)}, [&](int column) TACIT_INLINE_LAMBDA { return V(line.stencil->dissipation[column]); },
+          [&](const Row<Real, true>& there) TACIT_INLINE_LAMBDA { return there.h(u); });
+      sums[parallel_dissipation] += V(line.dissipation) * dot(h, smoothing);
+      sums[velocity_dissipation] +=
+          V(k.velocity_dissipation) * dot(h, row.apply(c.v_stencil(VStencil::dissipation), u));
       sums[perpendicular_dissipation] -= V(k.hyperdiffusion) * dot(h, f);
-      if (c.dissipates_along_v)
-        sums[velocity_dissipation] += dot(h, row.template apply<true>(c.v_stencil(VStencil::dissipation), u));
-      if (line.end == ZStencil::outflow)
-        sums[chain_outflow] +=
-            dot(h, line.add(line.weights(c, ZStencil::chain_end), u, u.current * as<V>(lost_acceleration)));
+      sums[chain_outflow] -= line.outflow_rate(u) * dot(h, row.h(u));
       if (rate != nullptr) sums[stored_rate] += dot(h, load_row<V>(rate + c.layout.row(plane, mode) + n, row.stride));
     }
     for (int n = 0; n < measure_count; ++n) {

@@ -15,6 +15,7 @@ enum Axis { along_v, along_z, along_ky, along_mu, along_species };
 struct Layout {
   /// Stencils along v read this far beyond a plane, and multiply what they find by zero.
   static constexpr Index plane_padding = 16;
+  static constexpr Index z_reach = 2;
   static constexpr Index mu_reach = 2;
   static constexpr Index v_reach = 2;
 
@@ -27,7 +28,6 @@ struct Layout {
   Index nz;
   Index v_stride;
   Index lanes;         ///< The v that a kernel takes at once.
-  Index reach;         ///< Along z.
   Index ghost_layers;  ///< On either side: none if z is not split.
   bool mu_ghosts;
   bool v_ghosts;

@@ -10,10 +10,9 @@ struct Rates {
   double oscillation;
   double damping;
 
-  /// Well inside the Runge-Kutta method's stable region, which reaches 2.83 along one axis and 2.78 along the other.
-  TACIT_HD double safe_step() const {
-    return 1 / std::sqrt(oscillation * oscillation / (2.4 * 2.4) + damping * damping / (2.5 * 2.5));
-  }
+  /// The Runge-Kutta method's stable region holds the half-disc of radius 2.6. It reaches 2.83 along one axis and 2.78
+  /// along the other.
+  TACIT_HD double safe_step() const { return 2.6 / std::sqrt(oscillation * oscillation + damping * damping); }
   double longest_step() const { return 1 / std::hypot(oscillation / 2.83, damping / 2.78); }
 };
 

@@ -17,5 +17,7 @@ struct Pacing {
 
 /// Refuses a given step that is not stable.
 Pacing plan_steps(const PhaseSpace& space, const CaseFile& file);
+/// For one mode on one of several grids.
+Pacing plan_trial_steps(const PhaseSpace& mode);
 
 }  // namespace tacit::flux_tube

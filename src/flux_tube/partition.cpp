@@ -15,12 +15,16 @@ RankGrid deal_ranks(const PhaseSpace& space, const Setting& split, int ranks) {
   const TubeCase& tube = space.tube;
   const bool collides = tube.collides();
   return {{{"vpar", space.nv, space.nv / Layout::v_reach, 0.05, 4},
-           {"z", space.nz, space.nz / tube.reach(), 0.02, 2},
+           {"z", space.nz, space.nz / Layout::z_reach, 0.02, 2},
            {"ky", space.nky, space.nky, tube.box ? 0.6 : 0.03},
            {"mu", space.nmu, space.nmu / (collides ? Layout::mu_reach : 1), 0.02, collides ? 2.0 : 0.1},
            {"species", space.species_count(), space.species_count(), 0.01}},
           split,
           ranks};
+}
+
+RankGrid deal_ranks(const PhaseSpace& space, int ranks) {
+  return deal_ranks(space, CaseFile("", "the grid of one ky")["execution"]["split"], ranks);
 }
 
 Layout layout_of(const PhaseSpace& space, const RankGrid& ranks, int rank, bool on_gpu) {
@@ -35,8 +39,7 @@ Layout layout_of(const PhaseSpace& space, const RankGrid& ranks, int rank, bool 
           .nz = space.nz,
           .v_stride = round_up(ranks.part(along_v, rank).size(), batch),
           .lanes = on_gpu ? 1 : batch,
-          .reach = tube.reach(),
-          .ghost_layers = ranks.count(along_z) > 1 ? tube.reach() : 0,
+          .ghost_layers = ranks.count(along_z) > 1 ? Layout::z_reach : 0,
           .mu_ghosts = ranks.count(along_mu) > 1 && tube.collides(),
           .v_ghosts = ranks.count(along_v) > 1};
 }
@@ -56,8 +59,8 @@ MemoryNeed memory_needed(const PhaseSpace& space, const RankGrid& ranks, int ran
   const double ghost_rows = number(layout.all_planes().size()) * number(layout.modes()) - rows;
   const double per_row =
       number(value_bytes(tube)) * (layout.v_ghosts ? 22 : 6);  // sums, Bessel functions, ends along v
-  const double per_layer = number(layout.z.size()) * number(layout.species.size()) *
-                           (number(layout.modes()) * 400 + number(ZStencil::kinds * ZStencil::width) * 1.5 * row);
+  const double per_layer = number(layout.z.size() * layout.species.size()) *
+                           number(layout.modes() * 400 + 2 * layout.mu.size() * Index{sizeof(PlaneConstants<double>)});
   double messages = ghost_rows * row;
   double bytes = rows * (3 * row + per_row) + 2 * ghost_rows * row + per_layer;
   if (tube.collides() && tube.conserving_collisions)  // two tables, and as much again while they are made

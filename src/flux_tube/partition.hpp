@@ -10,6 +10,8 @@ namespace tacit::flux_tube {
 
 /// Its axes are those of Axis.
 RankGrid deal_ranks(const PhaseSpace& space, const Setting& split, int ranks);
+/// For a grid that the case has not given, and so without its `execution.split`.
+RankGrid deal_ranks(const PhaseSpace& space, int ranks);
 
 Layout layout_of(const PhaseSpace& space, const RankGrid& ranks, int rank, bool on_gpu);
 

@@ -6,9 +6,12 @@
 #include <numbers>
 
 #include "core/text.hpp"
+#include "flux_tube/choices.hpp"
 #include "flux_tube/load.hpp"
+#include "flux_tube/mode_trial.hpp"
+#include "flux_tube/partition.hpp"
 #include "flux_tube/plots.hpp"
-#include "flux_tube/study.hpp"
+#include "flux_tube/studies.hpp"
 #include "run/point_counts.hpp"
 
 namespace tacit::flux_tube {
@@ -24,12 +27,16 @@ std::vector<std::string> species_names(const TubeCase& tube) {
 std::vector<StateKey> state_keys(const PhaseSpace& space, const Pacing& pacing, const CaseFile& file) {
   const TubeCase& tube = space.tube;
   const Setting grid = file["grid"];
+  const auto extent = [&](const char* key, std::optional<Index> given, Index used) {
+    return StateKey{
+        grid[key], !given && tube.searches_grid() ? "none, and searched for it" : std::to_string(given.value_or(used))};
+  };
   std::vector<StateKey> keys{{file[tube.box ? "nonlinear" : "linear"], tube.box ? "[nonlinear]" : "[linear]"},
                              {file["species"], fmt::format("the species {}", fmt::join(species_names(tube), ", "))},
-                             {grid["turns"], std::to_string(tube.resolution.turns)},
-                             {grid["z_points"], std::to_string(space.nz)},
-                             {grid["vpar_points"], std::to_string(space.nv)},
-                             {grid["mu_points"], std::to_string(space.nmu)},
+                             extent("turns", tube.grid.turns, tube.resolution.turns),
+                             extent("z_points", tube.grid.z_points, space.nz),
+                             extent("vpar_points", tube.grid.v_points, space.nv),
+                             extent("mu_points", tube.grid.mu_points, space.nmu),
                              {grid["v_max"], rounded(tube.resolution.v_max)}};
   if (tube.box) {
     const Setting box = file["nonlinear"];
@@ -41,6 +48,11 @@ std::vector<StateKey> state_keys(const PhaseSpace& space, const Pacing& pacing, 
   } else {
     keys.push_back({file["linear"]["ky"], fmt::format("[{:.12g}]", fmt::join(tube.linear.ky, ", "))});
     keys.push_back({file["linear"]["kx"], fmt::format("[{:.12g}]", fmt::join(tube.linear.kx, ", "))});
+  }
+  if (tube.searches_grid()) {
+    keys.push_back(
+        {file["time"]["step"], tube.linear.times.longest_step ? rounded(*tube.linear.times.longest_step) : "none"});
+    return keys;
   }
   std::vector<double> steps;
   for (const Pace& pace : pacing.paces) steps.push_back(pacing.step * pace.stretch());
@@ -63,8 +75,17 @@ std::string describe_modes(const PhaseSpace& space) {
                      2 * std::numbers::pi / grid.ky_min, grid.x_points, grid.y_points);
 }
 
-std::string describe_time(const Pacing& pacing) {
+std::string describe_grid(const PhaseSpace& space) {
+  const TubeCase& tube = space.tube;
+  const std::string counts = fmt::format("{} x {} x {} in z, vpar and mu", space.nz, space.nv, space.nmu);
+  const int bits = tube.single_precision() ? 32 : 64;
+  if (!tube.searches_grid()) return fmt::format("{}: {} points, f{}", counts, space.points(), bits);
+  return fmt::format("at first {}, and refined for each ky to {:g} %, f{}", counts, 100 * tube.linear.accuracy, bits);
+}
+
+std::string describe_time(const TubeCase& tube, const Pacing& pacing) {
   const Timetable& timetable = pacing.timetable;
+  if (tube.searches_grid()) return "one mode after another, on each grid until it converges or reaches time.end";
   if (timetable.adaptive) return fmt::format("steps adapt, up to dt = {:.4g}", pacing.step);
   double longest = 0;
   for (const Pace& pace : pacing.paces) longest = std::max(longest, pacing.step * pace.stretch());
@@ -84,13 +105,13 @@ std::vector<std::pair<std::string, std::string>> describe(const PhaseSpace& spac
     plasma += tube.conserving_collisions ? "; Dougherty collisions" : "; Lenard-Bernstein collisions";
   return {{"plasma", plasma},
           {"geometry",
-           fmt::format("{}, {}, S = {:.4g}, P' = {:.4g}", tube.geometry_name, counted(tube.resolution.turns, "turn"),
-                       tube.geometry.twist, tube.geometry.pressure_gradient)},
+           fmt::format("{}, {}{}, S = {:.4g}, P' = {:.4g}", tube.geometry_name, counted(tube.resolution.turns, "turn"),
+                       tube.searches_grid() && !tube.grid.turns ? " at first" : "", tube.geometry.twist,
+                       tube.geometry.pressure_gradient)},
           {"modes", describe_modes(space)},
-          {"grid", fmt::format("{} x {} x {} in z, vpar and mu: {} points, f{}", space.nz, space.nv, space.nmu,
-                               space.points(), tube.single_precision() ? 32 : 64)},
+          {"grid", describe_grid(space)},
           {"ranks", ranks.description()},
-          {"time", describe_time(pacing)}};
+          {"time", describe_time(tube, pacing)}};
 }
 
 void warn_of_resolution(const PhaseSpace& space, const CaseFile& file, std::vector<std::string>& warnings) {
@@ -113,36 +134,56 @@ void warn_of_resolution(const PhaseSpace& space, const CaseFile& file, std::vect
   }
 }
 
+/// A search is replaced by one grid for all modes: the next after its first, in each way that is open.
+std::vector<GridSequence> grid_sequences(const TubeCase& tube, const CaseFile& file) {
+  Resolution grid = tube.resolution;
+  for (const Refinement way : {Refinement::turns, Refinement::z, Refinement::v, Refinement::mu})
+    grid = tube.searches_grid() ? next_grid(tube, grid, way).value_or(grid) : grid;
+  std::vector<GridSequence> sequences = scale_point_counts(
+      {{"z_points", grid.z_points, false, 2}, {"vpar_points", grid.v_points, false, 2}, {"mu_points", grid.mu_points}},
+      file);
+  for (GridSequence& sequence : sequences) {
+    for (tacit::Resolution& one : sequence) one.overrides.push_back(fmt::format("grid.turns={}", grid.turns));
+  }
+  return sequences;
+}
+
 SolverPlan plan(const CaseFile& file, const RunSettings& settings, int rank_count) {
   std::vector<std::string> warnings;
   const auto space = std::make_shared<const PhaseSpace>(read_tube_case(file, settings, warnings));
   if (static_cast<double>(space->nky * space->nkx) * static_cast<double>(space->nz * space->nv * space->nmu) > 1e15)
     file["grid"].refuse("and the modes make more than 1e15 points; check their numbers");
   const Pacing pacing = plan_steps(*space, file);
-  const RankGrid ranks = deal_ranks(*space, file["execution"]["split"], rank_count);
+  const bool searches = space->tube.searches_grid();
+  const auto first = searches ? one_mode(space->tube, 0, space->tube.resolution) : space;
+  RankGrid ranks = deal_ranks(*space, file["execution"]["split"], rank_count);
+  if (searches) ranks = deal_ranks(*first, rank_count);
+  if (searches && file["execution"]["split"])
+    warnings.push_back(file["execution"]["split"].remark("holds only for a given grid; a search deals the ranks anew"));
   warn_of_resolution(*space, file, warnings);
   return {.timetable = pacing.timetable,
           .facts = describe(*space, pacing, ranks),
           .warnings = warnings,
+          .choices = choices_of(*space, file),
           .state_keys = state_keys(*space, pacing, file),
           .plots = [=] { return list_plots(space->tube); },
-          .memory_needed = [=](int rank, bool on_gpu) { return memory_needed(*space, ranks, rank, on_gpu); },
+          .memory_needed = [=](int rank, bool on_gpu) { return memory_needed(*first, ranks, rank, on_gpu); },
           .resolution = file["grid"],
-          .load = [=](int rank) { return load_of(*space, ranks, rank); },
-          .grid_sequences =
-              [=] {
-                return scale_point_counts({{"z_points", false, 2}, {"vpar_points", false, 2}, {"mu_points"}}, file);
-              },
+          .load = [=](int rank) { return load_of(*first, ranks, rank); },
+          .grid_sequences = [=] { return grid_sequences(space->tube, file); },
           .make_solver =
               [=](Hardware& hardware, const Timetable& timetable) {
+                if (searches) return make_grid_search(space->tube, hardware);
                 Pacing timed = pacing;
                 timed.timetable = timetable;
-                return (space->tube.box ? make_turbulence_study : make_linear_study)(space, timed, ranks, hardware);
+                return (space->tube.box ? make_turbulence_study : make_given_grid_study)(space, timed, ranks, hardware);
               }};
 }
 
 }  // namespace
 
-SolverKind solver_kind() { return {"flux-tube", case_keys(), plan}; }
+SolverKind solver_kind() {
+  return {.name = "flux-tube", .keys = case_keys(), .plan = plan, .former_defaults = former_defaults};
+}
 
 }  // namespace tacit::flux_tube

@@ -50,7 +50,7 @@ RestoringTerms::RestoringTerms(const PhaseSpace& space, Index iz) {
     duals[i] = measure * moments[i] / inner(measure * moments[i], modes[i]);
   }
   shapes = {modes[1], 2.0 * modes[2], v_perp * maxwellian};
-  weights = {duals[1], duals[2], measure * v_perp};
+  weights = {duals[1], duals[2], measure * v_perp * 2.0 / inner(measure * v_perp, shapes[2])};
 
   // C0 damps mode i at the rate i, which Λ gives back.
   for (int i = 0; i < 3; ++i) {

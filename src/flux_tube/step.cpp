@@ -287,9 +287,9 @@ void StepRecorder<Real>::collide(const Names& in, bool in_step) {
 
 template <class Real>
 std::vector<Access> StepRecorder<Real>::neighbourhood(const Names& in, Range planes) const {
-  const Range layers = widened(layout_.layers_of(planes), layout_.reach);
+  const Range layers = widened(layout_.layers_of(planes), Layout::z_reach);
   std::vector accesses{reads(in.potentials, layers), reads(in.v_ghosts, planes)};
-  for (Index offset = -layout_.reach; offset <= layout_.reach; ++offset)
+  for (Index offset = -Layout::z_reach; offset <= Layout::z_reach; ++offset)
     accesses.push_back(reads(in.g, planes.shifted(offset * layout_.layer_planes())));
   if (layers.begin < 0 || layers.end > layout_.z.size())
     accesses.insert(accesses.end(), {reads(in.z_ghosts), reads(in.potential_ghosts)});

@@ -8,6 +8,23 @@
 
 namespace tacit::flux_tube {
 
+Table geometry_table(const Geometry& geometry, const Resolution& grid) {
+  Table table{"tables/geometry.csv", {"z", "B", "G", "gxx", "gxy", "gyy", "Kx", "Ky"}};
+  for (Index iz = 0; iz <= grid.z_points; ++iz) {
+    const LinePoint p = geometry.at(grid.z(iz));
+    table.rows.push_back({grid.z(iz), p.field, p.parallel_gradient, p.gxx, p.gxy, p.gyy, p.curvature_x, p.curvature_y});
+  }
+  return table;
+}
+
+// B∥ changes the magnetic drift by the share |P′|.
+std::vector<Check> model_checks(const TubeCase& tube) {
+  if (!tube.electromagnetic()) return {};
+  return {Check::at_most("neglected_compression", std::abs(tube.consistent_pressure_gradient()), 0.05,
+                         "The model has no parallel magnetic perturbation, which matters at this fields.beta. Compare "
+                         "the result only with those of the same model.")};
+}
+
 Study::Study(std::shared_ptr<const PhaseSpace> space, Pacing pacing, RankGrid ranks, Hardware& hardware)
     : shared_space_(std::move(space)),
       pacing_(std::move(pacing)),
@@ -19,8 +36,15 @@ Study::Study(std::shared_ptr<const PhaseSpace> space, Pacing pacing, RankGrid ra
   g_->set_paces(pacing_.paces);
 }
 
-Census Study::take_census(std::span<const double> measures) const {
-  return Census::take(space_, layout_, measures, g_->potentials(), world_);
+Census Study::take_census(std::vector<double> measures, std::span<const double> scales) const {
+  std::vector<Potentials<double>> potentials = g_->potentials();
+  if (!scales.empty()) {
+    const auto scale = [&](Index n) { return scales[layout_.ky.begin + n % layout_.modes() / layout_.nkx]; };
+    for (Index n = 0; n < std::ssize(measures); ++n) measures[n] *= std::pow(scale(n / measure_count), 2);
+    for (Index n = 0; n < std::ssize(potentials); ++n)
+      potentials[n] = {scale(n) * potentials[n].phi, scale(n) * potentials[n].a};
+  }
+  return Census::take(space_, layout_, measures, potentials, world_);
 }
 
 Study::Row Study::shared_history(const Census& census) const {
@@ -30,16 +54,6 @@ Study::Row Study::shared_history(const Census& census) const {
     row.emplace_back(tube_.species[s].name + ".particle_flux", census.particle_flux(s));
   }
   return row;
-}
-
-Table Study::geometry_table() const {
-  Table table{"tables/geometry.csv", {"z", "B", "G", "gxx", "gxy", "gyy", "Kx", "Ky"}};
-  for (Index iz = 0; iz <= space_.nz; ++iz) {
-    const LinePoint p = iz < space_.nz ? space_.line[iz] : tube_.geometry.at(space_.z(iz));
-    table.rows.push_back(
-        {space_.z(iz), p.field, p.parallel_gradient, p.gxx, p.gxy, p.gyy, p.curvature_x, p.curvature_y});
-  }
-  return table;
 }
 
 WholePotentials Study::gather_potentials(Range layers, const Communicator& holders) const {
@@ -59,11 +73,12 @@ void Study::require_finite(Index step) {
   double sum = 0;
   for (const Potentials<double>& fields : g_->potentials()) sum += dot(fields.phi, fields.phi);
   if (world_.max(std::isfinite(sum) ? 0 : 1) == 0) return;
-  throw RunError(fmt::format("the run has diverged by step {}, t = {:.6g}: the potential is no longer finite; {}", step,
-                             instant_of(*this, step, pacing_.timetable).time,
-                             pacing_.timetable.adaptive
-                                 ? "raise dissipation.perpendicular, or refine the grid"
-                                 : "give a shorter time.step, or in a nonlinear run none, so that it adapts"));
+  throw RunError(
+      fmt::format("the run has diverged by step {}, t = {:.6g}: the potential is no longer finite; {}", step,
+                  instant_of(*this, step, pacing_.timetable).time,
+                  pacing_.timetable.adaptive
+                      ? "raise dissipation.perpendicular, or refine the grid"
+                      : "start afresh with a shorter time.step, or in a nonlinear run none, so that it adapts"));
 }
 
 }  // namespace tacit::flux_tube

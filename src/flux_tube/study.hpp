@@ -5,16 +5,20 @@
 
 #include "flux_tube/census.hpp"
 #include "flux_tube/distribution.hpp"
+#include "flux_tube/mode_result.hpp"
 #include "run/solver.hpp"
 
 namespace tacit::flux_tube {
 
-/// φ and A∥ by ky, z and kx.
-using WholePotentials = std::vector<std::array<std::complex<double>, 2>>;
+Table geometry_table(const Geometry& geometry, const Resolution& grid);
+/// Of what the equations leave out.
+std::vector<Check> model_checks(const TubeCase& tube);
 
 /// What linear and nonlinear runs share. They differ in how they start, and in what they look for.
 class Study : public Solver {
  public:
+  using Row = std::vector<std::pair<std::string, double>>;
+
   Study(std::shared_ptr<const PhaseSpace> space, Pacing pacing, RankGrid ranks, Hardware& hardware);
 
   Index points() const final { return space_.points(); }
@@ -22,12 +26,11 @@ class Study : public Solver {
   std::vector<GlobalArray> state(Index /*step*/) final { return {g_->array()}; }
 
  protected:
-  using Row = std::vector<std::pair<std::string, double>>;
-
-  Census take_census(std::span<const double> measures) const;
+  /// As if each ky were multiplied by its scale, if there are any.
+  Census take_census(std::vector<double> measures, std::span<const double> scales = {}) const;
   /// Fluxes and the free energy.
   Row shared_history(const Census& census) const;
-  Table geometry_table() const;
+  double average_from() const { return pacing_.timetable.time_at(pacing_.timetable.first_averaged_step); }
   /// In these layers, from the ranks of `holders`, which together have all ky.
   WholePotentials gather_potentials(Range layers, const Communicator& holders) const;
   /// Throws a RunError on all ranks if the potentials are not finite.
@@ -42,10 +45,5 @@ class Study : public Solver {
   Layout layout_;
   std::unique_ptr<Distribution> g_;
 };
-
-std::unique_ptr<Solver> make_linear_study(std::shared_ptr<const PhaseSpace> space, Pacing pacing, RankGrid ranks,
-                                          Hardware& hardware);
-std::unique_ptr<Solver> make_turbulence_study(std::shared_ptr<const PhaseSpace> space, Pacing pacing, RankGrid ranks,
-                                              Hardware& hardware);
 
 }  // namespace tacit::flux_tube

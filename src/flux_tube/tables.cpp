@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "flux_tube/dissipation.hpp"
 #include "flux_tube/restoring_terms.hpp"
 #include "flux_tube/stencils.hpp"
 
@@ -40,6 +41,22 @@ std::vector<PlanePlace> plane_places(const PhaseSpace& space, const Layout& layo
 }
 
 template <class Real>
+ZStencil<Real> z_stencil(const PhaseSpace& space, const PlanePlace& place, bool linked) {
+  const double speed = place.species->thermal_speed() * space.line[place.iz].parallel_gradient;
+  const FivePoints derivative = derivative_along_z(space, place.iz, place.global_m, linked);
+  const FivePoints dissipation = dissipation_along_z(space, place.iz, place.global_m, linked);
+  ZStencil<Real> stencil{};
+  for (int n = 0; n < ZStencil<Real>::width; ++n) {
+    stencil.streaming[n] = Real(-speed * derivative[n]);
+    stencil.dissipation[n] = Real(dissipation[n]);
+  }
+  // With this factor, a long wave leaves without a reflection.
+  const double outflow = (4 + std::sqrt(15.0)) / 12 * speed / space.dz;
+  if (!linked) stencil.outflow = Real(place.iz == 0 ? -outflow : place.iz == space.nz - 1 ? outflow : 0);
+  return stencil;
+}
+
+template <class Real>
 PlaneConstants<Real> plane_constants(const PhaseSpace& space, const PlanePlace& place) {
   const Species& species = *place.species;
   const LinePoint& at = space.line[place.iz];
@@ -54,8 +71,8 @@ PlaneConstants<Real> plane_constants(const PhaseSpace& space, const PlanePlace& 
       .mu = static_cast<int>(place.m),
       .speed = Real(u),
       .response = Real(maxwellian / t_over_e),
-      .streaming = Real(-u * at.parallel_gradient * maxwellian / t_over_e),
-      .mirror = Real(u * mu * at.parallel_gradient * space.field_slope[place.iz]),
+      .upwinding = Real(upwind_rate(space, species)),
+      .mirror = Real(u * at.parallel_gradient * mirror_force(space, place.iz, place.global_m)),
       .mu_b = Real(mu * at.field),
       .drift_x = Real(t_over_e * at.curvature_x),
       .drift_y = Real(t_over_e * at.curvature_y),
@@ -64,6 +81,8 @@ PlaneConstants<Real> plane_constants(const PhaseSpace& space, const PlanePlace& 
       .drive_v2 = Real(-t_over_e * species.temperature_gradient / 2),
       .collision_frequency = Real(species.collision_frequency),
       .larmor = Real(species.gyroradius_squared() / (at.field * at.field)),
+      .linked = z_stencil<Real>(space, place, true),
+      .ending = z_stencil<Real>(space, place, false),
       .weight = weight,
       .maxwellian = maxwellian,
       .charge = species.charge * species.density * weight};
@@ -87,7 +106,8 @@ std::vector<double> bessel_table(const PhaseSpace& space, std::span<const PlaneP
   std::vector<double> table;
   for (const PlanePlace& place : places) {
     for_each_mode(space, ky, [&](Index j, Index i) {
-      table.push_back(function(bessel_argument(space, *place.species, place.iz, place.global_m, j, i)));
+      const double argument = bessel_argument(space, *place.species, place.iz, place.global_m, j, i);
+      table.push_back(mu_weight(place.global_m) > 0 ? function(argument) : 0);
     });
   }
   return table;
@@ -106,20 +126,24 @@ double zonal_gain(const PhaseSpace& space, Index j, Index i) {
 template <class Real>
 std::vector<ModeConstants<Real>> mode_constants(const PhaseSpace& space, Range ky) {
   std::vector<ModeConstants<Real>> modes;
+  double most_parallel = 0;
   for_each_mode(space, ky, [&](Index j, Index i) {
     const auto link = [&](int side) {
       const std::optional<Index> partner = space.partner(j, i, side);
-      return partner                           ? static_cast<int>((j - ky.begin) * space.nkx + *partner)
-             : space.ends_in_zeros(j, i, side) ? -ZStencil::zeros
-                                               : -ZStencil::outflow;
+      return partner ? static_cast<int>((j - ky.begin) * space.nkx + *partner) : -1;
     };
+    if (i == 0) most_parallel = most_parallel_dissipation(space, j);
     const double kx = space.kx(j, i);
     const double edge =
         space.tube.box ? std::pow(kx / space.kx(j, 0), 4) + std::pow(space.ky(j) / space.ky(space.nky - 1), 4) : 0;
     const std::complex<double> phase = space.twist_phase(j);
     modes.push_back({Real(kx),
                      Real(space.ky(j)),
-                     Real(space.tube.dissipation.perpendicular * edge),
+                     Real(space.dissipation.perpendicular * edge),
+                     Real(space.dissipation.velocity[j]),
+                     Real(space.dissipation.parallel[j]),
+                     Real(most_parallel),
+                     {Real(most_outflow(space, j, i, -1)), Real(most_outflow(space, j, i, 1))},
                      static_cast<int>(j - ky.begin),
                      link(-1),
                      link(1),
@@ -197,8 +221,7 @@ template <class Real>
 Tables<Real>::Tables(const PhaseSpace& space, const Layout& layout, gpu::Space memory)
     : space_(space),
       memory_(memory),
-      coefficients_{layout, space.tube.electromagnetic(), space.tube.box && space.tube.box->twist_phase != 0,
-                    space.tube.dissipation.velocity > 0} {
+      coefficients_{layout, space.tube.electromagnetic(), space.tube.box && space.tube.box->twist_phase != 0} {
   Coefficients<Real>& c = coefficients_;
   const std::vector<PlanePlace> places = plane_places(space, layout);
   const Index ghosts_before = -layout.all_planes().begin;
@@ -217,8 +240,6 @@ Tables<Real>::Tables(const PhaseSpace& space, const Layout& layout, gpu::Space m
   });
   c.velocities = keep_rounded(velocities);
   c.v_stencils = keep_rounded(v_stencils(space, layout));
-  c.z_stencils = keep_rounded(z_stencils(space, layout));
-  c.z_stencils_of_phi = keep_rounded(z_stencils_of_phi(space, layout));
 
   if (!space.tube.collides() || !space.tube.conserving_collisions) return;
   c.bessel1 = keep_rounded(bessel_table(space, places, layout.ky, j1)) + ghosts_before * layout.modes();

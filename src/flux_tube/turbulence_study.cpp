@@ -6,6 +6,8 @@
 
 #include "core/errors.hpp"
 #include "core/hash.hpp"
+#include "flux_tube/spectrum_checks.hpp"
+#include "flux_tube/studies.hpp"
 #include "flux_tube/study.hpp"
 #include "numerics/fft.hpp"
 #include "run/running_means.hpp"
@@ -36,7 +38,7 @@ class TurbulenceStudy final : public Study {
     if (pacing_.timetable.adaptive) g_->set_clock({.step = first_step()});
   }
 
-  void resume(Index /*step*/, const Json& notes, bool /*same_physics*/) override {
+  void resume(Index step, const Json& notes, bool /*same_physics*/) override {
     last_sample_ = notes.at("last_sample");
     means_ = RunningMeans::from_json(notes.at("means"));
     halfway_ = notes.at("halfway");
@@ -45,10 +47,11 @@ class TurbulenceStudy final : public Study {
       g_->set_clock(
           {notes.at("time"), notes.at("previous_time"), std::min(notes.at("step_size").get<double>(), pacing_.step)});
     g_->solve_fields();
+    require_stable(step);
   }
 
   Json notes(Index step) override {
-    require_finite(step);
+    require_stable(step);
     const Clock now = g_->clock();
     return {{"time", now.time},      {"previous_time", now.previous_time},
             {"step_size", now.step}, {"last_sample", last_sample_},
@@ -72,14 +75,14 @@ class TurbulenceStudy final : public Study {
     }
     if (step % steps_between_samples != 0 || step <= last_sample_) return false;
     last_sample_ = step;
-    require_finite(step);
+    require_stable(step);
     if (time >= average_from() || (step >= halfway_ && !pacing_.timetable.average_setting))
       means_.add(time, census_at(step).values());
     return false;
   }
 
   Row history_row(Index step) override {
-    require_finite(step);
+    require_stable(step);
     const Census& census = census_at(step);
     double others = 0;
     for (Index j = 1; j < space_.nky; ++j) others += census.potential_by_ky(j);
@@ -116,14 +119,14 @@ class TurbulenceStudy final : public Study {
     for (Index j = 0; j < space_.nky; ++j) {
       std::vector<double>& row = by_ky.rows.emplace_back(std::vector{space_.ky(j), census.potential_by_ky(j)});
       for (Index s = 0; s < space_.species_count(); ++s) {
-        row.push_back(census.of(heat_flux_phi, s, j) + census.of(heat_flux_a, s, j));
+        row.push_back(census.heat_flux(s, j));
         row.push_back(census.of(particle_flux_phi, s, j) + census.of(particle_flux_a, s, j));
       }
     }
     Table by_kx{"tables/kx_spectrum.csv", {"kx", "potential_squared", "zonal_potential_squared"}};
     for (Index i = 0; i < space_.nkx; ++i)
       by_kx.rows.push_back({space_.kx(0, i), census.potential_by_kx(i, false), census.potential_by_kx(i, true)});
-    return {geometry_table(), by_ky, by_kx};
+    return {geometry_table(tube_.geometry, tube_.resolution), by_ky, by_kx};
   }
 
   Json results(Index /*step*/) override {
@@ -140,16 +143,58 @@ class TurbulenceStudy final : public Study {
       fluxes["magnetic_particle_flux"] = mean_of([=](const Census& census) { return census.of(particle_flux_a, s); });
     }
     Json all{{"species", species}, {"free_energy_error", nullptr}, {"free_energy_balance", Json::object()}};
-    if (means_.mean()) report_balance(all);
+    if (means_.mean()) {
+      const auto [terms, error] = balance();
+      for (const auto& [name, rate] : terms) all["free_energy_balance"][name] = rate;
+      all["free_energy_error"] = error;
+    }
     all["free_energy_balance"]["bracket_at_end"] = take_census(g_->survey_bracket()).of(stored_rate);
     all["pressure_gradient"] = tube_.geometry.pressure_gradient;
+    return all;
+  }
+
+  std::vector<Check> checks(Index /*step*/) override {
+    std::vector<Check> all = model_checks(tube_);
+    const auto drive = of_values(std::mem_fn(&Census::drive));
+    all.push_back(Check::at_least("independent_samples", means_.independent_samples(drive), 10,
+                                  "The mean is too short for its error bar; raise time.end and resume, with a later "
+                                  "output.average_from if the mean holds the first burst."));
+    if (!means_.mean()) return all;
+    all.push_back(Check::at_most("free_energy_error", balance().error, 0.01,
+                                 "The step is too long for the fastest waves; start afresh with a shorter time.step."));
+    std::ranges::copy(spectrum_checks(space_, Census(space_, *means_.mean())), std::back_inserter(all));
     return all;
   }
 
  private:
   using Quantity = std::function<double(const Census&)>;
 
-  double average_from() const { return pacing_.timetable.time_at(pacing_.timetable.first_averaged_step); }
+  struct Energy {
+    double time;
+    double amount;
+    double drive;
+  };
+
+  struct Balance {
+    Row terms;     ///< The change, what adds up to it, and the remainder.
+    double error;  ///< The remainder over the largest term.
+  };
+
+  /// Only the drive adds free energy, so more than it can give shows an unstable step, long before any overflow.
+  void require_stable(Index step) {
+    require_finite(step);
+    if (pacing_.timetable.adaptive) return;
+    const Census& census = census_at(step);
+    const Energy now{pacing_.timetable.time_at(step), census.free_energy(), std::abs(census.drive())};
+    const Energy before = sampled_energy_.value_or(now);
+    if (!(now.amount <= 1.1 * before.amount + 2 * (now.time - before.time) * std::max(now.drive, before.drive))) {
+      throw RunError(
+          fmt::format("the run has diverged by step {}, t = {:.6g}: the step is too long for the flows, and "
+                      "creates free energy; start afresh without time.step, so that it adapts",
+                      step, now.time));
+    }
+    if (!sampled_energy_ || step % steps_between_samples == 0) sampled_energy_ = now;
+  }
 
   const Census& census_at(Index step) {
     if (!census_ || census_->first != step) census_.emplace(step, take_census(g_->survey()));
@@ -184,19 +229,18 @@ class TurbulenceStudy final : public Study {
             {"outflow", census.of(chain_outflow)}};
   }
 
-  /// The error is the remainder over the largest term.
-  void report_balance(Json& results) const {
-    const double change = means_.mean_slope(of_values([](const Census& census) { return census.free_energy(); }));
-    Json& balance = results["free_energy_balance"] = {{"change", change}};
+  Balance balance() const {
+    const double change = means_.mean_slope(of_values(std::mem_fn(&Census::free_energy)));
+    Row terms{{"change", change}};
     double remainder = change;
     double largest = std::abs(change);
     for (const auto& [name, rate] : balance_terms(Census(space_, *means_.mean()))) {
-      balance[name] = rate;
+      terms.emplace_back(name, rate);
       remainder -= rate;
       largest = std::max(largest, std::abs(rate));
     }
-    balance["remainder"] = remainder;
-    results["free_energy_error"] = largest > 0 ? std::abs(remainder) / largest : 0;
+    terms.emplace_back("remainder", remainder);
+    return {terms, largest > 0 ? std::abs(remainder) / largest : 0};
   }
 
   RunningMeans::Quantity of_values(const Quantity& quantity) const {
@@ -236,6 +280,7 @@ class TurbulenceStudy final : public Study {
   Index last_sample_ = -1;
   Index halfway_ = pacing_.timetable.most_steps / 2;  ///< Of a run that a count of adapting steps ends.
   std::optional<std::pair<Index, Census>> census_;
+  std::optional<Energy> sampled_energy_;
 };
 
 }  // namespace

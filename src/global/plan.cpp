@@ -103,7 +103,10 @@ SolverPlan plan(const CaseFile& file, const RunSettings& settings, int ranks) {
           .load = [=](int rank) { return load_of(*plasma, partition, rank); },
           .grid_sequences =
               [=] {
-                return scale_point_counts({{"r_points", true}, {"theta_points"}, {"phi_points"}, {"vpar_points", true}},
+                return scale_point_counts({{"r_points", plasma->nr(), true},
+                                           {"theta_points", plasma->ntheta},
+                                           {"phi_points", plasma->nphi},
+                                           {"vpar_points", plasma->nv(), true}},
                                           file);
               },
           .make_solver =

@@ -27,6 +27,9 @@ class Engine {
  public:
   Engine(RecordStep record_step, ThreadPool& pool, gpu::Device* device, EngineOptions options);
 
+  /// Records the step anew, after it has changed.
+  void record();
+
   /// Takes steps from `first_step` on: at least one, and no more than `most`. Returns how many.
   int replay(Index first_step, Index most);
 
@@ -40,8 +43,6 @@ class Engine {
   std::optional<int> pipeline_depth() const;
 
  private:
-  void record();
-
   RecordStep record_step_;
   ThreadPool& pool_;
   gpu::Device* device_;

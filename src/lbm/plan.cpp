@@ -103,7 +103,9 @@ SolverKind solver_kind() {
           .keys = case_keys(),
           .plan = plan,
           .state_keys = read_state_keys,
-          .former_defaults = {{"lattice.velocity", "0.05"}, {"lattice.collision", R"("trt")"}}};
+          .former_defaults = [](const Json& /*record*/, const CaseFile& /*file*/) {
+            return std::vector<Choice>{{"lattice.velocity", "0.05"}, {"lattice.collision", R"("trt")"}};
+          }};
 }
 
 }  // namespace tacit::lbm

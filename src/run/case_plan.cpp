@@ -95,7 +95,7 @@ CasePlan plan_case(const CaseSource& source, const std::vector<SolverKind>& solv
   const SolverKind& kind = choose_solver(file, solvers);
   const std::vector<Choice> kept = source.resumed_run.empty()
                                        ? std::vector<Choice>{}
-                                       : assume(stored_choices(source.resumed_run, kind, world), file);
+                                       : assume(stored_choices(source.resumed_run, kind, file, world), file);
   CasePlan plan{kind, file.text(), read_run_settings(file)};
   plan.folder = source.path.parent_path();
   // Each rank reads the tables that the case names, and may not see the same.
@@ -126,15 +126,15 @@ bool CasePlan::has_same_physics_as(const std::string& earlier_text) const {
   return same_values(physics_of(text), physics_of(earlier_text));
 }
 
-void CasePlan::require_same_state_as(const std::string& earlier_text, const std::vector<Choice>& earlier_choices,
+void CasePlan::require_same_state_as(const std::string& earlier_text, const Json& earlier_record,
                                      const std::string& earlier_name) const {
   constexpr const char* remedy = "change it back, or start afresh with --force or another --output";
   CaseFile earlier(earlier_text, earlier_name);
   earlier.set_folder(folder);
-  assume(earlier_choices, earlier);
   earlier.forget("execution", "split");  // it is planned for one rank
   if (lower_case(earlier["solver"].text()) != kind.name)
     throw InputError(fmt::format("{}: the run had another solver; {}", earlier_name, remedy));
+  assume(choices_in(earlier_record, kind, earlier), earlier);
   const RunSettings its_settings = read_run_settings(earlier);
   const std::vector<StateKey> theirs = kind.state_keys != nullptr ? kind.state_keys(earlier, its_settings)
                                                                   : kind.plan(earlier, its_settings, 1).state_keys;

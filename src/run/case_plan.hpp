@@ -29,7 +29,8 @@ struct CasePlan {
   bool has_same_physics_as(const std::string& earlier_text) const;
 
   /// Refuses to go on from a state that an earlier case made, if the two differ in a key that it depends on.
-  void require_same_state_as(const std::string& earlier_text, const std::vector<Choice>& earlier_choices,
+  /// The record is that run's summary, or the notes of its checkpoint.
+  void require_same_state_as(const std::string& earlier_text, const Json& earlier_record,
                              const std::string& earlier_name) const;
   /// Likewise if a file that both name has changed since then, which the cases' texts cannot show.
   void require_same_files_as(const FileHashes& earlier, const std::string& earlier_name) const;

@@ -62,7 +62,7 @@ Timetable Checkpoints::look_for_earlier() {
   }
   world_.agree_on_input([&] {
     plan_.require_same_files_as(notes.at("input_files").get<FileHashes>(), newest().string());
-    plan_.require_same_state_as(notes.at("case"), choices_in(notes, plan_.kind), newest().string());
+    plan_.require_same_state_as(notes.at("case"), notes, newest().string());
   });
   return continued(plan_.solver.timetable, notes);
 }
@@ -89,6 +89,7 @@ std::optional<RunRecord> Checkpoints::restore(Solver& solver) {
   while (!candidates_.empty()) {
     Json notes;
     if (!survives([&] { notes = Json::parse(CheckpointFile(newest()).notes()); })) continue;
+    solver.expect(notes.at("solver"));
     if (!load(solver.state(notes.at("step")))) continue;
     if (!notes.contains("choices")) mark_as_from_first_release(notes.at("solver"));
     warnings_.recall(notes.value("warnings", std::vector<std::string>{}));

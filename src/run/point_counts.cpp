@@ -9,11 +9,12 @@ namespace {
 
 Resolution scaled(const std::vector<PointCount>& counts, const CaseFile& file, double spacing, double coarsest) {
   Resolution grid{spacing, {}};
-  for (const auto& [key, has_both_ends, multiple] : counts) {
-    const double own = file["grid"][key].number();
+  for (const auto& [key, count, has_both_ends, multiple] : counts) {
+    const auto own = static_cast<double>(count);
     const Index ends = has_both_ends ? 1 : 0;
     const Index groups = std::llround((own - static_cast<double>(ends)) / spacing / static_cast<double>(multiple));
-    if (own > 1 && spacing != 1) grid.overrides.push_back(fmt::format("grid.{}={}", key, groups * multiple + ends));
+    if (count > 1)
+      grid.overrides.push_back(fmt::format("grid.{}={}", key, spacing == 1 ? count : groups * multiple + ends));
   }
   const Setting time = file["time"];
   if (!time["step"]) return grid;

@@ -10,6 +10,7 @@ namespace tacit {
 
 struct PointCount {
   std::string key;  ///< In the table `grid`. A count of 1 stays 1.
+  Index count;
   bool has_both_ends = false;
   Index multiple = 1;  ///< Of the number of intervals.
 };

@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "core/errors.hpp"
-#include "run/stored_choices.hpp"
 #include "run/time_loop.hpp"
 #include "run/verdict.hpp"
 
@@ -16,8 +15,7 @@ namespace {
 bool has_finished(const Json& summary, const RunOutput& output, const CasePlan& plan) {
   if (!summary.is_object() || summary.value("status", "") != "finished") return false;
   const std::string earlier_case = output.read("case.toml");
-  if (!earlier_case.empty())
-    plan.require_same_state_as(earlier_case, choices_in(summary, plan.kind), (output.path() / "case.toml").string());
+  if (!earlier_case.empty()) plan.require_same_state_as(earlier_case, summary, (output.path() / "case.toml").string());
   return earlier_case == plan.text ||
          plan.solver.timetable.is_over({summary.value("steps", Index{0}), summary.value("time", 0.0)});
 }

@@ -12,12 +12,11 @@ namespace {
 
 constexpr Index step_limit = 1'000'000'000'000;
 
-/// The first whole step at or after `steps`, forgiving the round-off in a quotient of times.
+}  // namespace
+
 Index step_reaching(double steps) {
   return steps < static_cast<double>(step_limit) ? static_cast<Index>(std::ceil(steps * (1 - 1e-13) - 1e-9)) : never;
 }
-
-}  // namespace
 
 std::vector<std::string> common_keys() {
   return {"solver",
@@ -89,8 +88,8 @@ Index Cadence::next_after(Index step) const {
 
 double Timetable::share_done(const Instant& now) const {
   if (is_over(now)) return 1;
-  return std::max(static_cast<double>(reached(now)) / static_cast<double>(last_step),
-                  static_cast<double>(now.step) / static_cast<double>(most_steps));
+  return std::max({now.share_done, static_cast<double>(reached(now)) / static_cast<double>(last_step),
+                   static_cast<double>(now.step) / static_cast<double>(most_steps)});
 }
 
 bool Timetable::due(const Cadence& cadence, const Instant& now) const {

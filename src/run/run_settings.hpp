@@ -14,6 +14,9 @@ namespace tacit {
 
 inline constexpr Index never = std::numeric_limits<Index>::max();
 
+/// The first whole step at or after `steps`, forgiving the round-off in a quotient of times.
+Index step_reaching(double steps);
+
 /// The first step that reaches each multiple of an interval.
 struct Cadence {
   double steps = 0;  ///< Between occasions; need not be whole. 0 is never.
@@ -54,6 +57,7 @@ struct Instant {
   double time = 0;
   double previous_time = 0;  ///< Of the step before.
   double next_step = 0;      ///< Its size. Those after it grow by Timetable::step_growth at most.
+  double share_done = 0;     ///< From a solver that knows better than the timetable. At 1 the run is over.
 };
 
 /// The times of a case, in steps. Where steps adapt, these are nominal ones, far shorter than any that is taken.
@@ -74,7 +78,9 @@ struct Timetable {
 
   double time_at(Index step) const { return static_cast<double>(step) * time_step; }
 
-  bool is_over(const Instant& now) const { return now.step >= most_steps || reached(now) >= last_step; }
+  bool is_over(const Instant& now) const {
+    return now.share_done >= 1 || now.step >= most_steps || reached(now) >= last_step;
+  }
   /// From 0 to 1.
   double share_done(const Instant& now) const;
   /// Whether the step just taken has reached one of the occasions.

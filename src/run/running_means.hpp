@@ -24,6 +24,8 @@ class RunningMeans {
   std::optional<Values> mean() const;
   /// Of a mean, allowing for the correlation of neighbouring times. None with too few samples to tell.
   std::optional<double> standard_error(const Quantity& quantity) const;
+  /// How many would give the same error, if they were not correlated.
+  double independent_samples(const Quantity& quantity) const;
   /// From the first sample to the last, per time.
   double mean_slope(const Quantity& quantity) const;
 
@@ -36,6 +38,10 @@ class RunningMeans {
     Values sample;
     Values integral;
   };
+
+  /// For each interval between marks: the integral of the quantity, less that of its mean.
+  std::vector<double> excesses(const Quantity& quantity) const;
+  double duration() const { return marks_.back().time - marks_[0].time; }
 
   std::vector<Mark> marks_;  ///< The last is the latest sample, on a mark or not.
   long long samples_ = 0;

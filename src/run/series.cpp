@@ -19,6 +19,7 @@ struct ScanPoint : SeriesRun {
   std::string folder;
   CaseSource source;
   CasePlan plan;  ///< Only the first keeps its solver's part, which may hold meshes.
+  Json headline;  ///< As in its plots.json.
 };
 
 /// The label itself where that is a fit name; otherwise as much of it as is, and a hash that tells such names apart.
@@ -45,6 +46,7 @@ std::vector<ScanPoint> plan_points(const CaseSource& source, const std::vector<S
     if (!options.force) varied.resumed_run = options.output / point.folder;
     try {
       point.plan = plan_case(varied, solvers, hardware, hardware.ranks.size());
+      if (point.plan.solver.plots) point.headline = point.plan.solver.plots().value("headline", Json());
       if (points.size() > 1) point.plan.solver = {};
     } catch (const InputError& error) {
       throw InputError(fmt::format("{} (in the run with {})", error.what(), printable(point.label, 200)));
@@ -76,6 +78,45 @@ std::vector<std::string> result_names(const std::vector<ScanPoint>& points) {
     }
   }
   return names;
+}
+
+/// The dotted name that flatten() gives to a headline entry's result.
+std::string column_of(const Json& entry) {
+  std::string name;
+  for (const Json& step : entry["result"])
+    name += (name.empty() ? "" : ".") + (step.is_string() ? step.get<std::string>() : step.dump());
+  return name;
+}
+
+/// The entries of all runs, by column. A label that differs between runs names a varied value, and so gives way.
+Json joint_headline(const std::vector<ScanPoint>& points) {
+  Json joint = Json::object();
+  for (const ScanPoint& point : points) {
+    for (const Json& entry : point.headline) {
+      const std::string column = column_of(entry);
+      Json& known = joint[column];
+      if (known.is_null()) known = entry;
+      if (known["label"] != entry["label"]) known["label"] = entry.value("general_label", column);
+    }
+  }
+  return joint;
+}
+
+/// The entry of scan.json for a result, or with a suffix such as "_x" for one of its components.
+Json scan_entry(const Json& entry, const std::string& column, const std::string& suffix) {
+  Json listed{{"label", entry["label"].get<std::string>() + (suffix.empty() ? "" : ", " + suffix.substr(1))},
+              {"column", column + suffix}};
+  if (entry.contains("unit")) listed["unit"] = entry["unit"];
+  if (entry.contains("converged"))
+    listed["converged"] = column.substr(0, column.rfind('.') + 1) + entry["converged"].get<std::string>();
+  return listed;
+}
+
+/// None, if the title is varied.
+std::string joint_title(const std::vector<ScanPoint>& points) {
+  const std::string& title = points.front().plan.settings.title;
+  const auto has_it = [&](const ScanPoint& point) { return point.plan.settings.title == title; };
+  return std::all_of(points.begin(), points.end(), has_it) ? title : "";
 }
 
 /// The files of a scan, for the root rank.
@@ -136,12 +177,12 @@ class ScanFolder {
     std::string table = csv_header(header);
     for (const ScanPoint& point : points) table += row_of(point, columns);
     replace_file(folder_.claim("scan.csv"), table);
-    replace_file(folder_.claim("scan.json"), to_text(description(points.front().plan, columns)));
+    replace_file(folder_.claim("scan.json"), to_text(description(points, columns)));
     folder_.claim("report.html");
   }
 
   void conclude(const Series& series, const std::vector<ScanPoint>& points) {
-    series.conclude({points.begin(), points.end()}, description(points.front().plan, result_names(points)), folder_);
+    series.conclude({points.begin(), points.end()}, description(points, result_names(points)), folder_);
   }
 
  private:
@@ -158,22 +199,18 @@ class ScanFolder {
     return csv_header(cells);
   }
 
-  Json description(const CasePlan& plan, const std::vector<std::string>& columns) const {
+  Json description(const std::vector<ScanPoint>& points, const std::vector<std::string>& columns) const {
     Json headline = Json::array();
-    const Json plots = plan.solver.plots ? plan.solver.plots() : Json::object();
-    for (const Json& entry : plots.value("headline", Json::array())) {
-      std::string name;
-      for (const Json& key : entry["result"]) name += (name.empty() ? "" : ".") + key.get<std::string>();
+    const Json joint = joint_headline(points);
+    for (const auto& entry : joint.items()) {
       for (const std::string suffix : {"", "_x", "_y", "_z"}) {
-        if (std::count(columns.begin(), columns.end(), name + suffix) == 0) continue;
-        headline.push_back(
-            {{"label", entry["label"].get<std::string>() + (suffix.empty() ? "" : ", " + suffix.substr(1))},
-             {"column", name + suffix}});
+        if (std::count(columns.begin(), columns.end(), entry.key() + suffix) > 0)
+          headline.push_back(scan_entry(entry.value(), entry.key(), suffix));
       }
     }
     return {{"tacit_format", "scan"},
             {"format_version", {1, 0}},
-            {"title", plan.settings.title},
+            {"title", joint_title(points)},
             {"keys", keys_},
             {"headline", headline}};
   }

@@ -49,6 +49,8 @@ class Solver {
 
   /// Makes the state of step 0. Either this or resume() is called, before any step.
   virtual void start() = 0;
+  /// A checkpoint with these notes is about to be read, for a solver whose arrays change their size.
+  virtual void expect(const Json& /*notes*/) {}
   /// The arrays of state() have been filled from a checkpoint, and these are its notes.
   /// Without `same_physics`, what they say about convergence no longer holds.
   virtual void resume(Index /*step*/, const Json& /*notes*/, bool /*same_physics*/) {}
@@ -60,8 +62,10 @@ class Solver {
   /// For a solver whose steps adapt.
   virtual std::optional<Instant> clock(Index /*step*/) { return std::nullopt; }
 
-  /// Declares the work of one step. It is called during set-up only, and does none of that work.
+  /// Declares the work of one step, and does none of it. It is called during set-up, and when the step has changed.
   virtual void record_step(Recorder& step) = 0;
+  /// Since it was last recorded. Only observe() may change it.
+  virtual bool step_has_changed() const { return false; }
 
   /// The next step at which the solver wants observe() to be called.
   virtual Index next_observation(Index /*step*/) const { return never; }
@@ -173,8 +177,9 @@ struct SolverKind {
   SolverPlan (*plan)(const CaseFile& file, const RunSettings& settings, int ranks);
   /// Those of the plan, for a solver that cannot make every plan for one rank. It may be absent.
   std::vector<StateKey> (*state_keys)(const CaseFile& file, const RunSettings& settings) = nullptr;
-  /// What omitted keys meant in the runs that Tacit stored before it recorded choices.
-  std::vector<Choice> former_defaults;
+  /// What omitted keys meant in a run that Tacit stored before it recorded choices. `record` is its summary, or the
+  /// notes of its checkpoint. It may be absent.
+  std::vector<Choice> (*former_defaults)(const Json& record, const CaseFile& file) = nullptr;
 };
 
 }  // namespace tacit

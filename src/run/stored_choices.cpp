@@ -28,20 +28,20 @@ Json choices_to_json(const std::vector<Choice>& choices) {
   return json;
 }
 
-std::vector<Choice> choices_in(const Json& record, const SolverKind& kind) {
-  if (!record.contains("choices")) return kind.former_defaults;
+std::vector<Choice> choices_in(const Json& record, const SolverKind& kind, const CaseFile& file) {
   std::vector<Choice> choices;
+  if (!record.contains("choices"))
+    return kind.former_defaults != nullptr ? kind.former_defaults(record, file) : choices;
   for (const auto& entry : record["choices"].items()) {
     if (entry.value().is_string()) choices.push_back({entry.key(), entry.value()});
   }
   return choices;
 }
 
-std::vector<Choice> stored_choices(const std::filesystem::path& folder, const SolverKind& kind,
+std::vector<Choice> stored_choices(const std::filesystem::path& folder, const SolverKind& kind, const CaseFile& file,
                                    const Communicator& world) {
-  const Json record = world.is_root() ? latest_record(folder) : Json();
-  const Json found{{"choices", record.is_null() ? Json::object() : choices_to_json(choices_in(record, kind))}};
-  return choices_in(Json::parse(world.broadcast(found.dump())), kind);
+  const Json record = Json::parse(world.broadcast(world.is_root() ? latest_record(folder).dump() : ""));
+  return record.is_null() ? std::vector<Choice>{} : choices_in(record, kind, file);
 }
 
 std::vector<Choice> assume(const std::vector<Choice>& choices, CaseFile& file) {

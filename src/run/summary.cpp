@@ -23,10 +23,11 @@ std::string spell(const Json& value) {
   return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
-/// A list of objects that have the same keys.
+/// A list of objects that have the same keys. Objects within them are left out.
 std::string tabulate(const Json& rows) {
   std::vector<std::string> lines(rows.size() + 1, "  ");
   for (const auto& column : rows.front().items()) {
+    if (column.value().is_object()) continue;
     const std::size_t width = std::max<std::size_t>(column.key().size(), 11) + 2;
     lines[0] += fmt::format("{:>{}}", column.key(), width);
     for (std::size_t n = 0; n < rows.size(); ++n) {

@@ -40,10 +40,8 @@ RunRecord TimeLoop::run(RunRecord record, bool shows_progress) {
         save();
     }
     write_waiting_fields();
-    if (over) {
-      for (const Table& table : parts_.solver.closing_tables(record_.steps)) parts_.output.write_table(table);
-      if (settings_.checkpoint_at_end) save();
-    }
+    for (const Table& table : parts_.solver.closing_tables(record_.steps)) parts_.output.write_table(table);
+    if (over && settings_.checkpoint_at_end) save();
   } catch (const RunError& error) {
     record_.failure = error.what();
   }
@@ -58,6 +56,8 @@ bool TimeLoop::measure() {
   {
     const Booking booking(record_.seconds["measuring"]);
     record_.converged = parts_.solver.observe(step);
+    if (parts_.solver.step_has_changed()) parts_.engine.record();
+    now_ = instant_of(parts_.solver, step, timetable_);
     over = record_.converged || timetable_.is_over(now_);
     if (step == 0 || over || timetable_.due(timetable_.history, now_)) {
       parts_.output.write_history(now_, parts_.solver.history_row(step));

@@ -9,8 +9,9 @@ AWKWARD = (ROOT / "tests/cases/awkward-flux-tube.toml").read_text()
 AWKWARD_LINEAR = re.sub(r"\[nonlinear\][^[]*", "[linear]\nky = [0.6, 0, 0.1]\nkx = [0, 0.2, -0.1]\n", AWKWARD).replace(
     "perpendicular = 0.3", ""
 )
-CYCLONE = EXAMPLES / "cyclone-linear.toml"
-COARSE = {"grid.z_points": 36, "grid.vpar_points": 16, "grid.mu_points": 8}
+CYCLONE, KINETIC = EXAMPLES / "cyclone-linear.toml", EXAMPLES / "ballooning.toml"
+TURBULENCE = EXAMPLES / "cyclone-turbulence.toml"
+COARSE = {"grid.turns": 3, "grid.z_points": 36, "grid.vpar_points": 16, "grid.mu_points": 8}
 
 
 def without_species(name, adiabatic):
@@ -35,3 +36,13 @@ def distribution(run):
     with netCDF4.Dataset(max((run.folder / "checkpoints").glob("*.hdf"))) as file:
         parts = np.array(file["distribution"][:], dtype=np.float64)
     return parts[..., 0] + 1j * parts[..., 1]
+
+
+def eigenvalue(run, index=0):
+    mode = run.results["modes"][index]
+    return complex(mode["growth_rate"], mode["frequency"])
+
+
+def failed_checks(run):
+    """Their remedies, by name."""
+    return {check["name"]: check["remedy"] for check in run.summary["checks"] if not check["passed"]}

@@ -1,14 +1,13 @@
 """The flux-tube equations once more, in s-alpha geometry: whole arrays, explicit ghosts, a bracket by direct sums."""
 
+import json
 import math
 import tomllib
 
 import numpy as np
 
 FIRST = np.array([1, -8, 0, 8, -1]) / 12
-SECOND = np.array([-1, 16, -30, 16, -1]) / 12
-FOURTH = np.array([1, -4, 6, -4, 1])
-UPWIND = np.array([-2, 15, -60, 20, 30, -3, 0]) / 60
+SECOND = np.array([1, -2, 1])
 Z, SPECIES, MU, KY, KX, V = range(6)
 
 
@@ -25,13 +24,36 @@ def banded(size, weights):
     return sum(weight * np.eye(size, k=n - len(weights) // 2) for n, weight in enumerate(weights))
 
 
+def around(values, weights):
+    """A stencil along z, for what is periodic."""
+    return sum(weight * np.roll(values, len(weights) // 2 - n, Z) for n, weight in enumerate(weights))
+
+
+def skew_derivative(v):
+    """The usual weights two points away; the nearest are solved for, so that it is exact for exp(-v²/4)."""
+    root, far = np.exp(-(v**2) / 4), banded(v.size, FIRST * [1, 0, 0, 0, 1]) / (v[1] - v[0])
+    links = [np.outer(row, np.roll(row, 1)) - np.outer(np.roll(row, 1), row) for row in np.eye(v.size)[:-1]]
+    near = np.linalg.lstsq(np.transpose([link @ root / root for link in links]), -v / 2 - far @ root / root)[0]
+    return far + np.tensordot(near, links, 1)
+
+
+def diffusion(x, kappa):
+    """The matrix of the quadratic form of kappa (dH/dx)², by Richardson's extrapolation from one and two spacings."""
+    dx, eye = x[1] - x[0], np.eye(x.size)
+    near, far, between = eye[1:] - eye[:-1], eye[2:] - eye[:-2], kappa(x[1:] - dx / 2)
+    across = np.minimum(kappa(x[1:-1]), 4 * np.minimum(between[1:], between[:-1]))
+    return (4 / 3 * near.T * between @ near - far.T * across @ far / 12) / dx**2
+
+
 class Oracle:
     """Arrays have the axes (z, species, mu, ky, kx, v)."""
 
-    def __init__(self, case_text):
-        case = self.case = tomllib.loads(case_text)
+    def __init__(self, run):
+        case = self.case = tomllib.loads((run.folder / "case.toml").read_text())
+        for key, value in run.summary["choices"].items():
+            case.setdefault(key.split(".")[0], {})[key.split(".")[1]] = json.loads(value)
         shape, grid, box = case["geometry"], case["grid"], case["nonlinear"]
-        self.eta = {"parallel": 0.1, "velocity": 0, "perpendicular": 0, "upwind": False} | case.get("dissipation", {})
+        self.eta = case["dissipation"]
         self.beta = case.get("fields", {}).get("beta", 0) / 2
 
         def of_species(key, default):
@@ -40,21 +62,21 @@ class Oracle:
         self.e, self.m, self.n, self.t = (of_species(key, 1) for key in ("charge", "mass", "density", "temperature"))
         self.nu = of_species("collision_frequency", 0)
         self.u = np.sqrt(self.t / self.m)
-        turns, nz, nmu = grid.get("turns", 1), grid["z_points"], grid["mu_points"]
+        turns, nz, nmu = grid["turns"], grid["z_points"], grid["mu_points"]
         self.dz, self.dv = 2 * np.pi * turns / nz, 2 * grid["v_max"] / (grid["vpar_points"] - 1)
         z = on(Z, -np.pi * turns + self.dz * np.arange(nz))
         v = self.v = on(V, np.linspace(-grid["v_max"], grid["v_max"], grid["vpar_points"]))
         w = on(MU, np.linspace(0, grid["v_max"], nmu))
         self.mu, self.nx = w**2 / 2, box["kx_modes"] // 2
-        dkx = 2 * np.pi * abs(shape["shear"]) * box["ky_min"] / box.get("box_multiple", 1)
+        dkx = 2 * np.pi * abs(shape["shear"]) * box["ky_min"] / box["box_multiple"]
         self.kx = on(KX, dkx * np.arange(-self.nx, self.nx + 1))
         self.ky = on(KY, box["ky_min"] * np.arange(box["ky_modes"]))
-        self.shift = int(math.copysign(box.get("box_multiple", 1) * turns, shape["shear"]))
+        self.shift = int(math.copysign(box["box_multiple"] * turns, shape["shear"]))
         self.twist = -2j * np.pi * turns * box.get("twist_phase", 0)
 
         slant = shape["shear"] * z - shape.get("alpha", 0) * np.sin(z)
         self.b = 1 - shape["inverse_aspect_ratio"] * np.cos(z)
-        self.db, self.along = shape["inverse_aspect_ratio"] * np.sin(z), 1 / shape["safety_factor"]
+        self.along = 1 / shape["safety_factor"]
         self.k2 = (self.kx + slant * self.ky) ** 2 + self.ky**2
         self.larmor = self.k2 * self.m * self.t / (self.e * self.b) ** 2
         self.v_perp, energy = w * np.sqrt(self.b), v**2 / 2 + self.mu * self.b
@@ -68,6 +90,11 @@ class Oracle:
         self.energy = energy
         self.shape = np.broadcast_shapes(self.j0.shape, v.shape)
 
+        self.shielding = self.e**2 * self.n / self.t
+        self.p = (self.shielding * (1 - np.i0(self.larmor) * np.exp(-self.larmor))).sum(SPECIES, keepdims=True)
+        self.p += case.get("fields", {}).get("debye_length_squared", 0) * self.k2 + 1e9 * (self.k2 == 0)
+        self.a = abs((self.e * self.n).sum()) / case["adiabatic"].get("temperature", 1) if "adiabatic" in case else 0
+
     def integral(self, values):
         return (self.weight * values).sum((MU, V), keepdims=True)
 
@@ -78,28 +105,24 @@ class Oracle:
         def over_species(values):
             return values.sum(SPECIES, keepdims=True)
 
-        p = over_species(self.e**2 * self.n / self.t * (1 - np.i0(self.larmor) * np.exp(-self.larmor)))
-        p = p + self.case.get("fields", {}).get("debye_length_squared", 0) * self.k2 + (self.k2 == 0)
+        p, a = self.p, self.a
         r = over_species(self.e * self.n * self.integral(self.j0 * g))
-        adiabatic = self.case.get("adiabatic")
-        a = abs((self.e * self.n).sum()) / adiabatic.get("temperature", 1) if adiabatic else 0
-        if adiabatic and adiabatic["species"] == "electrons":
+        if a > 0 and self.case["adiabatic"]["species"] == "electrons":
             r = r + a * (self.ky == 0) * self.mean(r / (p + a)) / self.mean(p / (p + a))
         skin = over_species(self.e**2 * self.n / self.m * self.integral(self.v**2 * self.j0**2 * self.f0))
         current = over_species(self.e * self.n * self.u * self.integral(self.v * self.j0 * g))
         return r / (p + a), self.beta * current / (self.k2 + self.beta * skin + (self.k2 == 0))
 
-    def along_z(self, values, weights, outflow):
-        """`outflow(side)` says for which v the ghosts past the end of a chain are extrapolated."""
+    def along_z(self, values, weights):
+        """With zeros past the end of a chain."""
         ghosts = []
         for side in (-1, 1):
-            inner = values[::-side]  # from the end inwards
-            beyond = outflow(side) * np.stack([inner[0], 2 * inner[0] - inner[1], 0 * inner[0]])
+            beyond = np.zeros_like(values[:2])
             for j, i in np.ndindex(values.shape[KY], values.shape[KX]):
                 if 0 <= (partner := i + side * self.shift * j) <= 2 * self.nx:
-                    beyond[:, :, :, j, i] = values[::side][:3, :, :, j, partner] * np.exp(side * self.twist * j)
+                    beyond[:, :, :, j, i] = values[::side][:2, :, :, j, partner] * np.exp(side * self.twist * j)
             ghosts.append(beyond[::side])
-        padded = np.concatenate([ghosts[0], values, ghosts[1]])[3 - len(weights) // 2 :]
+        padded = np.concatenate([ghosts[0], values, ghosts[1]])[2 - len(weights) // 2 :]
         return sum(weight * padded[n : n + len(values)] for n, weight in enumerate(weights))
 
     def bracket(self, chi, g):
@@ -118,14 +141,13 @@ class Oracle:
 
     def collisions(self, h):
         nmu, nv, v = self.shape[MU], self.shape[V], self.v.ravel()
-        along_v = banded(nv, SECOND) / self.dv**2 + v[:, None] * banded(nv, FIRST) / self.dv
-        mirror = np.vstack([np.eye(nmu)[2:0:-1], np.eye(nmu)])
+        along_v = -diffusion(v, lambda x: np.exp(-(x**2) / 2)) * np.exp(v**2 / 2)
+        even = np.vstack([np.eye(nmu)[1] * 4 / 3 - np.eye(nmu)[2] / 3, np.eye(nmu)[1:]])  # fills in v_perp = 0
         rate = -self.larmor * h
         for iz, v_perp in enumerate(self.v_perp.reshape(-1, nmu)):
-            first, second = ((banded(nmu + 2, weights) @ mirror)[2:] for weights in (FIRST, SECOND))
-            along_mu = second / v_perp[1] ** 2 + 3 * np.eye(nmu)
-            along_mu[0] += second[0] / v_perp[1] ** 2
-            along_mu[1:] += (1 / v_perp[1:] + v_perp[1:])[:, None] * first[1:] / v_perp[1]
+            form = even.T @ diffusion(v_perp, lambda x: x * np.exp(-(x**2) / 2)) @ even
+            measure = self.weight[iz].reshape(-1, 1) / (2 * np.pi * self.dv * v_perp[1])
+            along_mu = -form * np.exp(v_perp**2 / 2) / (measure + (measure == 0))
             operator = np.kron(np.eye(nmu), along_v) + np.kron(along_mu, np.eye(nv))
             if self.case.get("collisions", {}).get("model") != "lenard-bernstein":
                 operator = self.conserve(operator, iz, h, rate)
@@ -141,7 +163,8 @@ class Oracle:
             dual = weight * moment / (weight * f0 * moment**2).sum()
             projections.append(np.outer(moment * f0, dual))
             rate[iz] += damping * self.j0[iz] * moment * f0 * (dual * self.j0[iz] * h[iz]).sum((1, 4), keepdims=True)
-        rate[iz] += (self.j1 * self.v_perp * self.f0 * self.integral(self.j1 * self.v_perp * h))[iz]
+        flow = self.integral(self.j1 * self.v_perp * h) / self.integral(self.v_perp**2 / 2 * self.f0)
+        rate[iz] += (self.j1 * self.v_perp * self.f0 * flow)[iz]
         rest = np.eye(len(operator)) - sum(projections)
         return rest @ operator @ rest - projections[1] - 2 * projections[2]
 
@@ -150,25 +173,39 @@ class Oracle:
         f = g - self.e * self.u / self.t * self.v * self.f0 * self.j0 * a
         return f, f + self.e / self.t * self.f0 * self.j0 * phi, self.j0 * (phi - self.u * self.v * a), phi
 
+    def streaming(self, h):
+        """With the mirror force."""
+        root = np.sqrt(self.f0)
+        mirror = -2 * around(root, FIRST) / self.dz / root
+        along_v = h / root @ skew_derivative(self.v.ravel()).T
+        return -self.u * self.along * root * (self.v * self.along_z(h / root, FIRST) / self.dz - mirror * along_v)
+
+    def sinks(self, h):
+        transit = self.u * self.along / self.dz
+        allowed = transit.max() * self.v.max() / 2 * (self.p + self.a) / self.shielding.sum()
+        below, above = (abs(self.along_z(1 + 0 * h, weights)).round() for weights in ([1, 0, 0], [0, 0, 1]))
+        leaving = (1 - below) * np.maximum(-self.v, 0) + (1 - above) * np.maximum(self.v, 0)
+        leaving *= self.case["grid"].get("chain_ends") != "zero"
+        outflow = leaving * np.minimum((4 + math.sqrt(15)) / 12 * transit, allowed / 0.4) * h
+
+        parallel = on(KY, self.eta["parallel"]) + self.eta.get("upwind", False) * transit / 15
+        bends = below * above * 4 / around(1 / self.f0, abs(SECOND)) * self.along_z(h / self.f0, SECOND)
+        along_z = np.minimum(parallel, allowed.min((Z, KX), keepdims=True) / 16) * self.along_z(bends, SECOND)
+
+        second = banded(self.v.size, SECOND)[1:-1]
+        along_v = (4 / (1 / self.f0 @ abs(second).T) * (h / self.f0 @ second.T)) @ second
+        return -outflow - along_z - on(KY, self.eta["velocity"]) * along_v
+
     def rate(self, g):
-        f, h, chi, phi = self.parts(g)
-        ends = self.case["grid"].get("chain_ends", "outflow")
-
-        def of_f(weights):
-            return self.along_z(f, weights, lambda side: (side * self.v > 0) * (ends != "zero"))
-
-        slope = np.where(self.v > 0, of_f(UPWIND), -of_f(UPWIND[::-1])) if self.eta["upwind"] else of_f(FIRST)
-        slope += self.e / self.t * self.f0 * self.along_z(self.j0 * phi, FIRST, lambda side: ends == "outflow")
+        f, h, chi, _ = self.parts(g)
         edge = (self.kx / self.kx.max()) ** 4 + (self.ky / self.ky.max()) ** 4
         return (
-            -self.u * self.v * self.along * slope / self.dz
-            + self.u * self.mu * self.along * self.db * (f @ banded(self.v.size, FIRST).T) / self.dv
+            self.streaming(h)
             - 1j * self.drift * h
             + 1j * self.drive * self.e / self.t * self.f0 * chi
             - self.bracket(chi, g)
             + self.collisions(h)
-            - self.eta["parallel"] * of_f(FOURTH)
-            - self.eta["velocity"] * f @ banded(self.v.size, FOURTH)
+            + self.sinks(h)
             - self.eta["perpendicular"] * edge * f
         )
 
@@ -179,7 +216,7 @@ class Oracle:
         k2 = dt * self.rate(g + k1 / 2)
         k3 = dt * self.rate(g + (root - 0.5) * k1 + (1 - root) * k2)
         k4 = dt * self.rate(g - root * k2 + (1 + root) * k3)
-        return g + (k1 + 2 * (1 - root) * k2 + 2 * (1 + root) * k3 + k4) / 6
+        return (self.mu > 0) * (g + (k1 + 2 * (1 - root) * k2 + 2 * (1 + root) * k3 + k4) / 6)
 
     def heat_fluxes(self, g):
         f, _, chi, _ = self.parts(g)

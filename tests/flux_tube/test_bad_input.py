@@ -1,9 +1,10 @@
 import pytest
 
-from tests.flux_tube.cases import AWKWARD, CYCLONE
-from validation.program import EXAMPLES, set_options
+from tests.flux_tube.cases import AWKWARD, CYCLONE, KINETIC, TURBULENCE
+from validation.flux_tube import grid
+from validation.program import set_options
 
-KINETIC, TURBULENCE = EXAMPLES / "ballooning.toml", EXAMPLES / "cyclone-turbulence.toml"
+GRID = grid(3, 96, 48, 16)
 
 
 @pytest.mark.parametrize(
@@ -14,22 +15,25 @@ KINETIC, TURBULENCE = EXAMPLES / "ballooning.toml", EXAMPLES / "cyclone-turbulen
         (CYCLONE, {"species.ion.charge": -1}, ["adiabatic.species", "quasi-neutral"]),
         (CYCLONE, {"species.ion.charge": 0}, ["species.ion.charge"]),
         (CYCLONE, {"fields.beta": 0.01}, ["fields.beta", "kinetic electrons"]),
-        (CYCLONE, {"grid.z_points": 8}, ["grid.z_points", "give 12 or more"]),
+        (CYCLONE, {"grid.turns": 3, "grid.z_points": 8}, ["grid.z_points", "give 12 or more"]),
         (CYCLONE, {"grid.vpar_points": 4}, ["grid.vpar_points", "give 6 or more"]),
         (CYCLONE, {"grid.vpar_points": 33}, ["even"]),
         (CYCLONE, {"grid.mu_points": 2}, ["grid.mu_points", "give 4 or more"]),
         # Within the limit of each term alone, but the rates add.
-        (CYCLONE, {"time.step": 0.03}, ["time.step", "longest stable step, 0.022"]),
+        (CYCLONE, {**GRID, "time.step": 0.03}, ["time.step", "longest stable step, 0.022"]),
         (CYCLONE, {"linear.ky": [0]}, ["linear.ky", "linear.kx"]),
         (CYCLONE, {"linear.ky": [0.1, -0.2]}, ["linear.ky"]),
+        (CYCLONE, {"linear.accuracy": 2}, ["linear.accuracy", "give 0.02"]),
+        (CYCLONE, {"dissipation.parallel": [0.1, 0.2]}, ["dissipation.parallel", "5, one for each ky"]),
+        (CYCLONE, {"geometry.safety_factor": 0}, ["geometry.safety_factor"]),
         (CYCLONE, {"nonlinear.ky_min": 0.1}, ["keep one of the two"]),
         (CYCLONE, {"geometry.inverse_aspect_ratio": 2.8}, ["below 1"]),
         (CYCLONE, {"geometry.elongation": 1.5}, ["geometry.elongation"]),
         (CYCLONE, {"geometry.model": "miller", "geometry.shift": -1.5}, ["surfaces cross"]),
         (CYCLONE, {"execution.precision": "f16"}, ['"f32"']),
         (CYCLONE, {"execution.pipeline_depth": 0}, ["execution.pipeline_depth"]),
-        (CYCLONE, {"execution.split.z": 49}, ["execution.split.z", "48 at most"]),
-        (CYCLONE, {"execution.split.mu": 2}, ["cannot deal 1 rank", "run on 2, 4 or 6"]),
+        (CYCLONE, {**GRID, "execution.split.z": 49}, ["execution.split.z", "48 at most"]),
+        (CYCLONE, {**GRID, "execution.split.mu": 2}, ["cannot deal 1 rank", "run on 2, 4 or 6"]),
         (TURBULENCE, {"nonlinear.kx_modes": 64}, ["odd", "give 65"]),
         (TURBULENCE, {"nonlinear.kx_modes": 16383, "nonlinear.ky_modes": 9000}, ["of memory"]),
     ],
@@ -69,7 +73,7 @@ def test_a_bad_geometry_table_is_refused(tacit, tmp_path, text, words):
     assert words in tacit("check", CYCLONE, *settings, status=2).stderr
 
 
-@pytest.mark.parametrize(("settings", "words"), [({}, "collapsed"), ({"time.step": 0.005}, "no longer finite")])
+@pytest.mark.parametrize(("settings", "words"), [({}, "collapsed"), ({"time.step": 0.005}, "has diverged")])
 def test_a_run_that_blows_up_stops_all_ranks_with_one_message(tacit, tmp_path, settings, words):
     (tmp_path / "wild.toml").write_text(AWKWARD)
     settings |= {"initial.amplitude": 1e6, "time.steps": 1000}

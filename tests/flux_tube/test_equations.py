@@ -11,7 +11,7 @@ from tests.flux_tube.oracle import Oracle
 def test_a_step_is_that_of_the_oracle(run, variant):
     case, settings = VARIANTS[variant]
     before, after = (run(case, settings | {"time.step": 0.005, "time.steps": steps}) for steps in (30, 31))
-    oracle = Oracle((before.folder / "case.toml").read_text())
+    oracle = Oracle(before)
     start, end = (distribution(one).reshape(oracle.shape) for one in (before, after))
 
     assert np.abs(oracle.step(start, 0.005) - end).max() < 1e-11 * np.abs(end - start).max()
@@ -33,7 +33,7 @@ def test_the_bracket_conserves_free_energy_on_any_size_of_transform(run, kx_mode
 
 def test_the_potential_in_real_space_is_the_sum_of_its_modes(run):
     done = run(AWKWARD)
-    oracle = Oracle((done.folder / "case.toml").read_text())
+    oracle = Oracle(done)
     for name, field in zip(
         ("potential", "vector_potential"), oracle.fields(distribution(done).reshape(oracle.shape)), strict=True
     ):

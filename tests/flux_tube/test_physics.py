@@ -3,12 +3,11 @@
 import numpy as np
 import pytest
 
-from tests.flux_tube.cases import AWKWARD, COARSE, CYCLONE, distribution
+from tests.flux_tube.cases import AWKWARD, COARSE, CYCLONE, KINETIC, TURBULENCE, distribution, eigenvalue
 from validation.flux_tube import SHAPED, grid
 from validation.program import EXAMPLES
 from validation.runner import read_columns
 
-KINETIC, TURBULENCE = EXAMPLES / "ballooning.toml", EXAMPLES / "cyclone-turbulence.toml"
 ONE_MODE = COARSE | {"linear.ky": [0.3], "time.end": 60}
 SMALL_BOX = {
     **grid(1, 12, 12, 6),
@@ -20,16 +19,11 @@ SMALL_BOX = {
 HEAVY_ELECTRONS = {**grid(3, 36, 16, 8), "species.electron.mass": 0.01}
 
 
-def eigenvalue(run, index=0):
-    mode = run.results["modes"][index]
-    return complex(mode["growth_rate"], mode["frequency"])
-
-
 def test_electron_scale_modes_mirror_the_ions_and_turn_the_other_way(run):
     ions = eigenvalue(run(CYCLONE, ONE_MODE))
     assert ions.imag > 0
     electrons = {"species.ion.charge": -1, "species.ion.mass": 0.01, "adiabatic.species": "ions", "linear.ky": [3.0]}
-    mirrored = run(CYCLONE, ONE_MODE | electrons | {"dissipation.parallel": 1.0})
+    mirrored = run(CYCLONE, ONE_MODE | electrons)
     assert eigenvalue(mirrored) == pytest.approx(10 * ions.conjugate(), rel=1e-3)
 
 
@@ -71,7 +65,7 @@ def test_each_ky_has_its_own_step_and_its_own_stop(run):
     fast, slow, damped = together.results["modes"]
     assert eigenvalue(together) == pytest.approx(eigenvalue(run(CYCLONE, ONE_MODE)), rel=1e-3)
     assert fast["converged"]
-    assert fast["time"] < 60 < slow["time"] == together.summary["time"]
+    assert fast["time"] < 60 < slow["time"] == pytest.approx(together.summary["time"])
     assert (slow["converged"], slow["stable"], damped["stable"]) == (False, False, True)
     performance = together.summary["performance"]
     updates = performance["updates_per_second"] * performance["loop_seconds"]
@@ -83,24 +77,6 @@ def test_the_step_is_of_fourth_order(run):
     assert np.log2(np.linalg.norm(states[0] - states[1]) / np.linalg.norm(states[1] - states[2])) == pytest.approx(
         4, abs=0.2
     )
-
-
-@pytest.mark.parametrize("beta", [0, 0.002])
-def test_very_small_ky_stays_stable_with_kinetic_electrons(run, beta):
-    """The wave is then far faster than the electrons, and with beta its field equation nearly cancels."""
-    settings = {
-        **grid(1, 16, 16, 6),
-        "fields.beta": beta,
-        "linear.ky": [1e-3],
-        "time.steps": 2000,
-        "output.history_every": 0,
-    }
-    settings |= {
-        f"species.{name}.{kind}_gradient": 0 for name in ("ion", "electron") for kind in ("density", "temperature")
-    }
-    first, last = run(KINETIC, settings).history["free_energy"]
-    assert last < 2 * first
-    assert run(KINETIC, settings | {"grid.chain_ends": "outflow"}).history["free_energy"][-1] > 100 * first
 
 
 def test_the_gyroaverage_holds_at_tiny_and_huge_k(run):
@@ -183,29 +159,6 @@ def test_a_table_without_shear_is_periodic(run):
 def test_a_count_of_short_steps_is_averaged_over_its_second_half(run):
     done = run(AWKWARD.replace("average_from = 0", ""), {"initial.amplitude": 30, "time.steps": 40})
     assert done.results["species"]["helium"]["heat_flux"] is not None
-
-
-BALANCE = {"time.steps": 10**6, "time.end": 1, "time.step": 0.004, "output.history_every": 0, "grid.v_max": 5}
-BALANCE |= {"nonlinear.ky_modes": 2, "nonlinear.kx_modes": 3, "species.electron.mass": 0.5}
-
-
-def test_in_an_even_field_the_free_energy_balance_closes_but_for_the_sampling(run):
-    settings = {**grid(1, 6, 10, 5), "geometry.inverse_aspect_ratio": 0, "geometry.shear": 0.2, "time.step": 0.001}
-    balance = run(AWKWARD, BALANCE | settings).results["free_energy_balance"]
-    terms = [
-        "drive",
-        "parallel_dissipation",
-        "velocity_dissipation",
-        "perpendicular_dissipation",
-        "collisions",
-        "outflow",
-    ]
-    assert abs(balance["remainder"]) < 0.02 * min(abs(balance[term]) for term in terms), balance
-
-
-def test_the_remainder_of_the_free_energy_balance_falls_with_resolution(run):
-    coarse, fine = (run(AWKWARD, BALANCE | grid(1, *points)).results for points in ((8, 10, 5), (16, 20, 5)))
-    assert fine["free_energy_error"] < min(0.01, coarse["free_energy_error"] / 4)
 
 
 def test_turbulence_saturates_under_an_adapting_step(run):

@@ -67,8 +67,12 @@ class Resume : public testing::Test {
     static const MpiSession session;
     static const Communicator world = Communicator::world();
     Hardware hardware(world, DeviceChoice::cpu, 1);
-    const SolverKind kind{
-        .name = "idle", .keys = {"method.step"}, .plan = plan_ten_steps, .former_defaults = {{"method.step", "0.1"}}};
+    const SolverKind kind{.name = "idle",
+                          .keys = {"method.step"},
+                          .plan = plan_ten_steps,
+                          .former_defaults = [](const Json& /*record*/, const CaseFile& /*file*/) {
+                            return std::vector<Choice>{{"method.step", "0.1"}};
+                          }};
     const CasePlan plan = plan_case({folder / "idle.toml", overrides, output}, {kind}, hardware, 1);
     description = plan.description();
     run_case(plan, {.output = output, .resume = true, .quiet = true, .write_report = [](const auto& /*folder*/) {}},

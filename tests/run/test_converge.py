@@ -44,7 +44,7 @@ def test_a_case_that_counts_steps_ends_at_the_same_time_on_each_grid(converge, t
 
 
 @pytest.mark.parametrize(
-    ("example", "settings"), [("zonal-flow", {"time.end": 0.2}), ("screw-pinch", {"time.steps": 2})]
+    ("example", "settings"), [("zonal-flow", {"time.end": 0.2, "time.step": 0.05}), ("screw-pinch", {"time.steps": 2})]
 )
 def test_plasmas_are_run_on_three_grids_too(converge, example, settings):
     study, _ = converge(EXAMPLES / f"{example}.toml", settings)

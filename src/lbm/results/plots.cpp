@@ -18,10 +18,17 @@ Names components(const std::string& vector, int dimensions) {
   return names;
 }
 
+/// `lattice_unit` is that of the entry's quantity, in the case's units.
+Json with_round_off(const FlowCase& flow, double lattice_unit, Json entry) {
+  const double round_off = flow.number_type() == NumberType::f64 ? 1e-14 : 1e-8;
+  return plots::with(std::move(entry), {{"round_off", round_off * lattice_unit}});
+}
+
 }  // namespace
 
 Json list_plots(const FlowCase& flow) {
   const int dimensions = flow.dimensions();
+  const auto of_pressure = [&](Json entry) { return with_round_off(flow, flow.units.pressure(), std::move(entry)); };
   Json headline = Json::array();
   Names drags;
   Names lifts;
@@ -52,16 +59,17 @@ Json list_plots(const FlowCase& flow) {
     histories.push_back(chart("Velocity at " + probe.name, components(probe.name + ".velocity", dimensions)));
     pressures.push_back(probe.name + ".pressure");
   }
-  if (!pressures.empty()) histories.push_back(chart("Pressure", pressures));
+  if (!pressures.empty()) histories.push_back(of_pressure(chart("Pressure", pressures)));
 
   Json profiles = Json::array();
   for (const Line& line : flow.lines) {
     profiles.push_back(plots::profile(
         line.name, "lines/" + line.name + ".csv", dimensions == 2 ? Names{"x", "y"} : Names{"x", "y", "z"},
-        {chart("Velocity", components("velocity", dimensions)), chart("Pressure", {"pressure"})}));
+        {chart("Velocity", components("velocity", dimensions)), of_pressure(chart("Pressure", {"pressure"}))}));
   }
-  const Json pictures{picture("Speed", "velocity", "magnitude"), picture("Vorticity", "vorticity", "normal"),
-                      picture("Pressure", "pressure")};
+  const Json pictures{picture("Speed", "velocity", "magnitude"),
+                      with_round_off(flow, 1 / flow.units.time, picture("Vorticity", "vorticity", "normal")),
+                      of_pressure(picture("Pressure", "pressure"))};
   return {{"headline", headline},
           {"histories", histories},
           {"fields", {{"series", "fields/flow.hdf.series"}, {"mask", "solid"}, {"pictures", pictures}}},
