@@ -16,7 +16,7 @@ int decade_of(double value) { return static_cast<int>(std::floor(std::log10(valu
 Range with_width(Range range) {
   if (range.empty()) return {0, 1};
   if (range.magnitude() < 1e-280) return {-1, 1};
-  if (range.width() > 1e-12 * range.magnitude()) return range;  // anything less is round-off
+  if (range.width() > round_off_share * range.magnitude()) return range;
   return {range.low - 0.1 * range.magnitude(), range.high + 0.1 * range.magnitude()};
 }
 
@@ -38,6 +38,13 @@ std::string tick_label(double value, double step, double magnitude) {
 }
 
 }  // namespace
+
+Range without_round_off(Range range, double round_off) {
+  if (!range.is_flat(round_off)) return range;
+  const double middle = (range.low + range.high) / 2;
+  const double reach = std::max(1000 * round_off, 0.1 * std::abs(middle));
+  return std::abs(middle) < reach / 2 ? Range{-reach, reach} : Range{middle - reach, middle + reach};
+}
 
 double Axis::share(double value) const {
   if (!logarithmic) return (value - range.low) / range.width();

@@ -27,9 +27,19 @@ struct Range {
   bool empty() const { return !(low <= high); }
   double width() const { return high - low; }
   double magnitude() const { return std::fmax(std::abs(low), std::abs(high)); }
+  /// Whether all of it is within `round_off` of one value.
+  bool is_flat(double round_off) const { return !empty() && width() <= 2 * round_off; }
   /// With this share of its width added at each end.
   Range padded(double share) const { return empty() ? *this : Range{low - share * width(), high + share * width()}; }
 };
+
+/// Numbers that differ by less than this share of their size differ by round-off.
+inline constexpr double round_off_share = 1e-12;
+/// So does a vector's component from zero, below this share of the others. Sums and derivatives have cost it digits.
+inline constexpr double component_round_off_share = 1e-9;
+
+/// A range on which values within `round_off` of a constant look flat. Any wider range is returned as it is.
+Range without_round_off(Range range, double round_off);
 
 struct Tick {
   double share;  ///< Of the way along the axis.
@@ -41,6 +51,7 @@ struct Axis {
   Range range;
   bool logarithmic = false;
   std::vector<Tick> ticks;
+  std::string unit;
 
   /// 0 at the low end, 1 at the high.
   double share(double value) const;

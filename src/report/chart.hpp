@@ -9,7 +9,9 @@ namespace tacit::report {
 
 struct Sample {
   double x;
-  double y;  ///< One that is not drawable breaks the line.
+  double y;               ///< One that is not drawable breaks the line.
+  double error = 0;       ///< Drawn as a bar, if it is positive.
+  bool converged = true;  ///< If not, its dot is hollow.
 };
 
 struct Curve {
@@ -27,10 +29,14 @@ struct Chart {
   std::vector<double> failures;  ///< Marked along x.
   std::vector<Sample> doubts;    ///< Ringed.
   std::string remark;
+  std::string unit;
+  double round_off = 0;  ///< Of the values, where it is known.
 };
 
-/// Of the samples from `first_x` on.
-Range value_range(const std::vector<Curve>& curves, double first_x = -std::numeric_limits<double>::infinity());
+Range value_range(const std::vector<Curve>& curves);
+
+/// Gives the chart a linear vertical axis, with this share of the range to spare at each end.
+void fit_values(Chart& chart, double margin);
 
 /// A <figure> with title, axes and legend.
 std::string chart_html(const Chart& chart);

@@ -8,6 +8,22 @@
 #include "report/html.hpp"
 
 namespace tacit::report {
+namespace {
+
+/// Pictures hold their values in single precision.
+double round_off_of(const Range& range, const Spread& spread) {
+  return std::fmax(spread.round_off, 4 * std::numeric_limits<float>::epsilon() * range.magnitude());
+}
+
+/// Stops short of extremes that lie far beyond the bulk, unless they are all that there is to see.
+Range coloured_range(const Spread& spread) {
+  if (spread.bulk.empty() || spread.bulk.is_flat(round_off_of(spread.bulk, spread))) return spread.whole;
+  const Range near = spread.bulk.padded(0.3);
+  return {spread.whole.low >= near.low ? spread.whole.low : spread.bulk.low,
+          spread.whole.high <= near.high ? spread.whole.high : spread.bulk.high};
+}
+
+}  // namespace
 
 Range survey(const std::vector<SliceImage>& images, std::size_t picture, Spread& spread) {
   std::vector<float> values;
@@ -34,14 +50,16 @@ Range survey(const std::vector<SliceImage>& images, std::size_t picture, Spread&
 }
 
 ColourScale choose_scale(const Spread& spread, bool is_signed) {
-  const Range near = spread.bulk.padded(0.3);
-  Range range{spread.whole.low >= near.low ? spread.whole.low : spread.bulk.low,
-              spread.whole.high <= near.high ? spread.whole.high : spread.bulk.high};
+  Range range = coloured_range(spread);
+  const double round_off = round_off_of(range, spread);
+  const bool is_flat = range.is_flat(round_off);
+  range = without_round_off(range, round_off);
+  if (!is_signed && spread.whole.low >= 0) range.low = std::max(range.low, 0.0);
   const bool diverging = is_signed && range.low <= 0 && range.high >= 0;
   if (diverging) range = {-range.magnitude(), range.magnitude()};
   if (!is_signed && range.low >= 0 && range.low < 0.1 * range.high) range.low = 0;
   if (!is_signed && range.magnitude() == 0) range.high = 1;  // a fluid at rest
-  return {spread, ColourMap(diverging), linear_axis("", range)};
+  return {spread, ColourMap(diverging), linear_axis("", range), is_flat};
 }
 
 std::string colour_bar(const ColourScale& scale) {
@@ -55,6 +73,7 @@ std::string colour_bar(const ColourScale& scale) {
   std::string legend;
   if (scale.spread.has_body) legend += legend_entry(scale.map.css_colour(ColourMap::body), "body");
   if (scale.spread.has_not_finite) legend += legend_entry(scale.map.css_colour(ColourMap::not_finite), "not finite");
+  if (scale.is_flat && whole.width() > 0) legend += "<span>uniform but for round-off</span>";
   if (!arrows.empty())
     legend += fmt::format("<span>extremes {} and {}</span>", number_text(whole.low, 3), number_text(whole.high, 3));
   return fmt::format(

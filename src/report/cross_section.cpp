@@ -15,7 +15,8 @@ Grid cross_section_grid(const Grid& polar) {
 SliceImage cross_section(const SliceImage& image, const Slice& slice, const Grid& polar) {
   const Grid square = cross_section_grid(polar);
   const Index pixels = square.cells.x * square.cells.y;
-  SliceImage ring{std::vector<bool>(pixels, true), {image.pictures.size(), std::vector<float>(pixels)}};
+  SliceImage ring{
+      std::vector<bool>(pixels, true), {image.pictures.size(), std::vector<float>(pixels)}, image.vector_sizes};
   const auto sample_number = [&](int axis, double coordinate) {
     const double cell = (coordinate - polar.first_centre[axis]) / polar.spacing[axis];
     return (cell - static_cast<double>(slice.first[axis])) / static_cast<double>(slice.stride[axis]);

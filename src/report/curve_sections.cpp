@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <functional>
 
 #include "core/text.hpp"
@@ -21,6 +22,22 @@ struct Panel {
   std::vector<std::string> columns;
   bool logarithmic = false;
   bool dots = false;
+  std::vector<std::string> labels;  ///< For the legend, in place of the columns' names.
+  std::string unit;
+  std::string converged;  ///< A column that is 0 in the rows that have not.
+  double round_off = 0;
+};
+
+/// The columns behind a curve.
+struct CurveSource {
+  std::size_t value;
+  std::optional<std::size_t> error;
+  std::optional<std::size_t> converged;
+
+  Sample sample(double x, const std::vector<std::string>& row) const {
+    return {x, cell_number(row[value]), error ? cell_number(row[*error]) : 0,
+            !converged || cell_number(row[*converged]) != 0};
+  }
 };
 
 /// Where the current row of a file lies along the horizontal axis.
@@ -29,47 +46,61 @@ using Abscissa = std::function<double(const std::vector<std::string>&)>;
 std::vector<Panel> listed_panels(const JsonNode& list) {
   std::vector<Panel> panels;
   panels.reserve(list.children.size());
-  for (const JsonNode& entry : list.children)
-    panels.push_back({entry["title"].text, entry["columns"].texts(), entry["log"].is_true(), entry["dots"].is_true()});
+  for (const JsonNode& entry : list.children) {
+    panels.push_back({entry["title"].text, entry["columns"].texts(), entry["log"].is_true(), entry["dots"].is_true(),
+                      entry["labels"].texts(), entry["unit"].text, entry["converged"].text,
+                      std::fmax(entry["round_off"].number, 0)});
+  }
   return panels;
 }
 
-/// Adds charts with named but empty curves, and returns the column of each curve.
-std::vector<std::size_t> plan_charts(ChartSet& set, const CsvReader& csv, const std::string& file,
+/// Only dots have error bars, and can be hollow.
+CurveSource curve_source(const CsvReader& csv, const Panel& panel, std::size_t column) {
+  if (!panel.dots) return {column};
+  return {column, csv.column(csv.names()[column] + "_error"), csv.column(panel.converged)};
+}
+
+/// Adds charts with named but empty curves, and returns the source of each curve.
+std::vector<CurveSource> plan_charts(ChartSet& set, const CsvReader& csv, const std::string& file,
                                      const std::vector<Panel>& panels, std::size_t max_curves) {
-  std::vector<std::size_t> columns;
+  std::vector<CurveSource> sources;
   long long left_out = 0;
   for (const Panel& panel : panels) {
-    Chart chart{.title = panel.title, .y = {.logarithmic = panel.logarithmic}, .dots = panel.dots};
-    for (const std::string& name : panel.columns) {
+    Chart chart{.title = panel.title,
+                .y = {.logarithmic = panel.logarithmic},
+                .dots = panel.dots,
+                .unit = panel.unit,
+                .round_off = panel.round_off};
+    for (std::size_t n = 0; n < panel.columns.size(); ++n) {
+      const std::string& name = panel.columns[n];
       const std::optional<std::size_t> column = csv.column(name);
       if (!column) {
         set.warnings.push_back(fmt::format("{} has no column {}.", file, name));
-      } else if (columns.size() == max_curves) {
+      } else if (sources.size() == max_curves) {
         ++left_out;
       } else {
-        columns.push_back(*column);
-        chart.curves.push_back({name});
+        sources.push_back(curve_source(csv, panel, *column));
+        chart.curves.push_back({n < panel.labels.size() ? panel.labels[n] : name});
       }
     }
     if (!chart.curves.empty()) set.charts.push_back(std::move(chart));
   }
   if (left_out > 0)
     set.warnings.push_back(fmt::format("Left out to keep the page small: {} of {}.", counted(left_out, "curve"), file));
-  return columns;
+  return sources;
 }
 
 /// The charts come without axes.
 ChartSet read_charts(CsvReader& csv, const std::string& file, const std::vector<Panel>& panels, std::size_t max_curves,
                      const Abscissa& abscissa) {
   ChartSet set;
-  const std::vector<std::size_t> columns = plan_charts(set, csv, file, panels, max_curves);
-  std::vector<ThinnedCurve> thinned(columns.size());
+  const std::vector<CurveSource> sources = plan_charts(set, csv, file, panels, max_curves);
+  std::vector<ThinnedCurve> thinned(sources.size());
   while (csv.next_row()) {
     const double x = abscissa(csv.row());
     if (!is_drawable(x)) continue;
     set.abscissa.include(x);
-    for (std::size_t n = 0; n < columns.size(); ++n) thinned[n].add({x, cell_number(csv.row()[columns[n]])});
+    for (std::size_t n = 0; n < sources.size(); ++n) thinned[n].add(sources[n].sample(x, csv.row()));
   }
   auto next = thinned.begin();
   for (Chart& chart : set.charts) {
@@ -94,18 +125,29 @@ bool scale_logarithmically(Chart& chart) {
   return true;
 }
 
+/// Without the first tenth of the time in which the curve has values, which need not be the whole run.
+Range settled_range(const Curve& curve) {
+  Range time;
+  for (const Sample& sample : curve.samples) {
+    if (is_drawable(sample.y)) time.include(sample.x);
+  }
+  Range settled;
+  for (const Sample& sample : curve.samples) {
+    if (sample.x >= time.low + 0.1 * time.width()) settled.include(sample.y);
+  }
+  return settled;
+}
+
 /// An impulsive start can give values that dwarf all that follows. They are then left off the scale.
-void scale_history(Chart& chart, const Range& time) {
+void scale_history(Chart& chart) {
   const Range whole = value_range(chart.curves);
-  const Range settled = value_range(chart.curves, time.low + 0.1 * time.width());
+  Range settled;
+  for (const Curve& curve : chart.curves) settled.include(settled_range(curve));
   Range from_zero = settled;
   from_zero.include(0.0);
+  const bool dies_away = from_zero.is_flat(std::max(chart.round_off, round_off_share * whole.magnitude()));
   // Judged from zero, or every approach to a steady value would count as a spike.
-  const bool spike = from_zero.width() > 0 && whole.magnitude() > 4 * from_zero.width();
-  if (!spike) {
-    chart.y = linear_axis("", whole.padded(0.06));
-    return;
-  }
+  if (dies_away || whole.magnitude() <= 4 * from_zero.width()) return fit_values(chart, 0.06);
   const bool steady = settled.width() < 1e-3 * settled.magnitude();
   chart.y = linear_axis("", (steady ? from_zero : settled).padded(0.3));
   chart.remark = fmt::format("The start is off the scale: values run from {} to {}.", number_text(whole.low, 3),
@@ -169,7 +211,8 @@ ChartSet read_profile(const std::filesystem::path& folder, const JsonNode& profi
     chart.title = profile["title"].text + ": " + chart.title;
     chart.x = linear_axis(follows_axis ? csv.names()[start.columns[0]] : "distance along the line",
                           set.abscissa.padded(chart.dots ? 0.04 : 0));
-    if (!scale_logarithmically(chart)) chart.y = linear_axis("", value_range(chart.curves).padded(0.06));
+    chart.x.unit = profile["unit"].text;
+    if (!scale_logarithmically(chart)) fit_values(chart, 0.06);
   }
   return set;
 }
@@ -194,7 +237,8 @@ History read_history(const std::filesystem::path& folder, const JsonNode& plots)
   const double average_from = plots["average_from"].number;
   for (Chart& chart : history.charts) {
     chart.x = linear_axis("time", history.abscissa);
-    if (!scale_logarithmically(chart)) scale_history(chart, history.abscissa);
+    chart.x.unit = plots["time_unit"].text;
+    if (!scale_logarithmically(chart)) scale_history(chart);
     if (average_from < history.abscissa.high) chart.shaded = {average_from, history.abscissa.high};
   }
   return history;

@@ -6,6 +6,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "report/axis.hpp"
 #include "report/cross_section.hpp"
 
 namespace tacit::report {
@@ -64,6 +65,12 @@ std::vector<float> one_component(const SliceValues& array, int axis) {
   return result;
 }
 
+double largest_component(const SliceValues& array) {
+  Range range{0, 0};
+  for (const float value : array.values) range.include(value);
+  return range.magnitude();
+}
+
 SliceImage read_image(const SliceReader& file, const Slice& slice, const JsonNode& fields) {
   SliceImage image{std::vector<bool>(slice.width() * slice.height())};
   if (const std::string& name = fields["mask"].text; file.has(name)) {
@@ -75,7 +82,9 @@ SliceImage read_image(const SliceReader& file, const Slice& slice, const JsonNod
     const std::string& name = picture["array"].text;
     if (!arrays.contains(name)) arrays[name] = file.read(name, slice);
     const SliceValues& array = arrays[name];
-    if (picture["derive"].text == "normal") {
+    const bool is_component = picture["derive"].text == "normal";
+    image.vector_sizes.push_back(is_component ? largest_component(array) : 0);
+    if (is_component) {
       image.pictures.push_back(one_component(array, slice.normal()));
     } else {
       const bool as_stored = array.components == 1 && picture["derive"].text != "magnitude";

@@ -14,6 +14,7 @@ namespace tacit::report {
 struct SliceImage {
   std::vector<bool> solid;
   std::vector<std::vector<float>> pictures;  ///< In the order of the list of plots.
+  std::vector<double> vector_sizes;  ///< By picture: the largest component of the vector that it is taken from, or 0.
 };
 
 struct Moment {

@@ -13,19 +13,29 @@
 namespace tacit::report {
 namespace {
 
-Spread spread_of(const FieldPictures& all, std::size_t picture, bool failed) {
-  Spread spread;
+/// That of the other components, if the picture shows one of a vector's.
+double component_round_off(const FieldPictures& all, std::size_t picture) {
+  double largest = 0;
+  for (const Moment& moment : all.moments) {
+    for (const SliceImage& image : moment.slices) largest = std::max(largest, image.vector_sizes[picture]);
+  }
+  return component_round_off_share * largest;
+}
+
+Spread spread_of(const FieldPictures& all, std::size_t picture, const JsonNode& entry, bool failed) {
+  Spread spread{.round_off = std::fmax(entry["round_off"].number, 0)};
   std::vector<Range> bulks;
   std::vector<double> widths;
   for (const Moment& moment : all.moments) {
     bulks.push_back(survey(moment.slices, picture, spread));
-    if (bulks.back().width() > 0) widths.push_back(bulks.back().width());
+    if (bulks.back().width() > 2 * spread.round_off) widths.push_back(bulks.back().width());
+  }
+  // Beside a blow-up, everything would pass for round-off.
+  if (!failed) {
+    spread.round_off = std::max({spread.round_off, component_round_off(all, picture), round_off_of_extremes(spread)});
   }
   if (all.grid != all.stored) spread.has_body = false;  // but what lies outside a cross-section
-  if (widths.empty()) {
-    spread.bulk = spread.whole;
-    return spread;
-  }
+  if (widths.empty()) return spread;
   // A run's blow-up must not blank the snapshots before it.
   const auto median = widths.begin() + (std::ssize(widths) - 1) / 2;
   std::nth_element(widths.begin(), median, widths.end());
@@ -36,7 +46,8 @@ Spread spread_of(const FieldPictures& all, std::size_t picture, bool failed) {
 }
 
 double coordinate(const Grid& grid, int axis, double cell) {
-  return grid.first_centre[axis] + cell * grid.spacing[axis];
+  const double place = grid.first_centre[axis] + cell * grid.spacing[axis];
+  return std::abs(place) < 1e-9 * grid.spacing[axis] ? 0 : place;  // so that round-off is not printed
 }
 
 Axis space_axis(const Grid& grid, int axis, int max_intervals) {
@@ -113,21 +124,23 @@ void add_warnings(Page& page, const std::vector<std::string>& warnings) {
 
 }  // namespace
 
-void add_fields(Page& page, const std::filesystem::path& folder, const JsonNode& fields, bool failed) {
+void add_fields(Page& page, const std::filesystem::path& folder, const JsonNode& plots, bool failed) {
+  const JsonNode& fields = plots["fields"];
   const FieldPictures all = read_field_pictures(folder, fields);
   if (all.moments.empty() && all.warnings.empty()) return;
   page.heading("Fields");
   add_warnings(page, all.warnings);
   if (all.moments.empty()) return;
   page.remark(describe(all));
+  page.add(axis_units_html(plots["length_unit"].text, plots["time_unit"].text));
   const bool side_by_side = all.slices.size() == 1 && aspect(all.grid, all.slices[0], fields["aspect"]) < 1.5;
   page.add(
       fmt::format("<section id='fields'>{}<div class='pictures{}'>\n", slider(all), side_by_side ? " abreast" : ""));
   const std::vector<JsonNode>& entries = fields["pictures"].children;
   for (std::size_t picture = 0; picture < entries.size(); ++picture) {
     const JsonNode& entry = entries[picture];
-    const ColourScale scale = choose_scale(spread_of(all, picture, failed), entry["signed"].is_true());
-    page.add("<figure class='picture'><figcaption>" + escaped(entry["title"].text) +
+    const ColourScale scale = choose_scale(spread_of(all, picture, entry, failed), entry["signed"].is_true());
+    page.add("<figure class='picture'><figcaption>" + quantity_html(entry["title"].text, entry["unit"].text) +
              "</figcaption><div class='slices'>");
     for (std::size_t n = 0; n < all.slices.size(); ++n)
       page.add(slice_html(all, n, picture, entry, scale, fields["aspect"]));

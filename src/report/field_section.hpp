@@ -7,8 +7,8 @@
 
 namespace tacit::report {
 
-/// Pictures with axes and colour bars, and a slider through the snapshots. `fields` is from the list of plots.
+/// Pictures with axes and colour bars, and a slider through the snapshots.
 /// If the run has `failed`, snapshots that have blown up do not set the colours.
-void add_fields(Page& page, const std::filesystem::path& folder, const JsonNode& fields, bool failed);
+void add_fields(Page& page, const std::filesystem::path& folder, const JsonNode& plots, bool failed);
 
 }  // namespace tacit::report

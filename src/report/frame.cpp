@@ -58,7 +58,7 @@ std::string frame(const Axis& x, const Axis& y, std::string_view content_html, c
       "<div class='frame' style='--letters:{}'><div class='area' style='{}'>{}{}{}{}"
       "<span class='x-title'>{}</span><span class='y-title'>{}</span></div></div>\n",
       longest_label(y) + (y.title.empty() ? 0 : 2), style.size, style.grid ? grid_lines(x, y) : "", content_html,
-      ticks_beneath(x), ticks_beside(y), escaped(x.title), escaped(y.title));
+      ticks_beneath(x), ticks_beside(y), quantity_html(x.title, x.unit), escaped(y.title));
 }
 
 }  // namespace tacit::report

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -74,6 +75,44 @@ std::string number_text(double value, int digits) {
   return value == 0 ? "0" : typeset(fmt::format("{:.{}g}", value, digits));
 }
 
+Estimate estimate(double value, double error, int digits, bool converged) {
+  if (!std::isfinite(value) || !std::isfinite(error) || error <= 0) return {number_text(value, digits), "", converged};
+  const auto decade = [](double number) { return static_cast<int>(std::floor(std::log10(number))); };
+  const int decimals = 1 - decade(error);
+  const double size = std::max(std::abs(value), error);
+  if (decimals <= 6 && size < 1e6) {
+    const auto fixed = [&](double number) { return typeset(fmt::format("{:.{}f}", number, std::max(decimals, 0))); };
+    return {fixed(value), fixed(error), converged};
+  }
+  return {number_text(value, std::min(decade(size) + 1 + decimals, digits)), number_text(error, 2), converged};
+}
+
+std::string estimate_html(const Estimate& estimate) {
+  std::string html = escaped(estimate.value);
+  if (!estimate.error.empty()) html += " <small class='error'>± " + escaped(estimate.error) + "</small>";
+  if (!estimate.converged) html += " <small class='unconverged'>not converged</small>";
+  return html;
+}
+
+std::string unit_html(std::string_view unit) {
+  constexpr std::string_view subscript_letters = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+  const std::size_t mark = unit.find('_');
+  if (mark == std::string_view::npos) return escaped(unit);
+  const std::size_t end = std::min(unit.find_first_not_of(subscript_letters, mark + 1), unit.size());
+  return fmt::format("{}<sub>{}</sub>{}", escaped(unit.substr(0, mark)), unit.substr(mark + 1, end - mark - 1),
+                     unit_html(unit.substr(end)));
+}
+
+std::string quantity_html(std::string_view name, std::string_view unit) {
+  return escaped(name) + (unit.empty() ? "" : " <span class='unit'>[" + unit_html(unit) + "]</span>");
+}
+
+std::string axis_units_html(std::string_view length_unit, std::string_view time_unit) {
+  if (length_unit.empty() || time_unit.empty()) return "";
+  return fmt::format("<p class='remark'>Lengths are in {}, and times in {}.</p>\n", unit_html(length_unit),
+                     unit_html(time_unit));
+}
+
 std::string fact_table(const Facts& facts) {
   std::string html = "<dl class='facts'>";
   for (const auto& [name, value] : facts)
@@ -81,11 +120,11 @@ std::string fact_table(const Facts& facts) {
   return html + "</dl>\n";
 }
 
-std::string cards(const Facts& facts) {
+std::string cards(const std::vector<Card>& all) {
   std::string html = "<dl class='cards'>";
-  for (const auto& [name, value] : facts) {
-    html += fmt::format("<div><dt>{}</dt><dd{}>{}</dd></div>\n", escaped(name),
-                        value.size() > 14 ? " class='long'" : "", escaped(value));
+  for (const Card& card : all) {
+    html += fmt::format("<div><dt>{}</dt><dd{}>{}</dd></div>\n", quantity_html(card.name, card.unit),
+                        card.number.value.size() > 14 ? " class='long'" : "", estimate_html(card.number));
   }
   return html + "</dl>\n";
 }

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "core/errors.hpp"
+#include "report/csv_reader.hpp"
 #include "report/html.hpp"
 
 namespace tacit::report {
@@ -94,6 +95,13 @@ void refuse_newer_format(const JsonNode& root, const std::filesystem::path& path
   }
 }
 
+/// Older folders have the position as text.
+const JsonNode& list_item(const JsonNode& list, const JsonNode& position) {
+  const double n = position.kind == Kind::text ? cell_number(position.text) : position.number;
+  const bool listed = n >= 0 && n < static_cast<double>(list.children.size());
+  return listed ? list.children[static_cast<std::size_t>(n)] : null_node;
+}
+
 JsonNode parse(std::istream& stream, const std::filesystem::path& path, const EntryTaker& take) {
   TreeBuilder builder(take);
   if (!nlohmann::json::sax_parse(stream, &builder)) return {};
@@ -112,12 +120,9 @@ const JsonNode& JsonNode::operator[](std::string_view child_key) const {
   return null_node;
 }
 
-const JsonNode& JsonNode::at_path(const JsonNode& path) const {
+const JsonNode& JsonNode::at_path(std::span<const JsonNode> path) const {
   const JsonNode* node = this;
-  for (const JsonNode& step : path.children) {
-    const bool is_position = step.number >= 0 && step.number < static_cast<double>(node->children.size());
-    node = is_position ? &node->children[static_cast<std::size_t>(step.number)] : &(*node)[step.text];
-  }
+  for (const JsonNode& step : path) node = node->kind == Kind::list ? &list_item(*node, step) : &(*node)[step.text];
   return *node;
 }
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <limits>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,8 +23,9 @@ struct JsonNode {
   explicit operator bool() const { return kind != Kind::null; }
   const JsonNode& operator[](std::string_view child_key) const;
   /// Follows a list of keys and list positions.
-  const JsonNode& at_path(const JsonNode& path) const;
+  const JsonNode& at_path(std::span<const JsonNode> path) const;
   bool is_true() const { return kind == Kind::flag && number != 0; }
+  bool is_false() const { return kind == Kind::flag && number == 0; }
   /// The texts in a list.
   std::vector<std::string> texts() const;
 };

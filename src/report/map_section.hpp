@@ -7,7 +7,7 @@
 
 namespace tacit::report {
 
-/// Profiles in colour, against time and an evenly spaced coordinate. `maps` is from the list of plots.
-void add_maps(Page& page, const std::filesystem::path& folder, const JsonNode& maps);
+/// Profiles in colour, against time and an evenly spaced coordinate.
+void add_maps(Page& page, const std::filesystem::path& folder, const JsonNode& plots);
 
 }  // namespace tacit::report

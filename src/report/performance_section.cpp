@@ -40,19 +40,20 @@ std::string share_bar(const char* title, std::vector<Share> shares) {
       title, duration_text(total), bar, legend);
 }
 
-Facts headline_figures(const JsonNode& performance) {
-  Facts figures;
+std::vector<Card> headline_figures(const JsonNode& performance) {
+  std::vector<Card> figures;
   if (const double rate = performance["updates_per_second"].number; rate > 0)
-    figures.emplace_back("million updates per second", number_text(rate / 1e6, rate < 1e10 ? 4 : 6));
+    figures.push_back({"million updates per second", {number_text(rate / 1e6, rate < 1e10 ? 4 : 6)}});
   if (const double points = performance["points"].number; points > 0)
-    figures.emplace_back("points", number_text(points, 12));
+    figures.push_back({"points", {number_text(points, 12)}});
   if (performance["ranks"] && performance["threads"]) {
-    figures.emplace_back("ranks × threads",
-                         number_text(performance["ranks"].number) + " × " + number_text(performance["threads"].number));
+    figures.push_back(
+        {"ranks × threads",
+         {number_text(performance["ranks"].number) + " × " + number_text(performance["threads"].number)}});
   }
-  if (performance["device"]) figures.emplace_back("device", performance["device"].text);
+  if (performance["device"]) figures.push_back({"device", {performance["device"].text}});
   if (const double bytes = performance["peak_memory_bytes"].number; bytes > 0)
-    figures.emplace_back("peak memory, all ranks", format_bytes(bytes));
+    figures.push_back({"peak memory, all ranks", {format_bytes(bytes)}});
   return figures;
 }
 

@@ -71,13 +71,22 @@ void add_status(Page& page, const std::filesystem::path& folder, const JsonNode&
   if (!plots) page.warning("plots.json is missing or damaged, so fields and profiles are not shown.");
 }
 
+/// A result's error and its flag of convergence stand beside it.
+Estimate headline_number(const JsonNode& results, const JsonNode& entry) {
+  const std::span<const JsonNode> path = entry["result"].children;
+  const JsonNode& value = results.at_path(path);
+  if (path.empty() || value.kind != Kind::number) return {value_text(value, 4)};
+  const JsonNode& parent = results.at_path(path.first(path.size() - 1));
+  return estimate(value.number, parent[path.back().text + "_error"].number, 5,
+                  !parent[entry["converged"].text].is_false());
+}
+
 void add_results(Page& page, const JsonNode& results, const JsonNode& headline) {
   if (results.children.empty()) return;
-  Facts chief;
-  for (const JsonNode& entry : headline.children) {
-    const JsonNode& value = results.at_path(entry["result"]);
-    chief.emplace_back(entry["label"].text, value_text(value, value.kind == Kind::list ? 4 : 5));
-  }
+  std::vector<Card> chief;
+  chief.reserve(headline.children.size());
+  for (const JsonNode& entry : headline.children)
+    chief.push_back({entry["label"].text, headline_number(results, entry), entry["unit"].text});
   Facts all;
   list_results(results, "", all);
   page.heading("Results");
@@ -118,8 +127,8 @@ void write_run_page(Page& page, const std::filesystem::path& folder) {
   add_status(page, folder, summary, plots, history);
   add_results(page, summary["results"], plots["headline"]);
   add_checks(page, summary);
-  add_fields(page, folder, plots["fields"], summary["status"].text == "failed");
-  add_maps(page, folder, plots["maps"]);
+  add_fields(page, folder, plots, summary["status"].text == "failed");
+  add_maps(page, folder, plots);
   add_histories(page, history);
   add_profiles(page, folder, plots["profiles"], summary["status"].text == "finished");
   add_performance(page, summary["performance"]);

@@ -33,7 +33,43 @@ struct ScanTable {
   std::string badge(const Row& row) const { return is_doubtful(row) ? "doubtful" : status(row); }
   std::size_t end_of_results() const { return names.size() - (has_verdicts() ? 1 : 0); }
   std::size_t first_result() const { return keys + 2; }
+  /// Beyond the last if there is none.
+  std::size_t column(std::string_view name) const {
+    return std::find(names.begin(), names.end(), name) - names.begin();
+  }
 };
+
+/// NaN if the row has none there.
+double number_in(const Row& row, std::size_t column) { return cell_number(column < row.size() ? row[column] : ""); }
+
+/// A result, and the columns that tell of it.
+struct Result {
+  std::string label;
+  std::string unit;
+  std::size_t value;
+  std::size_t error = std::string::npos;
+  std::size_t converged = std::string::npos;
+
+  bool has_converged(const Row& row) const { return number_in(row, converged) != 0; }
+};
+
+std::vector<Result> headline_results(const ScanTable& table, const JsonNode& headline) {
+  std::vector<Result> results;
+  for (const JsonNode& entry : headline.children) {
+    const std::string& name = entry["column"].text;
+    if (table.column(name) == table.names.size()) continue;
+    results.push_back({entry["label"].text, entry["unit"].text, table.column(name), table.column(name + "_error"),
+                       table.column(entry["converged"].text)});
+  }
+  return results;
+}
+
+std::vector<Result> all_results(const ScanTable& table) {
+  std::vector<Result> results;
+  for (std::size_t column = table.first_result(); column < table.end_of_results(); ++column)
+    results.push_back({table.names[column], "", column});
+  return results;
+}
 
 /// Without the apostrophe that keeps a spreadsheet from taking a text for a formula.
 Row unguarded(Row row) {
@@ -86,22 +122,47 @@ std::string other_keys_text(const ScanTable& table, const Row& row) {
   return text;
 }
 
-Chart result_chart(const ScanTable& table, const KeyAxis& key, const std::string& title, std::size_t column) {
-  Chart chart{.title = title, .x = key.axis, .dots = true};
+/// That of the other components, if the column holds one of a vector's.
+double component_round_off(const ScanTable& table, std::size_t column) {
+  const std::string& name = table.names[column];
+  if (!name.ends_with("_x") && !name.ends_with("_y") && !name.ends_with("_z")) return 0;
+  Range components{0, 0};
+  for (const char axis : {'x', 'y', 'z'}) {
+    const std::size_t other = table.column(name.substr(0, name.size() - 1) + axis);
+    for (const Row& row : table.rows) components.include(number_in(row, other));
+  }
+  return component_round_off_share * components.magnitude();
+}
+
+/// One result that has not converged makes the run doubtful, but casts no doubt on others that have their own flag.
+bool is_ringed(const ScanTable& table, const Row& row, const Result& result, const std::vector<Result>& headline) {
+  const bool all_converged =
+      std::all_of(headline.begin(), headline.end(), [&](const Result& one) { return one.has_converged(row); });
+  return table.is_doubtful(row) && (all_converged || result.converged >= row.size());
+}
+
+Chart result_chart(const ScanTable& table, const KeyAxis& key, const Result& result,
+                   const std::vector<Result>& headline) {
+  Chart chart{.title = result.label,
+              .x = key.axis,
+              .dots = true,
+              .unit = result.unit,
+              .round_off = component_round_off(table, result.value)};
   std::vector<std::string> curve_names;
   for (std::size_t n = 0; n < table.rows.size(); ++n) {
     const Row& row = table.rows[n];
     const std::size_t curve = place_in(curve_names, other_keys_text(table, row));
     if (curve == chart.curves.size()) chart.curves.push_back({curve_names.back()});
     // The results of a run that stopped early would pass for final ones.
-    const bool finished = table.status(row) == "finished" && column < row.size();
+    const double value = table.status(row) == "finished" ? number_in(row, result.value) : NAN;
+    const Sample sample{key.places[n], value, number_in(row, result.error), result.has_converged(row)};
     std::vector<Sample>& samples = chart.curves[curve].samples;
-    const auto later = std::find_if(samples.begin(), samples.end(), [&](Sample s) { return s.x > key.places[n]; });
-    samples.insert(later, {key.places[n], cell_number(finished ? row[column] : "")});
-    if (table.is_doubtful(row) && finished) chart.doubts.push_back({key.places[n], cell_number(row[column])});
-    if (table.status(row) == "failed") chart.failures.push_back(key.places[n]);
+    samples.insert(std::find_if(samples.begin(), samples.end(), [&](const Sample& s) { return s.x > sample.x; }),
+                   sample);
+    if (is_ringed(table, row, result, headline)) chart.doubts.push_back(sample);
+    if (table.status(row) == "failed") chart.failures.push_back(sample.x);
   }
-  chart.y = linear_axis("", value_range(chart.curves).padded(0.12));
+  fit_values(chart, 0.12);
   return chart;
 }
 
@@ -117,7 +178,14 @@ std::string link_to(const std::string& folder) {
   return fmt::format("<a href='{}/report.html'>{}</a>", url, escaped(folder));
 }
 
-std::string row_html(const ScanTable& table, const Row& row, const std::vector<std::size_t>& results,
+std::string result_cell(const Row& row, const Result& result) {
+  const double value = number_in(row, result.value);
+  if (std::isnan(value)) return "<td class='number'>" + escaped(row[result.value]) + "</td>";
+  const Estimate number = estimate(value, number_in(row, result.error), 6, result.has_converged(row));
+  return "<td class='number'>" + estimate_html(number) + "</td>";
+}
+
+std::string row_html(const ScanTable& table, const Row& row, const std::vector<Result>& results,
                      const std::filesystem::path& folder) {
   std::string html = "<tr>";
   for (std::size_t key = 0; key < table.keys; ++key) html += "<td>" + escaped(row[key]) + "</td>";
@@ -126,18 +194,16 @@ std::string row_html(const ScanTable& table, const Row& row, const std::vector<s
   const bool has_report = !name.empty() && std::filesystem::exists(folder / name / "report.html", ignored);
   html +=
       fmt::format("<td>{}</td><td>{}</td>", has_report ? link_to(name) : escaped(name), status_badge(table.badge(row)));
-  for (const std::size_t column : results) {
-    const double value = cell_number(row[column]);
-    html += "<td class='number'>" + (std::isnan(value) ? escaped(row[column]) : number_text(value)) + "</td>";
-  }
+  for (const Result& result : results) html += result_cell(row, result);
   return html + "</tr>\n";
 }
 
-std::string table_html(const ScanTable& table, const std::vector<std::size_t>& results,
+std::string table_html(const ScanTable& table, const std::vector<Result>& results,
                        const std::filesystem::path& folder) {
   std::string html = "<div class='scrolls'><table><thead><tr>";
   for (std::size_t n = 0; n < table.first_result(); ++n) html += "<th>" + escaped(table.names[n]) + "</th>";
-  for (const std::size_t column : results) html += "<th class='number'>" + escaped(table.names[column]) + "</th>";
+  for (const Result& result : results)
+    html += "<th class='number'>" + quantity_html(result.label, result.unit) + "</th>";
   html += "</tr></thead><tbody>\n";
   for (const Row& row : table.rows) html += row_html(table, row, results, folder);
   return html + "</tbody></table></div>\n";
@@ -151,6 +217,19 @@ std::string tally_html(const ScanTable& table) {
     if (count > 0) html += fmt::format(" · {} {}", count, status_badge(status));
   }
   return html;
+}
+
+/// Folded away if there are so many that they would push the results off the screen.
+void add_doubtful_runs(Page& page, const ScanTable& table, const std::filesystem::path& folder) {
+  const auto count =
+      std::count_if(table.rows.begin(), table.rows.end(), [&](const Row& row) { return table.is_doubtful(row); });
+  const bool folded = count > 2;
+  if (folded) page.add(fmt::format("<details id='doubts'><summary>Why {} runs are doubtful</summary>\n", count));
+  for (const Row& row : table.rows) {
+    if (table.is_doubtful(row))
+      add_doubts(page, read_json(folder / table.folder(row) / "summary.json"), table.folder(row));
+  }
+  if (folded) page.add("</details>\n");
 }
 
 }  // namespace
@@ -169,30 +248,20 @@ void write_scan_page(Page& page, const std::filesystem::path& folder) {
     return;
   }
 
-  for (const Row& row : table.rows) {
-    if (table.is_doubtful(row))
-      add_doubts(page, read_json(folder / table.folder(row) / "summary.json"), table.folder(row));
-  }
+  add_doubtful_runs(page, table, folder);
   add_error_bars(page, read_json(folder / "converge.json"), scan["headline"]);
 
   const KeyAxis key = key_axis(table);
-  std::vector<std::size_t> headline;
+  const std::vector<Result> headline = headline_results(table, scan["headline"]);
   std::string charts;
-  for (const JsonNode& entry : scan["headline"].children) {
-    const auto found = std::find(table.names.begin(), table.names.end(), entry["column"].text);
-    const auto column = static_cast<std::size_t>(found - table.names.begin());
-    if (found != table.names.end()) headline.push_back(column);
-    charts += chart_html(result_chart(table, key, entry["label"].text, column));
-  }
+  for (const Result& result : headline) charts += chart_html(result_chart(table, key, result, headline));
   if (!charts.empty()) {
     page.heading("Results");
     page.add("<div class='charts'>\n" + charts + "</div>\n");
   }
   page.heading("Runs");
   page.add(table_html(table, headline, folder));
-  std::vector<std::size_t> all;
-  for (std::size_t column = table.first_result(); column < table.end_of_results(); ++column) all.push_back(column);
-  if (all.size() > headline.size())
+  if (const std::vector<Result> all = all_results(table); all.size() > headline.size())
     page.add("<details><summary>All results</summary>" + table_html(table, all, folder) + "</details>\n");
 }
 

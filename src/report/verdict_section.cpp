@@ -18,11 +18,11 @@ std::string table_of(std::string_view first, std::initializer_list<std::string_v
   return html + "</tr></thead><tbody>\n" + rows_html + "</tbody></table></div>\n";
 }
 
-std::string error_bar_row(const std::string& label, const JsonNode& bar) {
+std::string error_bar_row(const std::string& label_html, const JsonNode& bar) {
   const std::string estimate =
       bar["error"] ? number_cell(bar["error"], 2) + number_cell(bar["extrapolated"], 6) + number_cell(bar["order"], 2)
                    : "<td class='number' colspan='3'>does not converge</td>";
-  return fmt::format("<tr><td>{}</td>{}{}</tr>\n", escaped(label), number_cell(bar["value"], 6), estimate);
+  return fmt::format("<tr><td>{}</td>{}{}</tr>\n", label_html, number_cell(bar["value"], 6), estimate);
 }
 
 std::string error_bar_table(const std::string& rows_html) {
@@ -56,9 +56,10 @@ void add_error_bars(Page& page, const JsonNode& study, const JsonNode& headline)
   if (!study) return;
   std::string chief;
   for (const JsonNode& entry : headline.children)
-    chief += error_bar_row(entry["label"].text, study["results"][entry["column"].text]);
+    chief +=
+        error_bar_row(quantity_html(entry["label"].text, entry["unit"].text), study["results"][entry["column"].text]);
   std::string all;
-  for (const JsonNode& bar : study["results"].children) all += error_bar_row(bar.key, bar);
+  for (const JsonNode& bar : study["results"].children) all += error_bar_row(escaped(bar.key), bar);
   page.heading("Error bars");
   page.add(error_bar_table(chief));
   page.remark("These bound the error of the grid and the time step, not that of the model or of too short a run.");

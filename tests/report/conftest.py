@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from selenium import webdriver
 
+from tests.report.folders import make_run
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -80,3 +82,8 @@ def report(tacit, browser):
         return Page(browser, folder / "report.html")
 
     return call
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return make_run(tmp_path / "whirl.out")

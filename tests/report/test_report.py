@@ -27,11 +27,6 @@ NOT_FINITE = [255, 0, 255]
 HISTORY_TICKS = ".charts:has(+ h2 + .charts) .y-ticks"  # the profiles follow
 
 
-@pytest.fixture
-def folder(tmp_path):
-    return make_run(tmp_path / "whirl.out")
-
-
 def test_finished_run(report, folder):
     page = report(folder)
     assert page.texts("header p") == ["finished t = 1, step 100"]
@@ -102,7 +97,7 @@ def test_a_global_run_shows_its_cross_section_and_its_maps(report, run):
     assert flow.shape == flux.shape == (16, 6, 3)
     assert flow[3, 0, 0] > flow[3, 0, 2]  # the zonal potential rises inside, and falls outside
     assert flow[-3, 0, 0] < flow[-3, 0, 2]
-    assert page.texts("#maps figcaption") == ["Zonal flow", "Heat flux"]
+    assert page.texts("#maps figcaption") == ["Zonal flow [vT]", "Heat flux [n0 Ti vT]"]
 
 
 def test_three_mid_planes(report, folder):
