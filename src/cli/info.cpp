@@ -1,6 +1,7 @@
 #include "cli/info.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/solvers.hpp"
 #include "core/simd.hpp"

@@ -1,6 +1,7 @@
 #include "flux_tube/gkv_import.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

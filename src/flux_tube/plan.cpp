@@ -1,6 +1,7 @@
 #include "flux_tube/plan.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 #include <numbers>

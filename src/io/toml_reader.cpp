@@ -1,6 +1,7 @@
 #include "io/toml_reader.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
