@@ -40,7 +40,8 @@ test-gpu: .venv/ready
 	.venv/bin/pytest -q tests/gpu tests/grid
 
 test-faults: build .venv/ready
-	TACIT_KILLS=100 .venv/bin/pytest -q -s tests/run/test_faults.py
+	TACIT_KILLS=250 TACIT_SEQUENCES=40 .venv/bin/pytest -q -s tests/run/test_faults.py tests/run/test_kills.py \
+		tests/run/test_sequences.py
 
 test-install: build .venv/ready
 	TACIT_BUILD_ALONE=1 .venv/bin/pytest -q tests/packaging

@@ -3,7 +3,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import collectives, flux_tube, forest, global_gk, gpu, lbm, scaling, tridiagonal, voxels
+from benchmarks import collectives, crowded, flux_tube, forest, global_gk, gpu, lbm, scaling, tridiagonal, voxels
 
 BENCHMARKS: dict[str, Callable[[Path, int], None]] = {
     "speed": lbm.speed,
@@ -17,6 +17,7 @@ BENCHMARKS: dict[str, Callable[[Path, int], None]] = {
     "flux-tube-overlap": flux_tube.overlap,
     "global": global_gk.speed,
     "global-overlap": global_gk.overlap,
+    "crowded": crowded.speed,
     "scaling": scaling.growth_of_costs,
     "collectives": collectives.speed,
     "tridiagonal": tridiagonal.on_cpu,

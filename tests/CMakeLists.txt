@@ -24,7 +24,7 @@ tacit_test(unit_tests tacit_gpu_back_end numerics/lane_fft_test.cpp
   global_gk/physics_test.cpp lbm/collision_test.cpp lbm/geometry_test.cpp run/time_series_test.cpp)
 tacit_test(geometry_tests tacit_gpu_back_end
   fuzz/readers.cpp io/readers_test.cpp lbm/balance_test.cpp lbm/scenes_test.cpp surface/surface_test.cpp)
-tacit_test(run_tests tacit_gpu_back_end run/resume_test.cpp)
+tacit_test(run_tests tacit_gpu_back_end run/control_groups_test.cpp run/resume_test.cpp)
 add_subdirectory(fuzz)
 add_subdirectory(collectives)
 

@@ -69,6 +69,7 @@ SolverPlan plan(const CaseFile& file, const RunSettings& settings, int ranks) {
   return {.timetable = read_timetable(file, fourier / (diffusivity * static_cast<double>(heat.cells * heat.cells))),
           .facts = {{"ranks", partition.description()}},
           .state_keys = {{file["cells"], std::to_string(heat.cells)}, {file["diffusivity"], Json(diffusivity).dump()}},
+          .snapshots = "heat",
           .plots = plots,
           .memory_needed = [=](int rank, bool on_gpu) { return partition.memory_needed(rank, on_gpu); },
           .resolution = file["cells"],

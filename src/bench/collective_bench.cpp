@@ -45,7 +45,7 @@ void prepare_folders(const CollectiveOptions& options, std::optional<OutputFolde
     throw InputError(fmt::format("{}: the output folder holds a run or a scan; choose another folder with --output",
                                  options.output.string()));
   }
-  output.emplace(options.output, true);
+  output.emplace(options.output, FolderUse{EarlierResults::replaced, {{"collectives.json", "report.html"}}});
   const std::filesystem::path folder = options.tuning_file.parent_path();
   if (!folder.empty() && !std::filesystem::is_directory(folder))
     throw InputError(fmt::format("--save-tuning: there is no folder {}; make it first", folder.string()));
@@ -99,7 +99,7 @@ void bench_collectives(const CollectiveOptions& options, const Communicator& wor
   }
 
   write_files(world, [&] {
-    replace_file(output->claim("collectives.json"), json_text(results));
+    output->write("collectives.json", json_text(results));
     write_page(results, output->claim("report.html"));
     if (!options.tuning_file.empty()) replace_file(options.tuning_file, tuning_of(results).text());
   });

@@ -15,7 +15,7 @@ void write_voxels(const CasePlan& plan, const std::filesystem::path& path, const
   if (path.extension() != ".hdf")
     throw InputError(fmt::format("--voxels {}: ParaView knows the file by its ending; add .hdf", path.string()));
   try {
-    write_snapshot(path, plan.solver.voxels(), {0, 0, plan.settings.title, plan.text}, alone.handle());
+    write_snapshot(path, plan.solver.voxels(), {0, 0, plan.settings.title, plan.identity.text}, alone.handle());
   } catch (const std::runtime_error&) {
     throw InputError(fmt::format(
         "--voxels {}: cannot write; check that the folder exists, may be written to and has space", path.string()));

@@ -104,7 +104,10 @@ int main(int argc, char** argv) {
   const MpiSession session;
   const Communicator world = Communicator::world();
   try {
-    return carry_out(parse_command_line(argc, argv), world);
+    const ExitStatus status = carry_out(parse_command_line(argc, argv), world);
+    if (status == finished && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0))
+      end_alone(world, "cannot write to standard output; check the free space where it goes");
+    return status;
   } catch (const InputError& error) {
     return end_together(world, error, bad_input);
   } catch (const RunError& error) {

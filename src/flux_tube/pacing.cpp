@@ -110,6 +110,7 @@ Timetable timetable_of_search(const CaseFile& file, double step) {
   if (!table.history_setting && table.last_step != never)
     table.history.steps = static_cast<double>(table.last_step) / rows_of_a_grid;
   table.last_step = never;
+  table.end_time = std::numeric_limits<double>::infinity();
   table.first_averaged_step = 0;
   table.average_setting = {};
   return table;

@@ -46,10 +46,10 @@ std::vector<StateKey> state_keys(const PhaseSpace& space, const Pacing& pacing, 
                              {box["kx_modes"], std::to_string(space.nkx)},
                              {box["box_multiple"], std::to_string(tube.box->box_multiple)},
                              {file["geometry"]["shear"], "a least kx of " + rounded(tube.box->kx_min)}});
-  } else {
-    keys.push_back({file["linear"]["ky"], fmt::format("[{:.12g}]", fmt::join(tube.linear.ky, ", "))});
-    keys.push_back({file["linear"]["kx"], fmt::format("[{:.12g}]", fmt::join(tube.linear.kx, ", "))});
+    return keys;
   }
+  keys.push_back({file["linear"]["ky"], fmt::format("[{:.12g}]", fmt::join(tube.linear.ky, ", "))});
+  keys.push_back({file["linear"]["kx"], fmt::format("[{:.12g}]", fmt::join(tube.linear.kx, ", "))});
   if (tube.searches_grid()) {
     keys.push_back(
         {file["time"]["step"], tube.linear.times.longest_step ? rounded(*tube.linear.times.longest_step) : "none"});
@@ -57,14 +57,18 @@ std::vector<StateKey> state_keys(const PhaseSpace& space, const Pacing& pacing, 
   }
   std::vector<double> steps;
   for (const Pace& pace : pacing.paces) steps.push_back(pacing.step * pace.stretch());
-  steps.resize(tube.box ? 1 : steps.size());
   keys.push_back(
       {file["time"]["step"],
-       pacing.timetable.adaptive
-           ? "a step that adapts"
-           : fmt::format("steps of {:.12g} (where none is given, they follow from the plasma and output.history_every)",
-                         fmt::join(steps, ", "))});
+       fmt::format("steps of {:.12g} (where none is given, they follow from the plasma and output.history_every)",
+                   fmt::join(steps, ", "))});
   return keys;
+}
+
+std::vector<std::string> table_paths(const TubeCase& tube) {
+  if (tube.box) return {"tables/geometry.csv", "tables/ky_spectrum.csv", "tables/kx_spectrum.csv"};
+  std::vector<std::string> paths{"tables/geometry.csv", "tables/growth.csv", "tables/grids.csv"};
+  for (std::size_t j = 0; j < tube.linear.ky.size(); ++j) paths.push_back(fmt::format("tables/mode_{}.csv", j));
+  return paths;
 }
 
 std::string describe_modes(const PhaseSpace& space) {
@@ -167,6 +171,8 @@ SolverPlan plan(const CaseFile& file, const RunSettings& settings, int rank_coun
           .warnings = warnings,
           .choices = choices_of(*space, file),
           .state_keys = state_keys(*space, pacing, file),
+          .tables = table_paths(space->tube),
+          .snapshots = space->tube.box ? "potential" : "modes",
           .plots = [=] { return list_plots(space->tube); },
           .memory_needed = [=](int rank, bool on_gpu) { return memory_needed(*first, ranks, rank, on_gpu); },
           .resolution = file["grid"],

@@ -73,12 +73,11 @@ void Study::require_finite(Index step) {
   double sum = 0;
   for (const Potentials<double>& fields : g_->potentials()) sum += dot(fields.phi, fields.phi);
   if (world_.max(std::isfinite(sum) ? 0 : 1) == 0) return;
-  throw RunError(
-      fmt::format("the run has diverged by step {}, t = {:.6g}: the potential is no longer finite; {}", step,
-                  instant_of(*this, step, pacing_.timetable).time,
-                  pacing_.timetable.adaptive
-                      ? "raise dissipation.perpendicular, or refine the grid"
-                      : "start afresh with a shorter time.step, or in a nonlinear run none, so that it adapts"));
+  throw RunError(fmt::format("the run has diverged by step {}, t = {:.6g}: the potential is no longer finite; {}", step,
+                             instant_of(*this, step, pacing_.timetable).time,
+                             pacing_.timetable.adaptive ? "raise dissipation.perpendicular, or refine the grid"
+                             : tube_.box                ? "resume without time.step, so that it adapts"
+                                                        : "start afresh with a shorter time.step"));
 }
 
 }  // namespace tacit::flux_tube

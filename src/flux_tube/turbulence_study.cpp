@@ -42,11 +42,14 @@ class TurbulenceStudy final : public Study {
     last_sample_ = notes.at("last_sample");
     means_ = RunningMeans::from_json(notes.at("means"));
     halfway_ = notes.at("halfway");
-    if (pacing_.timetable.average_setting) means_.start_at(average_from());
-    if (pacing_.timetable.adaptive)
+    const Timetable& timetable = pacing_.timetable;
+    means_.start_at(timetable.average_setting ? average_from() : timetable.restart_time);
+    if (timetable.adaptive)
       g_->set_clock(
           {notes.at("time"), notes.at("previous_time"), std::min(notes.at("step_size").get<double>(), pacing_.step)});
     g_->solve_fields();
+    if (timetable.adaptive && step == timetable.restart_step)  // the steps were fixed until now
+      g_->set_clock({timetable.restart_time, timetable.restart_time, first_step()});
     require_stable(step);
   }
 
@@ -160,8 +163,9 @@ class TurbulenceStudy final : public Study {
                                   "The mean is too short for its error bar; raise time.end and resume, with a later "
                                   "output.average_from if the mean holds the first burst."));
     if (!means_.mean()) return all;
-    all.push_back(Check::at_most("free_energy_error", balance().error, 0.01,
-                                 "The step is too long for the fastest waves; start afresh with a shorter time.step."));
+    all.push_back(Check::at_most(
+        "free_energy_error", balance().error, 0.01,
+        "The step is too long for the fastest waves; raise time.end and resume with a shorter time.step."));
     std::ranges::copy(spectrum_checks(space_, Census(space_, *means_.mean())), std::back_inserter(all));
     return all;
   }
@@ -190,7 +194,7 @@ class TurbulenceStudy final : public Study {
     if (!(now.amount <= 1.1 * before.amount + 2 * (now.time - before.time) * std::max(now.drive, before.drive))) {
       throw RunError(
           fmt::format("the run has diverged by step {}, t = {:.6g}: the step is too long for the flows, and "
-                      "creates free energy; start afresh without time.step, so that it adapts",
+                      "creates free energy; resume without time.step, so that it adapts",
                       step, now.time));
     }
     if (!sampled_energy_ || step % steps_between_samples == 0) sampled_energy_ = now;

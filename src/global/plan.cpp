@@ -69,7 +69,6 @@ std::vector<StateKey> state_keys(const GlobalCase& plasma, const CaseFile& file)
           profile(geometry["safety_factor"], &Surface::psi_slope),
           {grid["v_max"], rounded(plasma.vpar.nodes.back())},
           {grid["mu_max"] ? grid["mu_max"] : grid["mu_rule"], "nodes up to mu = " + rounded(plasma.mu.nodes.back())},
-          {plasma.step_setting, rounded(plasma.timetable.time_step)},
           {file["output"]["modes"], fmt::format("the modes [{}]", fmt::join(modes, ", "))}};
 }
 
@@ -98,6 +97,8 @@ SolverPlan plan(const CaseFile& file, const RunSettings& settings, int ranks) {
           .facts = describe(*plasma, partition, density_error),
           .warnings = list_warnings(*plasma, file),
           .state_keys = state_keys(*plasma, file),
+          .tables = {"radial_history.csv", "tables/profiles.csv"},
+          .snapshots = "potential",
           .plots = [=] { return list_plots(*plasma); },
           .memory_needed = [=](int rank, bool on_gpu) { return memory_needed(*plasma, partition, rank, on_gpu); },
           .resolution = file["grid"]["r_points"],

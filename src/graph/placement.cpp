@@ -1,12 +1,26 @@
 #include "graph/placement.hpp"
 
+#include <fcntl.h>
 #include <hwloc.h>
+#include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <cstring>
 #include <memory>
 
 namespace tacit {
 namespace {
+
+// Under OMP_PLACES or OMP_PROC_BIND, the OpenMP library that muparser links pins the process to one core as it loads.
+// So the processors are noted before any library starts, and given back before main.
+std::array<cpu_set_t, 16> processors_at_start;
+
+void note_processors() { sched_getaffinity(0, sizeof processors_at_start, processors_at_start.data()); }
+[[gnu::used, gnu::section(".preinit_array")]] void (*const before_libraries)() = note_processors;
+[[gnu::constructor]] void restore_processors() { pin_thread(pthread_self(), std::nullopt); }
 
 hwloc_topology_t topology() {
   static const std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)> loaded = [] {
@@ -43,7 +57,8 @@ std::vector<int> usable_cores() {
   return before_any_pinning;
 }
 
-Placement place_threads(const std::vector<std::vector<int>>& cores_by_rank, int rank, std::optional<int> threads) {
+Placement place_threads(const std::vector<std::vector<int>>& cores_by_rank, int rank, std::optional<int> threads,
+                        double quota) {
   const std::vector<int>& cores = cores_by_rank[rank];
   std::ptrdiff_t sharers = 0;
   std::ptrdiff_t before = 0;
@@ -58,19 +73,31 @@ Placement place_threads(const std::vector<std::vector<int>>& cores_by_rank, int 
   }
   const std::ptrdiff_t share = std::ssize(cores) / sharers;
   Placement placement;
-  placement.cores = static_cast<int>(std::max<std::ptrdiff_t>(share, 1));
+  placement.cores = static_cast<int>(std::max(std::min(static_cast<double>(share), quota), 1.0));
+  placement.gives_way = true;
   placement.threads = threads.value_or(placement.cores);
   // A run that leaves cores free is not pinned: two such runs would both take the first cores.
-  if (alike && placement.threads == share) {
+  if (alike && placement.threads == share && placement.cores == share) {
     placement.pinning.assign(cores.begin() + before * share, cores.begin() + (before + 1) * share);
   }
   return placement;
 }
 
-void pin_this_thread(int processor) {
-  const ProcessorSet set = empty_set();
-  hwloc_bitmap_only(set.get(), processor);
-  hwloc_set_cpubind(topology(), set.get(), HWLOC_CPUBIND_THREAD);  // a refusal costs only speed
+// A refusal costs only speed.
+void pin_thread(pthread_t thread, std::optional<int> processor) {
+  auto processors = processor ? decltype(processors_at_start){} : processors_at_start;
+  if (processor) CPU_SET_S(*processor, sizeof processors, processors.data());
+  pthread_setaffinity_np(thread, sizeof processors, processors.data());
+}
+
+// The second number is in nanoseconds. Nothing here allocates, since it is asked between the tasks of a step.
+double seconds_kept_waiting() {
+  std::array<char, 80> text{};
+  const int file = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+  if (file < 0) return 0;
+  const char* second = read(file, text.data(), text.size() - 1) > 0 ? std::strchr(text.data(), ' ') : nullptr;
+  close(file);
+  return second != nullptr ? 1e-9 * std::strtod(second, nullptr) : 0;
 }
 
 double cache_bytes_per_core() {

@@ -21,55 +21,79 @@ void Backoff::pause() {
 
 bool Backoff::waited_long() const { return pauses_ >= pauses_before_sleep; }
 
-ThreadPool::ThreadPool(const Placement& placement) {
+ThreadPool::ThreadPool(const Placement& placement) : placement_(placement), members_(placement.threads) {
+  members_[0].seconds_counted = seconds_kept_waiting();
   for (int thread = 1; thread < placement.threads; ++thread) {
-    workers_.emplace_back([this, thread, pinning = placement.pinning] {
-      if (!pinning.empty()) pin_this_thread(pinning[thread]);
+    workers_.emplace_back([this, thread] {
       this_thread = thread;
       serve(thread);
     });
   }
-  if (!placement.pinning.empty()) pin_this_thread(placement.pinning[0]);
+  pin_threads();
 }
 
 ThreadPool::~ThreadPool() {
-  announce({});
+  announce({}, size());
   for (std::thread& worker : workers_) worker.join();
 }
 
 int ThreadPool::current_thread() { return this_thread; }
 
-void ThreadPool::announce(const Order& order) {
+void ThreadPool::announce(const Order& order, int threads) {
   order_ = order;
-  busy_workers_ = static_cast<int>(workers_.size());
-  ++orders_given_;
-  orders_given_.notify_all();
+  busy_workers_ = threads - 1;
+  for (int thread = 1; thread < threads; ++thread) {
+    ++members_[thread].orders_given;
+    members_[thread].orders_given.notify_one();
+  }
 }
 
 void ThreadPool::dispatch(const Order& order) {
-  announce(order);
+  const bool ends_period = placement_.gives_way && period_.seconds() >= Crowding::period_seconds;
+  announce({order.call, order.job, order.threads, ends_period}, crowding_.threads());
   carry_out(0);
   for (Backoff backoff; busy_workers_ > 0;) backoff.pause();
+  if (ends_period) end_period();
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
 void ThreadPool::carry_out(int thread) {
   try {
-    if (thread < order_.threads) order_.call(order_.job, thread);
+    for (int part = thread; part < order_.threads; part += crowding_.threads()) order_.call(order_.job, part);
   } catch (...) {
     const std::scoped_lock lock(failure_mutex_);
     if (!failure_) failure_ = std::current_exception();
   }
+  if (order_.ends_period) members_[thread].seconds_waited = seconds_kept_waiting();
 }
 
 void ThreadPool::serve(int thread) {
+  std::atomic<unsigned>& orders_given = members_[thread].orders_given;
   for (unsigned done = 0;; ++done) {
-    for (Backoff backoff; orders_given_ == done; backoff.pause()) {
-      if (backoff.waited_long()) orders_given_.wait(done);
+    for (Backoff backoff; orders_given == done; backoff.pause()) {
+      if (backoff.waited_long()) orders_given.wait(done);
     }
     if (order_.call == nullptr) return;
     carry_out(thread);
     --busy_workers_;
+  }
+}
+
+void ThreadPool::end_period() {
+  double waited = 0;
+  for (Member& member : members_)
+    waited += member.seconds_waited - std::exchange(member.seconds_counted, member.seconds_waited);
+  const int before = crowding_.threads();
+  crowding_.take(waited / std::exchange(period_, {}).seconds());
+  if ((before == size()) != (crowding_.threads() == size())) pin_threads();
+}
+
+// While some rest, the system is free to move the others to the cores that are left.
+void ThreadPool::pin_threads() {
+  if (placement_.pinning.empty()) return;
+  for (int thread = 0; thread < size(); ++thread) {
+    pin_thread(thread == 0 ? first_thread_ : workers_[thread - 1].native_handle(),
+               crowding_.threads() == size() ? std::optional(placement_.pinning[thread]) : std::nullopt);
   }
 }
 

@@ -6,6 +6,8 @@
 #include <thread>
 #include <vector>
 
+#include "core/stopwatch.hpp"
+#include "graph/crowding.hpp"
 #include "graph/placement.hpp"
 
 namespace tacit {
@@ -34,7 +36,8 @@ class ThreadPool {
   /// The number of the calling thread in its pool.
   static int current_thread();
 
-  /// Calls job(thread) on the first `threads` threads and waits for them. Allocates nothing; passes on an exception.
+  /// Calls job(0) to job(threads − 1), each on its own thread, and waits for them. On a crowded machine a thread makes
+  /// several of the calls in turn, so none may wait for a later one. Allocates nothing; passes on an exception.
   template <class Job>
   void run(int threads, Job job) {
     if (threads <= 1) return job(0);
@@ -57,15 +60,29 @@ class ThreadPool {
     void (*call)(void* job, int thread);  ///< Null ends the workers.
     void* job;
     int threads;
+    bool ends_period = false;
   };
 
-  void announce(const Order& order);
+  /// Each on a cache line of its own.
+  struct alignas(64) Member {
+    std::atomic<unsigned> orders_given = 0;
+    double seconds_waited = 0;  ///< For a core, since it started.
+    double seconds_counted = 0;
+  };
+
+  void announce(const Order& order, int threads);
   void dispatch(const Order& order);
   void carry_out(int thread);
   void serve(int thread);
+  void end_period();
+  void pin_threads();
 
+  Placement placement_;
+  pthread_t first_thread_ = pthread_self();
+  Crowding crowding_{placement_.threads};
+  Stopwatch period_;
+  std::vector<Member> members_;
   Order order_{};
-  std::atomic<unsigned> orders_given_ = 0;
   std::atomic<int> busy_workers_ = 0;
   std::mutex failure_mutex_;
   std::exception_ptr failure_;

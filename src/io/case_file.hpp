@@ -18,8 +18,11 @@ class CaseFile {
  public:
   CaseFile(const std::string& text, const std::string& file_name, const std::vector<std::string>& overrides = {});
 
-  /// For a stored copy of a case, whose paths start from where the original lies.
-  void set_folder(const std::filesystem::path& folder) { contents_->folder = folder; }
+  /// For a stored case. Its paths start from `folder`, apart from those that have `moved`.
+  void locate_files(const std::filesystem::path& folder, const std::map<std::string, std::filesystem::path>& moved) {
+    contents_->folder = folder;
+    contents_->moved_files = moved;
+  }
 
   /// As if this key of this table had not been given. Call it before any is read.
   void forget(std::string_view table, std::string_view key);

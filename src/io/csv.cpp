@@ -25,4 +25,20 @@ std::string spreadsheet_safe(const std::string& text) {
 
 std::string csv_row(std::span<const double> values) { return fmt::format("{}\n", fmt::join(values, ",")); }
 
+bool split_csv_line(std::string_view line, bool quoted, std::vector<std::string>& cells) {
+  char before = ',';
+  for (const char letter : line) {
+    if (letter == '"') {
+      if (!quoted && before == '"') cells.back() += '"';
+      quoted = !quoted;
+    } else if (letter == ',' && !quoted) {
+      cells.emplace_back();
+    } else if (letter != '\r' || quoted) {
+      cells.back() += letter;
+    }
+    before = letter;
+  }
+  return quoted;
+}
+
 }  // namespace tacit

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tacit {
@@ -14,5 +15,8 @@ std::string spreadsheet_safe(const std::string& text);
 
 /// One line, with its line feed, in the fewest digits that read back as the same numbers.
 std::string csv_row(std::span<const double> values);
+
+/// Adds a line to `cells`, whose last is still open. Returns whether the line ends inside quotes.
+bool split_csv_line(std::string_view line, bool quoted, std::vector<std::string>& cells);
 
 }  // namespace tacit

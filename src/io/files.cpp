@@ -11,6 +11,14 @@
 #include <utility>
 
 namespace tacit {
+namespace {
+
+[[noreturn]] void fail_to_write(const std::filesystem::path& path, std::string_view cause) {
+  throw std::runtime_error(
+      fmt::format("{}: cannot write ({}); check the folder's permissions and free space", path.string(), cause));
+}
+
+}  // namespace
 
 TextFile::TextFile(std::filesystem::path path, std::ios::openmode mode)
     : path_(std::move(path)), stream_(path_, mode | std::ios::binary) {
@@ -22,10 +30,18 @@ void TextFile::append(std::string_view text) {
   check();
 }
 
+void TextFile::replace_end(std::size_t bytes, std::string_view text) {
+  stream_.seekp(-static_cast<std::streamoff>(bytes), std::ios::end);
+  append(text);
+}
+
 void TextFile::check() const {
-  if (stream_) return;
-  throw std::runtime_error(fmt::format("{}: cannot write ({}); check the folder's permissions and free space",
-                                       path_.string(), std::strerror(errno)));
+  if (!stream_) fail_to_write(path_, std::strerror(errno));
+}
+
+bool is_taken(const std::filesystem::path& path) {
+  std::error_code absent;
+  return std::filesystem::exists(std::filesystem::symlink_status(path, absent));
 }
 
 std::string read_file(const std::filesystem::path& path) {
@@ -48,6 +64,14 @@ std::filesystem::path unfinished(const std::filesystem::path& path) { return pat
 void replace_file(const std::filesystem::path& path, std::string_view text) {
   TextFile(unfinished(path)).append(text);
   std::filesystem::rename(unfinished(path), path);
+}
+
+void copy_whole(const std::filesystem::path& from, const std::filesystem::path& to) {
+  std::error_code error;
+  std::filesystem::remove(unfinished(to), error);
+  if (!std::filesystem::copy_file(from, unfinished(to), error)) fail_to_write(to, error.message());
+  synchronise(unfinished(to));
+  std::filesystem::rename(unfinished(to), to);
 }
 
 }  // namespace tacit

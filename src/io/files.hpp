@@ -14,6 +14,8 @@ class TextFile {
   explicit TextFile(std::filesystem::path path, std::ios::openmode mode = std::ios::trunc);
 
   void append(std::string_view text);
+  /// Writes over the last bytes with no fewer, in one piece. The file must not have been opened with std::ios::app.
+  void replace_end(std::size_t bytes, std::string_view text);
 
  private:
   void check() const;
@@ -21,6 +23,9 @@ class TextFile {
   std::filesystem::path path_;
   std::ofstream stream_;
 };
+
+/// Whether anything bears this name, even a link that leads nowhere.
+bool is_taken(const std::filesystem::path& path);
 
 /// Empty if it cannot be read.
 std::string read_file(const std::filesystem::path& path);
@@ -33,5 +38,7 @@ std::filesystem::path unfinished(const std::filesystem::path& path);
 
 /// Readers see the old contents or the new, never a part.
 void replace_file(const std::filesystem::path& path, std::string_view text);
+/// Likewise, from another file.
+void copy_whole(const std::filesystem::path& from, const std::filesystem::path& to);
 
 }  // namespace tacit

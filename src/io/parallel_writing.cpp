@@ -22,8 +22,8 @@ void require_space(const std::filesystem::path& path, const std::vector<GlobalAr
   double available = unknown || space.capacity == 0 ? needed : static_cast<double>(space.available);
   MPI_Allreduce(MPI_IN_PLACE, &available, 1, MPI_DOUBLE, MPI_MIN, ranks);
   if (needed <= available) return;
-  throw RunError(fmt::format("{}: cannot write (the disk is full: it needs {} and has {} of space); {}", path.string(),
-                             format_bytes(needed), format_bytes(available), remedy));
+  throw WriteError(fmt::format("{}: cannot write (the disk is full: it needs {} and has {} of space); {}",
+                               path.string(), format_bytes(needed), format_bytes(available), remedy));
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace tacit {
 
 /// Has `write` make a file of these arrays under another name, and then gives it this one. On failure it removes the
 /// file and throws a std::runtime_error, perhaps on one rank alone, that ends with the remedy.
-/// A lack of space that can be foreseen is a RunError.
+/// A lack of space that can be foreseen is a WriteError.
 void write_together(const std::filesystem::path& path, const std::vector<GlobalArray>& arrays, MPI_Comm ranks,
                     std::string_view remedy, const std::function<void(const std::filesystem::path& temporary)>& write);
 

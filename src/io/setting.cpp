@@ -19,16 +19,6 @@ namespace {
 
 using Kind = CaseNode::Kind;
 
-std::uint64_t hash_of_bytes(std::string_view bytes) {
-  std::uint64_t hash = bytes.size();
-  for (std::size_t at = 0; at < bytes.size(); at += sizeof hash) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, &bytes[at], std::min(sizeof word, bytes.size() - at));
-    hash = mix_bits(hash ^ word);
-  }
-  return hash;
-}
-
 }  // namespace
 
 Setting::Setting(std::shared_ptr<const CaseContents> contents)
@@ -167,6 +157,11 @@ std::string Setting::name() const {
   return name;
 }
 
+std::filesystem::path Setting::path() const {
+  const auto moved = contents_->moved_files.find(text());
+  return moved != contents_->moved_files.end() ? moved->second : contents_->folder / text();
+}
+
 std::string Setting::file_contents(std::string_view kind, std::uintmax_t most_bytes) const {
   const auto refuse_unread = [&](const std::string& cause) {
     refuse(fmt::format("cannot be read as {} ({}); give a path that starts from the case's folder",
@@ -192,7 +187,7 @@ std::string Setting::file_contents(std::string_view kind, std::uintmax_t most_by
   gzerror(file.get(), &error);
   if (error == Z_ERRNO) refuse_unread(std::strerror(errno));
   if (error != Z_OK) refuse("is a gzip file that is cut short or damaged; copy or compress it again");
-  contents_->files_read[text()] = hash_of_bytes(contents);
+  contents_->files_read[text()] = hash_bytes(contents);
   return contents;
 }
 

@@ -21,7 +21,8 @@ using FileHashes = std::map<std::string, std::uint64_t>;
 
 struct CaseContents {
   std::string file_name;
-  std::filesystem::path folder;  ///< Where its paths start.
+  std::filesystem::path folder;                              ///< Where its paths start.
+  std::map<std::string, std::filesystem::path> moved_files;  ///< Those that lie elsewhere, by their names.
   CaseTree tree;
   Constants constants;
   std::vector<std::string> keys;  ///< All that may be read; see CaseFile::allow_keys.
@@ -56,7 +57,7 @@ class Setting {
   /// Text that can serve as a file's name and head a column.
   std::string name() const;
   /// Of a file that the case names, which it does from its own folder.
-  std::filesystem::path path() const { return contents_->folder / text(); }
+  std::filesystem::path path() const;
   /// Of that file, which is to hold a `kind` of thing and may be gzipped. Refuses one that is unreadable or too large.
   std::string file_contents(std::string_view kind, std::uintmax_t most_bytes) const;
   /// The components beyond `dimensions` are 0.

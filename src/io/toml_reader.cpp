@@ -5,6 +5,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <optional>
 #include <sstream>
 
 #include "core/errors.hpp"
@@ -64,31 +65,64 @@ toml::table parse(const std::string& text, const std::string& file_name) {
   }
 }
 
-/// A table whose one key, "value", holds `text` as TOML, or failing that as a string.
-toml::table parse_value(const std::string& text) {
-  try {
-    toml::table holder = toml::parse("value = " + text);
-    if (holder.size() == 1) return holder;
-  } catch (const toml::parse_error&) {  // a bare string, then
-  }
-  return toml::table{{"value", text}};
+std::string text_of(const toml::table& root) {
+  std::ostringstream text;
+  text << toml::toml_formatter(root, toml::format_flags::allow_unicode_strings) << '\n';
+  return text.str();
 }
 
-/// Goes into the entry of a [[list]] whose name `path` starts with, and takes that name off the path.
+/// None unless it is a table of one key.
+std::optional<toml::table> parse_assignment(const std::string& text) {
+  try {
+    toml::table holder = toml::parse(text);
+    return holder.size() == 1 ? std::optional(std::move(holder)) : std::nullopt;
+  } catch (const toml::parse_error&) {
+    return std::nullopt;
+  }
+}
+
+/// A table whose one key, "value", holds `text` as TOML, or failing that as a string.
+toml::table parse_value(const std::string& text, const std::string& place) {
+  if (std::optional<toml::table> holder = parse_assignment("value = " + text)) return *std::move(holder);
+  toml::table holder{{"value", text}};
+  if (parse_assignment(text_of(holder)) != holder)
+    throw InputError(place + ": the value is not UTF-8, so no case can hold it; if it names a file, rename that");
+  return holder;
+}
+
+/// Goes into the entry of a [[list]] whose name `path` starts with, and takes that name off the path. Names may hold
+/// dots, so the longest counts.
 toml::table& enter_by_name(toml::array& list, std::string_view& path, const std::string& place) {
   std::vector<std::string> names;
+  toml::table* named = nullptr;
+  std::size_t length = 0;
   for (toml::node& entry : list) {
-    const std::string name = entry.as_table()->get_as<std::string>("name") != nullptr
-                                 ? entry.as_table()->get_as<std::string>("name")->get()
-                                 : "";
-    if (path.starts_with(name + ".")) {
-      path.remove_prefix(name.size() + 1);
-      return *entry.as_table();
-    }
-    names.push_back(name);
+    const std::string& name = names.emplace_back((*entry.as_table())["name"].value_or(std::string()));
+    if (!path.starts_with(name + ".") || name.size() < length) continue;
+    named = entry.as_table();
+    length = name.size() + 1;
   }
-  throw InputError(fmt::format("{}: the list has no such entry; write LIST.NAME.KEY, where NAME is {}", place,
-                               printable(one_of(names), 200)));
+  if (named == nullptr) {
+    throw InputError(fmt::format("{}: the list has no such entry; write LIST.NAME.KEY, where NAME is {}", place,
+                                 printable(one_of(names), 200)));
+  }
+  path.remove_prefix(length);
+  return *named;
+}
+
+/// Returns whether a name has changed.
+bool rename_within(toml::node& node, const std::map<std::string, std::string>& new_names) {
+  bool changed = false;
+  if (toml::array* list = node.as_array()) {
+    for (toml::node& entry : *list) changed |= rename_within(entry, new_names);
+  } else if (toml::table* table = node.as_table()) {
+    for (auto&& entry : *table) changed |= rename_within(entry.second, new_names);
+    const auto name = new_names.find((*table)[file_key].value_or(std::string()));
+    if (name == new_names.end() || name->first == name->second) return changed;
+    table->insert_or_assign(file_key, name->second);
+    return true;
+  }
+  return changed;
 }
 
 void apply_override(toml::table& root, const std::string& assignment) {
@@ -106,7 +140,7 @@ void apply_override(toml::table& root, const std::string& assignment) {
     if (table == nullptr)
       throw InputError(fmt::format("{}: {} has no keys of its own; set it as a whole", place, printable(key)));
   }
-  table->insert_or_assign(path, std::move(*parse_value(assignment.substr(equals + 1)).get("value")));
+  table->insert_or_assign(path, std::move(*parse_value(assignment.substr(equals + 1), place).get("value")));
 }
 
 CaseNode convert(const toml::node& source, std::string_view key) {
@@ -156,9 +190,12 @@ CaseTree read_toml(const std::string& text, const std::string& file_name, const 
   toml::table root = parse(text, file_name);
   if (overrides.empty()) return {convert(root, ""), text};
   for (const std::string& assignment : overrides) apply_override(root, assignment);
-  std::ostringstream rewritten;
-  rewritten << toml::toml_formatter(root, toml::format_flags::allow_unicode_strings) << '\n';
-  return {convert(root, ""), rewritten.str()};
+  return {convert(root, ""), text_of(root)};
+}
+
+std::string rename_files(const std::string& text, const std::map<std::string, std::string>& new_names) {
+  toml::table root = toml::parse(text);
+  return rename_within(root, new_names) ? text_of(root) : text;
 }
 
 }  // namespace tacit

@@ -61,6 +61,13 @@ std::vector<Choice> choices(const FlowCase& flow, const CaseFile& file) {
   return chosen;
 }
 
+std::vector<std::string> line_tables(const FlowCase& flow) {
+  std::vector<std::string> paths;
+  paths.reserve(flow.lines.size());
+  for (const auto& line : flow.lines) paths.push_back(line.table());
+  return paths;
+}
+
 /// The key to blame for a lack of memory.
 Setting resolution_of(const FlowCase& flow, const CaseFile& file) {
   const auto deepest = std::max_element(flow.refinements.begin(), flow.refinements.end(),
@@ -76,6 +83,8 @@ SolverPlan plan(const CaseFile& file, const RunSettings& settings, int ranks) {
       .facts = describe(*flow, *forest),
       .choices = choices(*flow, file),
       .state_keys = state_keys(*flow, file),
+      .tables = line_tables(*flow),
+      .snapshots = "flow",
       .plots = [=] { return list_plots(*flow); },
       .memory_needed = [=](int rank, bool on_gpu) { return memory_needed(*flow, *forest, rank, on_gpu); },
       .resolution = resolution_of(*flow, file),

@@ -4,29 +4,10 @@
 #include <charconv>
 #include <limits>
 
+#include "io/csv.hpp"
 #include "report/html.hpp"
 
 namespace tacit::report {
-namespace {
-
-/// Adds a line to `cells`, whose last is still open. Returns whether the line ends inside quotes.
-bool split_line(std::string_view line, bool quoted, std::vector<std::string>& cells) {
-  char before = ',';
-  for (const char letter : line) {
-    if (letter == '"') {
-      if (!quoted && before == '"') cells.back() += '"';
-      quoted = !quoted;
-    } else if (letter == ',' && !quoted) {
-      cells.emplace_back();
-    } else if (letter != '\r' || quoted) {
-      cells.back() += letter;
-    }
-    before = letter;
-  }
-  return quoted;
-}
-
-}  // namespace
 
 CsvReader::CsvReader(const std::filesystem::path& path) : stream_(path, std::ios::binary) {
   if (!read_cells()) return;
@@ -51,7 +32,7 @@ bool CsvReader::next_row() {
 bool CsvReader::read_cells() {
   row_.assign(1, {});
   for (bool quoted = false; std::getline(stream_, line_) && !stream_.eof(); quoted = true) {
-    if (!split_line(line_, quoted, row_)) return true;
+    if (!split_csv_line(line_, quoted, row_)) return true;
     row_.back() += '\n';
   }
   return false;

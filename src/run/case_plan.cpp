@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "comm/halo_exchange.hpp"
 #include "core/errors.hpp"
@@ -11,6 +12,7 @@
 #include "run/memory.hpp"
 #include "run/rank_facts.hpp"
 #include "run/stored_choices.hpp"
+#include "run/stored_run.hpp"
 
 namespace tacit {
 namespace {
@@ -29,22 +31,25 @@ const SolverKind& choose_solver(CaseFile& file, const std::vector<SolverKind>& s
   return solvers[file["solver"].choose(names)];
 }
 
-bool same_values(const CaseNode& a, const CaseNode& b) {
-  if (a.kind != CaseNode::Kind::table && a.kind != CaseNode::Kind::list) return a.spelling() == b.spelling();
-  if (a.kind != b.kind || a.children.size() != b.children.size()) return false;
-  for (std::size_t n = 0; n < a.children.size(); ++n) {
-    const CaseNode* other = a.kind == CaseNode::Kind::list ? &b.children[n] : b.find(a.children[n].key);
-    if (other == nullptr || !same_values(a.children[n], *other)) return false;
-  }
-  return true;
-}
-
-CaseNode physics_of(const std::string& text) {
-  CaseNode root = read_toml(text, "case.toml", {}).root;
-  std::erase_if(root.children, [](const CaseNode& table) {
-    return table.key == "time" || table.key == "output" || table.key == "checkpoint" || table.key == "execution";
+/// The root rank's view counts, and no other may have read something else.
+void identify(const CaseFile& file, const Communicator& world, CasePlan& plan) {
+  const auto hashes = broadcast(file.files_read(), world).get<FileHashes>();
+  const std::filesystem::path folder = plan.path.parent_path();
+  world.agree_on_input([&] {
+    for (const auto& [name, hash] : file.files_read()) {
+      if (hashes.contains(name) && hashes.at(name) == hash) continue;
+      throw InputError(fmt::format("{}: ranks 0 and {} read different contents; keep it where all nodes share it",
+                                   printable((folder / name).string(), 400), world.rank()));
+    }
   });
-  return root;
+  std::map<std::string, std::string> copies;
+  for (const auto& [name, hash] : hashes) {
+    const std::string& copy = copies[name] = name_of_copy(name, hash);
+    std::error_code unseen;
+    plan.inputs.push_back({folder / name, hash, std::filesystem::last_write_time(folder / name, unseen), copy});
+    plan.identity.files[copy] = hash;
+  }
+  plan.identity.text = rename_files(file.text(), copies);
 }
 
 /// Ranks that are only planned may run elsewhere, so for them a lack of memory is a warning.
@@ -97,13 +102,12 @@ CasePlan plan_case(const CaseSource& source, const std::vector<SolverKind>& solv
   const std::vector<Choice> kept = source.resumed_run.empty()
                                        ? std::vector<Choice>{}
                                        : assume(stored_choices(source.resumed_run, kind, file, world), file);
-  CasePlan plan{kind, file.text(), read_run_settings(file)};
-  plan.folder = source.path.parent_path();
+  CasePlan plan{kind, source.path, read_run_settings(file)};
   // Each rank reads the tables that the case names, and may not see the same.
   world.agree_on_input([&] { plan.solver = kind.plan(file, plan.settings, planned_ranks); });
   file.refuse_unread_keys();
   carry_on(kept, plan.solver);
-  plan.input_files = file.files_read();
+  identify(file, world, plan);
   if (hardware.gpu && plan.settings.gpu_aware_mpi && !mpi_reads_device_memory(world)) {
     file["execution"]["gpu_aware_mpi"].refuse(
         "needs an MPI that takes pointers to GPU memory, and this one does not say so; remove the key");
@@ -121,40 +125,6 @@ std::string CasePlan::description() const {
   std::string lines = settings.title.empty() ? "" : printable(settings.title, 200) + "\n";
   for (const auto& [heading, fact] : solver.facts) lines += fmt::format("  {:<10} {}\n", heading, fact);
   return lines;
-}
-
-bool CasePlan::has_same_physics_as(const std::string& earlier_text) const {
-  return same_values(physics_of(text), physics_of(earlier_text));
-}
-
-void CasePlan::require_same_state_as(const std::string& earlier_text, const Json& earlier_record,
-                                     const std::string& earlier_name) const {
-  constexpr const char* remedy = "change it back, or start afresh with --force or another --output";
-  CaseFile earlier(earlier_text, earlier_name);
-  earlier.set_folder(folder);
-  earlier.forget("execution", "split");  // it is planned for one rank
-  if (lower_case(earlier["solver"].text()) != kind.name)
-    throw InputError(fmt::format("{}: the run had another solver; {}", earlier_name, remedy));
-  assume(choices_in(earlier_record, kind, earlier), earlier);
-  const RunSettings its_settings = read_run_settings(earlier);
-  const std::vector<StateKey> theirs = kind.state_keys != nullptr ? kind.state_keys(earlier, its_settings)
-                                                                  : kind.plan(earlier, its_settings, 1).state_keys;
-  for (std::size_t n = 0; n < std::min(theirs.size(), solver.state_keys.size()); ++n) {
-    if (solver.state_keys[n].value == theirs[n].value) continue;
-    solver.state_keys[n].setting.refuse(
-        fmt::format("differs from the run in {}, which had {}, and its state cannot bear that; {}", earlier_name,
-                    printable(theirs[n].value, 200), remedy));
-  }
-}
-
-void CasePlan::require_same_files_as(const FileHashes& earlier, const std::string& earlier_name) const {
-  for (const auto& [name, hash] : input_files) {
-    if (!earlier.contains(name) || earlier.at(name) == hash) continue;
-    throw InputError(
-        fmt::format("{}: the file has changed since the run in {}, and its state cannot bear that; put the earlier "
-                    "file back, or start afresh with --force or another --output",
-                    printable((folder / name).string(), 400), earlier_name));
-  }
 }
 
 }  // namespace tacit

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "run/case_identity.hpp"
 #include "run/solver.hpp"
 
 namespace tacit {
@@ -14,26 +15,24 @@ struct CaseSource {
   std::filesystem::path resumed_run;   ///< The folder whose choices are kept, if any.
 };
 
+/// A mesh or a table that a case names.
+struct InputFile {
+  std::filesystem::path path;
+  std::uint64_t hash;  ///< Of its contents.
+  std::filesystem::file_time_type modified;
+  std::string copy;  ///< Its name within a run's folder.
+};
+
 struct CasePlan {
   SolverKind kind;
-  std::string text;  ///< With the overrides applied.
+  std::filesystem::path path;  ///< Of the case file.
   RunSettings settings;
-  SolverPlan solver;             ///< Its choices include those that are kept.
-  std::filesystem::path folder;  ///< Of the case file.
-  FileHashes input_files;        ///< The meshes and tables that it names.
+  SolverPlan solver;  ///< Its choices include those that are kept.
+  std::vector<InputFile> inputs;
+  CaseIdentity identity;  ///< As a run stores it: with the overrides applied, and naming the copies of the inputs.
 
   /// The title and the derived numbers, as lines of text.
   std::string description() const;
-
-  /// Whether an earlier case differs at most in when it stops, what it writes and how it is executed.
-  bool has_same_physics_as(const std::string& earlier_text) const;
-
-  /// Refuses to go on from a state that an earlier case made, if the two differ in a key that it depends on.
-  /// The record is that run's summary, or the notes of its checkpoint.
-  void require_same_state_as(const std::string& earlier_text, const Json& earlier_record,
-                             const std::string& earlier_name) const;
-  /// Likewise if a file that both name has changed since then, which the cases' texts cannot show.
-  void require_same_files_as(const FileHashes& earlier, const std::string& earlier_name) const;
 };
 
 /// Reads and checks a case, memory included, for a run on `planned_ranks` ranks, which need not be those at hand.

@@ -7,25 +7,11 @@
 
 #include "core/errors.hpp"
 #include "io/checkpoint_file.hpp"
+#include "run/continuation.hpp"
 #include "run/stored_choices.hpp"
+#include "run/stored_run.hpp"
 
 namespace tacit {
-namespace {
-
-Timetable continued(Timetable timetable, const Json& notes) {
-  const Index first_averaged = notes.at("first_averaged_step");
-  if (!timetable.history_setting) timetable.history.steps = notes.at("history_steps");
-  if (!timetable.average_setting) timetable.first_averaged_step = first_averaged;
-  const double first_sample = std::min<double>(timetable.time_at(first_averaged), notes.at("time"));
-  if (timetable.time_at(timetable.first_averaged_step) < first_sample) {
-    timetable.average_setting.refuse(fmt::format(
-        "lies before the samples that the checkpoint holds; give {:.10g} or more, or start afresh with --force",
-        first_sample));
-  }
-  return timetable;
-}
-
-}  // namespace
 
 Checkpoints::Checkpoints(RunOutput& output, const CasePlan& plan, Warnings& warnings, const Communicator& world)
     : output_(output), plan_(plan), warnings_(warnings), world_(world) {}
@@ -54,17 +40,14 @@ bool Checkpoints::survives(const std::function<void()>& read) {
 }
 
 Timetable Checkpoints::look_for_earlier() {
-  candidates_ = Json::parse(world_.broadcast(world_.is_root() ? Json(checkpoint_names(output_.path())).dump() : ""))
-                    .get<std::vector<std::string>>();
+  if (world_.is_root()) candidates_ = checkpoint_files().found_in(output_.path());
+  broadcast(candidates_, world_).get_to(candidates_);
   if (candidates_.empty()) return plan_.solver.timetable;
   Json notes;
   while (!survives([&] { notes = Json::parse(CheckpointFile(newest()).notes()); })) {
   }
-  world_.agree_on_input([&] {
-    plan_.require_same_files_as(notes.at("input_files").get<FileHashes>(), newest().string());
-    plan_.require_same_state_as(notes.at("case"), notes, newest().string());
-  });
-  return continued(plan_.solver.timetable, notes);
+  world_.agree_on_input([&] { require_same_state(plan_, notes, output_.path(), newest().string()); });
+  return continued_timetable(plan_, notes, newest().string());
 }
 
 bool Checkpoints::load(const std::vector<GlobalArray>& arrays) {
@@ -93,7 +76,8 @@ std::optional<RunRecord> Checkpoints::restore(Solver& solver) {
     if (!load(solver.state(notes.at("step")))) continue;
     if (!notes.contains("choices")) mark_as_from_first_release(notes.at("solver"));
     warnings_.recall(notes.value("warnings", std::vector<std::string>{}));
-    solver.resume(notes.at("step"), notes.at("solver"), plan_.has_same_physics_as(notes.at("case")));
+    const CaseChanges changes(CaseIdentity::in(notes), plan_.identity);
+    solver.resume(notes.at("step"), notes.at("solver"), !changes.bear_on(Bearing::physics));
     kept_ = candidates_;
     return RunRecord{.steps = notes.at("step"), .seconds = notes.at("seconds").get<RunRecord::Seconds>()};
   }
@@ -101,29 +85,25 @@ std::optional<RunRecord> Checkpoints::restore(Solver& solver) {
 }
 
 void Checkpoints::save(Solver& solver, const RunRecord& record, const Timetable& timetable) {
-  const Json notes{{"version", TACIT_VERSION},
-                   {"step", record.steps},
-                   {"time", instant_of(solver, record.steps, timetable).time},
-                   {"case", plan_.text},
-                   {"choices", choices_to_json(plan_.solver.choices)},
-                   {"warnings", warnings_.texts()},
-                   {"input_files", plan_.input_files},
-                   {"history_steps", timetable.history.steps},
-                   {"first_averaged_step", timetable.first_averaged_step},
-                   {"seconds", slowest(record.seconds, world_)},
-                   {"solver", solver.notes(record.steps)}};
-  const std::string name = fmt::format("{}{:013}.hdf", checkpoint_name_start, record.steps);
+  const std::string name = checkpoint_files().name(record.steps);
+  if (!kept_.empty() && kept_.back() == name && !output_.owns(name)) return;  // resumed from a copy, and still there
+  Json notes{{"version", TACIT_VERSION},
+             {"step", record.steps},
+             {"time", instant_of(solver, record.steps, timetable).time},
+             {"choices", choices_to_json(plan_.solver.choices)},
+             {"warnings", warnings_.texts()},
+             {"seconds", slowest(record.seconds, world_)},
+             {"solver", solver.notes(record.steps)}};
+  plan_.identity.store_in(notes);
+  notes.update(timetable_notes(timetable));
   output_.synchronise_history();
-  // A warning may quote a path that is not UTF-8.
-  const std::string text = world_.is_root() ? notes.dump(-1, ' ', false, Json::error_handler_t::replace) : "";
-  write_checkpoint_file(output_.claim(name), record.steps, text, solver.state(record.steps), world_.handle());
+  write_checkpoint_file(output_.claim(name), record.steps, world_.is_root() ? to_line(notes) : "",
+                        solver.state(record.steps), world_.handle());
 
   std::erase(kept_, name);
   kept_.push_back(name);
   kept_.erase(kept_.begin(), kept_.end() - std::min<std::ptrdiff_t>(2, std::ssize(kept_)));
-  output_.remove_files([&](const std::string& file) {
-    return file.starts_with(checkpoint_name_start) && std::count(kept_.begin(), kept_.end(), file) == 0;
-  });
+  output_.remove_checkpoints_but(kept_);
 }
 
 }  // namespace tacit

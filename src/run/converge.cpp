@@ -7,7 +7,6 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "io/files.hpp"
 #include "run/richardson.hpp"
 #include "run/series.hpp"
 
@@ -52,7 +51,7 @@ Json describe_study(const GridSequence& grids, const std::vector<SeriesRun>& run
   Json study{{"tacit_format", "converge"}, {"format_version", {1, 0}}, {"runs", Json::array()}};
   for (std::size_t n = 0; n < grids.size(); ++n) {
     study["runs"].push_back({{"spacing", grids[n].spacing},
-                             {"folder", runs[n].label},
+                             {"folder", runs[n].folder},
                              {"settings", runs[n].overrides},
                              {"status", runs[n].status},
                              {"verdict", runs[n].verdict}});
@@ -110,7 +109,7 @@ RunEnd converge_case(const CaseSource& source, const std::vector<SolverKind>& so
   bool all_finished = true;
   series.conclude = [&](const std::vector<SeriesRun>& runs, const Json& description, OutputFolder& folder) {
     const Json study = describe_study(grids, runs);
-    replace_file(folder.claim("converge.json"), to_text(study));
+    folder.write("converge.json", to_text(study));
     print_error_bars(study["results"], description["headline"]);
     all_finished = std::ranges::count(runs, "finished", &SeriesRun::status) == std::ssize(runs);
   };

@@ -2,14 +2,26 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/errors.hpp"
+#include "core/hash.hpp"
 #include "core/text.hpp"
+#include "run/control_groups.hpp"
 
 namespace tacit {
 namespace {
 
+/// In cores.
+double share_of_quota(const Communicator& node) {
+  const ProcessorQuota quota = processor_quota();
+  const std::vector mine{hash_bytes(quota.group.native())};
+  return quota.cores / static_cast<double>(std::ranges::count(node.gather_all(mine), mine));
+}
+
 Placement place_rank(std::optional<int> threads, const Communicator& node, Warnings& warnings) {
-  Placement placement = place_threads(node.gather_all(usable_cores()), node.rank(), threads);
+  const double quota = share_of_quota(node);
+  Placement placement = place_threads(node.gather_all(usable_cores()), node.rank(), threads, quota);
   if (placement.threads > placement.cores) {
     warnings.add(fmt::format("{} threads share {}; use fewer, or let mpirun give each rank more (--bind-to none)",
                              placement.threads, counted(placement.cores, "core")));

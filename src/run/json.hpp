@@ -13,5 +13,7 @@ Json or_null(const std::optional<double>& value);
 
 /// As a file holds it.
 std::string to_text(const Json& json);
+/// Without line feeds. Like to_text(), it takes text that is not UTF-8, such as a path in a warning.
+std::string to_line(const Json& json);
 
 }  // namespace tacit

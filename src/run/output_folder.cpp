@@ -1,125 +1,197 @@
 #include "run/output_folder.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <fstream>
+#include <nlohmann/json.hpp>
 #include <utility>
 
-#include "core/errors.hpp"
+#include "core/hash.hpp"
 #include "core/text.hpp"
-#include "io/files.hpp"
+#include "run/stored_run.hpp"
 
 namespace tacit {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* list_name = ".tacit-files";
-constexpr const char* list_heading = "tacit file list 1";
-constexpr char removal_mark = '-';  // the list is only ever appended to, so that no kill can spoil it
-constexpr const char* choose_another = "choose another folder with --output";
+std::string checksum_of(std::string_view text) { return fmt::format("{:016x}", hash_bytes(text)); }
 
 bool stays_inside(const fs::path& name) {
   return name.is_relative() && name.has_filename() && name == name.lexically_normal() && *name.begin() != "..";
 }
 
+/// A folder that was copied without its list still says what it is. The first release did not record the names of a
+/// run's tables, so there they are taken to be those that are `expected` now.
+FileList::Entries recognise_files(const fs::path& folder, const OutputNames& expected) {
+  FileList::Entries found;
+  const auto take = [&](const OutputNames& names) {
+    for (const std::string& name : names.found_in(folder)) found[name] = "";
+  };
+  if (!read_own_json(folder, "scan").empty()) take(names_of_scan());
+  if (!read_own_json(folder, "converge").empty()) take({{"converge.json"}});
+  if (!read_own_json(folder, "collectives").empty()) take({{"collectives.json", "report.html"}});
+  const Json plots = read_own_json(folder, "plots");
+  if (plots.contains("outputs")) {
+    take(names_of_run(plots["outputs"]["files"], plots["outputs"]["snapshots"]));
+    found["case.toml"] = checksum_of(plots["case"].get<std::string>());
+  } else if (!plots.empty()) {
+    take(names_of_run({}, ""));
+    take(expected);
+  }
+  return found;
+}
+
 }  // namespace
 
-OutputFolder::OutputFolder(fs::path path, bool may_hold_results) : path_(std::move(path)) {
-  check_writable();
-  lock(0);
-  std::error_code ignored;
-  std::ifstream list(path_ / list_name);
-  for (std::string name; std::getline(list, name);) {
-    if (name.starts_with("tacit file list ") && name != list_heading) {
-      refuse(fmt::format("was written by a newer Tacit; upgrade this one, or {}", choose_another));
-    } else if (name.starts_with(removal_mark)) {
-      claimed_.erase(name.substr(1));
-    } else if (name != list_heading && stays_inside(name)) {
-      claimed_.insert(name);
-    }
-  }
-  for (const char* name : {"case.toml", "summary.json", "history.csv", "trace.json", "timeline.json", "plots.json",
-                           "scan.json", "report.html", "scan.csv"}) {
-    if (fs::exists(path_ / name, ignored) && !claimed_.contains(name)) {
-      refuse(fmt::format("holds a {} that Tacit did not write, and that not even --force replaces; move it, or {}",
-                         name, choose_another));
-    }
-  }
-  for (const std::string& name : claimed_) {
-    if (!may_hold_results && fs::exists(path_ / name, ignored)) {
-      refuse(
-          fmt::format("holds results already; go on with --resume, replace them with --force, or {}", choose_another));
+OutputFolder::NewFolders::NewFolders(const fs::path& path) {
+  std::error_code error;
+  fs::path existing = fs::absolute(path);
+  for (; !fs::exists(existing, error) && existing.has_relative_path(); existing = existing.parent_path())
+    innermost_first_.push_back(existing);
+  if (!fs::is_directory(existing, error))
+    refuse_folder(path, fmt::format("cannot be written, since {} is a file", printable(existing.string(), 400)));
+  fs::create_directories(path, error);
+  if (error) refuse_folder(path, fmt::format("cannot be written ({})", error.message()));
+}
+
+OutputFolder::NewFolders::~NewFolders() {
+  for (const fs::path& folder : innermost_first_) rmdir(folder.c_str());
+}
+
+OutputFolder::OutputFolder(fs::path path, const FolderUse& use)
+    : path_(std::move(path)), new_folders_(path_), list_(path_) {
+  find_own_files(use);
+  const std::vector<std::string> in_the_way = use.outputs.found_in(path_);
+  spare_inputs(use, in_the_way);
+  spare_foreign_files(use, in_the_way);
+  const auto is_there = [this](const auto& entry) { return is_taken(path_ / entry.first); };
+  if (use.earlier == EarlierResults::refused && std::ranges::any_of(own_, is_there))
+    refuse_folder(path_, "holds results already", "go on with --resume, replace them with --force");
+}
+
+void OutputFolder::find_own_files(const FolderUse& use) {
+  const std::optional<FileList::Entries> listed = list_.read();
+  own_ = listed ? *listed : recognise_files(path_, use.outputs);
+  std::erase_if(own_, [&](const auto& entry) {
+    const auto& [name, checksum] = entry;
+    std::error_code absent;
+    if (!stays_inside(name) || fs::is_symlink(path_ / name, absent)) return true;
+    if (checksum.empty()) return false;
+    const std::string text = read_file(path_ / name);  // a crash of the machine may have left it empty
+    const bool is_the_case = name == "case.toml" && text == use.case_text;
+    return !text.empty() && !is_the_case && checksum_of(text) != checksum;
+  });
+}
+
+void OutputFolder::spare_inputs(const FolderUse& use, const std::vector<std::string>& in_the_way) const {
+  std::vector<std::string> at_risk = own_files();
+  at_risk.insert(at_risk.end(), in_the_way.begin(), in_the_way.end());
+  std::error_code absent;
+  for (const fs::path& input : use.inputs) {
+    const fs::path real = fs::canonical(input, absent);
+    for (const fs::path name : at_risk) {
+      if (name.filename() != real.filename() || fs::canonical(path_ / name, absent) != real) continue;
+      refuse_folder(path_,
+                    fmt::format("holds the input {} where Tacit keeps a file of its own", printable(name.string())),
+                    "move the input elsewhere");
     }
   }
 }
 
-OutputFolder::~OutputFolder() {
-  if (lock_ >= 0) close(lock_);
-}
-
-// The system releases the lock however the process ends. On a file system without locks, the run goes without.
-void OutputFolder::lock(int flags) {
-  lock_ = ::open((path_ / list_name).c_str(), O_RDWR | O_CLOEXEC | flags, 0666);
-  const bool taken = lock_ < 0 ? errno == EEXIST : flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-  if (taken) refuse(fmt::format("is in use by another run; wait for that to end, or {}", choose_another));
-}
-
-void OutputFolder::check_writable() const {
-  std::error_code ignored;
-  fs::path existing = fs::absolute(path_);
-  while (!fs::exists(existing, ignored) && existing.has_relative_path()) existing = existing.parent_path();
-  if (!fs::is_directory(existing, ignored)) {
-    refuse(fmt::format("cannot be written, since {} is a file; {}", printable(existing.string(), 400), choose_another));
+void OutputFolder::spare_foreign_files(const FolderUse& use, const std::vector<std::string>& in_the_way) const {
+  const auto refuse = [this](const std::string& name) {
+    refuse_folder(path_,
+                  fmt::format("holds a {} that Tacit did not write, or that was changed since, and that not even "
+                              "--force replaces",
+                              printable(name, 200)),
+                  "move it");
+  };
+  for (const std::string& name : in_the_way) {
+    const bool was_put_back = use.earlier == EarlierResults::resumed && checkpoint_files().step_of(name);
+    if (!owns(name) && !was_put_back) refuse(is_taken(path_ / name) ? name : unfinished(name).string());
   }
-  // Permissions do not tell about read-only file systems, or about what the superuser cannot do.
-  std::string probe = (existing / ".tacit-XXXXXX").string();
-  const int descriptor = mkstemp(probe.data());
-  if (descriptor < 0) refuse(fmt::format("cannot be written ({}); {}", std::strerror(errno), choose_another));
-  close(descriptor);
-  fs::remove(probe, ignored);
+  std::vector<std::string> outputs = use.outputs.files;
+  for (const NumberedFiles& kind : use.outputs.numbered) outputs.push_back(kind.name(0));
+  for (const fs::path name : outputs) {
+    const fs::path subfolder = *name.begin();
+    std::error_code absent;
+    if (name.has_parent_path() && is_taken(path_ / subfolder) && !fs::is_directory(path_ / subfolder, absent))
+      refuse(subfolder.string());
+  }
+}
+
+std::vector<std::string> OutputFolder::own_files() const {
+  std::vector<std::string> names;
+  names.reserve(own_.size());
+  for (const auto& entry : own_) names.push_back(entry.first);
+  return names;
 }
 
 void OutputFolder::open() {
-  if (lock_ >= 0) return;
-  std::error_code error;
-  fs::create_directories(path_, error);
-  if (error) refuse(fmt::format("cannot be made ({}); {}", error.message(), choose_another));
-  lock(O_CREAT | O_EXCL);
-  if (lock_ < 0) refuse(fmt::format("cannot be written ({}); {}", std::strerror(errno), choose_another));
-  TextFile(path_ / list_name).append(fmt::format("{}\n", list_heading));
-}
-
-void OutputFolder::remove(const std::function<bool(const std::string&)>& unwanted) {
-  std::string removals;
-  std::erase_if(claimed_, [&](const std::string& name) {
-    if (!unwanted(name)) return false;
-    std::error_code ignored;
-    fs::remove(path_ / name, ignored);
-    fs::remove(unfinished(path_ / name), ignored);
-    const fs::path folder = fs::path(name).parent_path();
-    if (!folder.empty()) rmdir((path_ / folder).c_str());  // if that was its last file
-    removals += fmt::format("{}{}\n", removal_mark, name);
-    return true;
-  });
-  TextFile(path_ / list_name, std::ios::app).append(removals);
+  if (!list_.is_open()) list_.open(own_);
 }
 
 fs::path OutputFolder::claim(const std::string& name) {
-  if (claimed_.insert(name).second) {
-    TextFile(path_ / list_name, std::ios::app).append(name + "\n");
+  fs::path file = path_ / name;
+  if (!owns(name) && is_taken(file)) {
+    throw std::runtime_error(
+        fmt::format("{}: Tacit did not write this file, and needs its name; move it, and go on with --resume",
+                    printable(file.string(), 400)));
   }
-  fs::create_directories((path_ / name).parent_path());
-  return path_ / name;
+  if (const auto [entry, is_new] = own_.try_emplace(name); is_new || !std::exchange(entry->second, "").empty())
+    list_.add(name);
+  fs::create_directories(file.parent_path());
+  return file;
 }
 
-void OutputFolder::refuse(const std::string& problem_and_remedy) const {
-  throw InputError(fmt::format("{}: the output folder {}", printable(path_.string(), 400), problem_and_remedy));
+void OutputFolder::write(const std::string& name, std::string_view text) { replace_file(claim(name), text); }
+
+void OutputFolder::write_editable(const std::string& name, std::string_view text) {
+  write(name, text);
+  list_.add(name, own_[name] = checksum_of(text));
+}
+
+void OutputFolder::remove(const std::function<bool(const std::string&)>& unwanted, const std::string& prefix) {
+  for (auto next = own_.lower_bound(prefix); next != own_.end() && next->first.starts_with(prefix);) {
+    const auto entry = next++;
+    const std::string& name = entry->first;
+    if (!unwanted(name)) continue;
+    std::error_code ignored;
+    fs::remove(path_ / name, ignored);
+    fs::remove(unfinished(path_ / name), ignored);
+    for (fs::path folder = fs::path(name).parent_path(); !folder.empty(); folder = folder.parent_path())
+      rmdir((path_ / folder).c_str());  // if that was its last file
+    list_.remove(name);
+    own_.erase(entry);
+  }
+}
+
+// In this order, no kill leaves a run that looks finished, or a checkpoint without the rows that lead up to it.
+void OutputFolder::clear(const std::vector<std::string>& kept) {
+  const auto is_unwanted = [&](const std::string& name) { return std::ranges::count(kept, name) == 0; };
+  for (const char* prefix : {"summary.json", "checkpoints/", ""}) remove(is_unwanted, prefix);
+}
+
+// Permissions tell neither of a read-only file system nor of a disk that is one node's own, so a file is tried.
+void require_shared_folder(const fs::path& path, const Communicator& world) {
+  std::string probe = (path / ".tacit-XXXXXX").string();
+  world.agree_on_input([&] {
+    if (!world.is_root()) return;
+    const int descriptor = mkstemp(probe.data());
+    if (descriptor < 0) refuse_folder(path, fmt::format("cannot be written ({})", std::strerror(errno)));
+    close(descriptor);
+  });
+  const bool is_seen = is_taken(path / world.broadcast(fs::path(probe).filename()));
+  const std::string blind_rank = world.first_text(is_seen ? "" : std::to_string(world.rank()));
+  if (world.is_root()) fs::remove(probe);
+  if (!blind_rank.empty()) {
+    refuse_folder(path, fmt::format("of rank 0 is not seen by rank {}", blind_rank),
+                  "start all ranks in one folder on a file system that their nodes share");
+  }
 }
 
 }  // namespace tacit

@@ -5,19 +5,26 @@
 #include <nlohmann/json.hpp>
 
 #include "core/errors.hpp"
+#include "run/continuation.hpp"
+#include "run/stored_run.hpp"
 #include "run/time_loop.hpp"
 #include "run/verdict.hpp"
 
 namespace tacit {
 namespace {
 
-/// Refuses a case that differs too much to take the finished one's place.
-bool has_finished(const Json& summary, const RunOutput& output, const CasePlan& plan) {
-  if (!summary.is_object() || summary.value("status", "") != "finished") return false;
-  const std::string earlier_case = output.read("case.toml");
-  if (!earlier_case.empty()) plan.require_same_state_as(earlier_case, summary, (output.path() / "case.toml").string());
-  return earlier_case == plan.text ||
-         plan.solver.timetable.is_over({summary.value("steps", Index{0}), summary.value("time", 0.0)});
+EarlierResults earlier_results(const RunOptions& options) {
+  if (options.resume) return EarlierResults::resumed;
+  return options.force ? EarlierResults::replaced : EarlierResults::refused;
+}
+
+/// The summary of the run in the folder, if that has finished and is not to go on.
+std::optional<Json> finished_run(const std::filesystem::path& folder, const CasePlan& plan, const Communicator& world) {
+  const Json summary = broadcast(world.is_root() ? stored_summary(folder) : Json(), world);
+  if (summary.value("status", "") != "finished") return std::nullopt;
+  world.agree_on_input([&] { require_same_state(plan, summary, folder, folder.string()); });
+  if (end_was_raised(plan.identity, plan.solver.timetable, summary, folder.string())) return std::nullopt;
+  return summary;
 }
 
 void recall_finished_run(const Json& summary, const RunOptions& options) {
@@ -47,14 +54,10 @@ RunEnd run_case(const CasePlan& plan, const RunOptions& options, Hardware& hardw
   const Stopwatch setup_clock;
   const Communicator& world = hardware.ranks;
   const bool talks = world.is_root() && !options.quiet;
-  RunOutput output(options.output, options.force || options.resume, plan, world);
-  if (!options.force && !output.read("scan.json").empty()) {
-    throw InputError(fmt::format("{}: the output folder holds a scan; choose another folder with --output",
-                                 options.output.string()));
-  }
-  const Json earlier = Json::parse(output.read("summary.json"), nullptr, false);
-  if (options.resume && has_finished(earlier, output, plan)) {
-    if (world.is_root()) recall_finished_run(earlier, options);
+  RunOutput output(options.output, earlier_results(options), plan, world);
+  if (!options.force && output.owns("scan.json")) refuse_folder(options.output, "holds a scan");
+  if (const std::optional<Json> summary = options.resume ? finished_run(options.output, plan, world) : std::nullopt) {
+    if (world.is_root()) recall_finished_run(*summary, options);
     return RunEnd::finished;
   }
   Warnings warnings = hardware.warnings;
@@ -76,6 +79,7 @@ RunEnd run_case(const CasePlan& plan, const RunOptions& options, Hardware& hardw
   Engine engine([&](Recorder& step) { solver->record_step(step); }, hardware.pool, hardware.gpu.get(), replaying);
 
   // Only now is the folder changed, so that a case that is refused during set-up costs no earlier results.
+  output.keep_inputs(options.sibling);
   output.start(restored ? std::optional(restored->steps) : std::nullopt, list_of_plots(plan, timetable));
   RunRecord record = restored.value_or(RunRecord{});
   record.seconds["setup"] += setup_clock.seconds();
@@ -86,7 +90,7 @@ RunEnd run_case(const CasePlan& plan, const RunOptions& options, Hardware& hardw
       TimeLoop({*solver, engine, output, checkpoints, warnings}, plan.settings, timetable, world).run(record, talks);
 
   output.write_traces(*engine.trace(), options.trace);
-  const Json summary = summarise(record, plan, *solver, hardware, warnings);
+  const Json summary = summarise(record, plan, timetable, *solver, hardware, warnings);
   output.write_summary(summary);
   if (world.is_root()) options.write_report(options.output);
   if (record.failure) throw RunError(*record.failure);

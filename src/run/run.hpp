@@ -13,6 +13,7 @@ struct RunOptions {
   bool force = false;
   bool trace = false;
   bool quiet = false;
+  std::filesystem::path sibling;  ///< The folder of another run of its series, whose copies of the inputs it can share.
   /// Makes report.html in a folder. The root rank calls it once the other files are there.
   std::function<void(const std::filesystem::path& folder)> write_report;
 };

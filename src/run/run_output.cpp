@@ -1,106 +1,107 @@
 #include "run/run_output.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <utility>
 
+#include "core/errors.hpp"
+#include "core/text.hpp"
 #include "io/csv.hpp"
 
 namespace tacit {
 namespace {
 
-constexpr std::string_view fields_folder = "fields/";
+namespace fs = std::filesystem;
 
-/// The length of the header and the whole rows before `step`.
-std::uintmax_t history_before(const std::filesystem::path& path, Index step) {
-  std::ifstream file(path, std::ios::binary);
-  std::uintmax_t length = 0;
-  for (std::string line; std::getline(file, line) && !file.eof() && (length == 0 || std::atoll(line.c_str()) < step);)
-    length += line.size() + 1;
-  return length;
+/// Those that depend on the case.
+std::vector<std::string> further_files(const CasePlan& plan) {
+  std::vector<std::string> names = plan.solver.tables;
+  for (const InputFile& input : plan.inputs) names.push_back(input.copy);
+  return names;
 }
 
 }  // namespace
 
-std::vector<std::string> checkpoint_names(const std::filesystem::path& folder) {
-  std::vector<std::string> names;
-  std::error_code absent;
-  for (const auto& entry : std::filesystem::directory_iterator(folder / "checkpoints", absent)) {
-    const std::string name = "checkpoints/" + entry.path().filename().string();
-    if (name.starts_with(checkpoint_name_start) && name.ends_with(".hdf")) names.push_back(name);
-  }
-  std::sort(names.begin(), names.end());
-  return names;
+FolderUse folder_use(const CasePlan& plan, const fs::path& folder, EarlierResults earlier) {
+  FolderUse use{earlier, names_of_run(further_files(plan), plan.solver.snapshots), {}, plan.identity.text};
+  // A run may be started from the copies in its own folder, which stay.
+  const auto add_input = [&](const fs::path& input, const std::string& copy) {
+    if (std::error_code absent; !fs::equivalent(input, folder / copy, absent)) use.inputs.push_back(input);
+  };
+  add_input(plan.path, "case.toml");
+  for (const InputFile& input : plan.inputs) add_input(input.path, input.copy);
+  return use;
 }
 
-RunOutput::RunOutput(std::filesystem::path folder, bool may_hold_results, const CasePlan& plan,
-                     const Communicator& world)
+RunOutput::RunOutput(fs::path folder, EarlierResults earlier, const CasePlan& plan, const Communicator& world)
     : path_(std::move(folder)), plan_(plan), world_(world) {
   world_.agree_on_input([&] {
-    if (world_.is_root()) folder_.emplace(path_, may_hold_results);
+    if (world_.is_root()) folder_.emplace(path_, folder_use(plan, path_, earlier));
   });
+  require_shared_folder(path_, world_);
 }
 
-std::string RunOutput::read(const std::string& name) const {
-  return world_.broadcast(folder_ ? read_file(path_ / name) : "");
-}
-
-void RunOutput::start(std::optional<Index> resumed_step, const Json& plots) {
+void RunOutput::keep_inputs(const fs::path& sibling) {
   world_.agree_on_input([&] {
-    if (folder_) folder_->open();
+    if (!folder_) return;
+    folder_->open();
+    for (const InputFile& input : plan_.inputs) copy_input(input, sibling);
   });
+}
+
+void RunOutput::copy_input(const InputFile& input, const fs::path& sibling) {
+  const fs::path copy = folder_->claim(input.copy);
+  if (is_taken(copy)) return;
+  if (!sibling.empty() && link((sibling / input.copy).c_str(), copy.c_str()) == 0) return;
+  if (std::error_code gone; fs::last_write_time(input.path, gone) != input.modified) {
+    throw InputError(fmt::format("{}: the file has changed while the run was being set up; start it again",
+                                 printable(input.path.string(), 400)));
+  }
+  copy_whole(input.path, copy);
+}
+
+void RunOutput::start(std::optional<Index> resumed_step, Json plots) {
   if (!folder_) return;
-  // First, so that a kill in what follows does not leave the run looking finished.
-  remove_files([](const std::string& name) { return name == "summary.json"; });
   if (resumed_step) {
     go_back_to(*resumed_step);
   } else {
-    remove_files([](const std::string& /*name*/) { return true; });
+    std::vector<std::string> kept{"case.toml", "plots.json"};
+    for (const InputFile& input : plan_.inputs) kept.push_back(input.copy);
+    folder_->clear(kept);
   }
-  replace_file(folder_->claim("case.toml"), plan_.text);
-  replace_file(folder_->claim("plots.json"), to_text(plots));
+  plan_.identity.store_in(plots);
+  plots["outputs"] = {{"files", further_files(plan_)}, {"snapshots", plan_.solver.snapshots}};
+  folder_->write("plots.json", to_text(plots));
+  folder_->write_editable("case.toml", plan_.identity.text);
   folder_->claim("report.html");
 }
 
-std::optional<double> RunOutput::time_in_series(const std::string& series, const std::string& file) const {
-  const Json index = Json::parse(read_file(path_ / fields_folder / (series + ".hdf.series")), nullptr, false);
-  if (!index.contains("files")) return std::nullopt;
-  for (const Json& entry : index["files"]) {
-    if (entry.is_object() && entry.value("name", "") == file) return entry.value("time", 0.0);
+void RunOutput::go_back_to(Index step) {
+  // First, so that a kill in what follows does not leave the run looking finished.
+  folder_->remove([](const std::string& name) { return name == "summary.json"; });
+  folder_->remove([](const std::string& name) {
+    return name == "report.html" || name.starts_with("lines/") || name.starts_with("tables/");
+  });
+  folder_->remove([this](const std::string& name) { return !is_taken(path_ / name); });  // those that were cut short
+  std::set<std::string> snapshot_names;
+  for (const std::string& name : folder_->own_files()) {
+    if (name.ends_with("history.csv") && !name.starts_with("inputs/")) histories_.try_emplace(name, path_ / name, step);
+    if (const std::string file = fs::path(name).filename(); name.starts_with("fields/") && file.ends_with(".hdf"))
+      snapshot_names.insert(file.substr(0, file.rfind('_')));
   }
-  return std::nullopt;
+  for (const std::string& name : snapshot_names) go_back_in_series(name, step);
 }
 
-void RunOutput::go_back_to(Index step) {
-  for (const std::string& name : checkpoint_names(path_)) folder_->claim(name);  // also those that were copied in
-  std::vector<std::string> histories{"history.csv"};
-  remove_files([&](const std::string& name) {
-    if (name.ends_with("_history.csv")) histories.push_back(name);
-    if (name == "report.html" || name.starts_with("lines/") || name.starts_with("tables/")) return true;
-    if (name.starts_with(checkpoint_name_start))
-      return !std::filesystem::exists(path_ / name);  // one that was cut short
-    if (!name.starts_with(fields_folder) || !name.ends_with(".hdf")) return false;
-    const std::string file = name.substr(fields_folder.size());
-    const Index written_at = std::atoll(&file[file.rfind('_') + 1]);
-    const std::string series = file.substr(0, file.rfind('_'));
-    const Timetable& timetable = plan_.solver.timetable;
-    const std::optional<double> time =
-        timetable.adaptive ? time_in_series(series, file) : timetable.time_at(written_at);
-    std::map<Index, SeriesEntry>& entries = snapshots_[series];
-    if (written_at > step || !time || !std::filesystem::exists(path_ / name)) return true;
-    entries[written_at] = {file, *time};
-    return false;
-  });
-  for (const auto& series : snapshots_) write_series(series.first);
-
-  for (const std::string& name : histories) {
-    const std::filesystem::path history = folder_->claim(name);
-    if (const std::uintmax_t length = history_before(history, step); length > 0) {
-      std::filesystem::resize_file(history, length);
-      histories_.try_emplace(name, history, std::ios::app);
-    }
-  }
+void RunOutput::go_back_in_series(const std::string& snapshot_name, Index step) {
+  const NumberedFiles snapshots = snapshot_files(snapshot_name);
+  folder_->remove([&](const std::string& name) { return snapshots.step_of(name) > step; });
+  std::vector<std::string> files;
+  for (const fs::path name : snapshots.found_in(path_)) files.push_back(name.filename());
+  series_.try_emplace(snapshot_name, folder_->claim(series_file(snapshot_name)), files);
 }
 
 void RunOutput::write_history(const Instant& now, const std::vector<std::pair<std::string, double>>& row) {
@@ -114,46 +115,28 @@ void RunOutput::write_history(const Instant& now, const std::vector<std::pair<st
 
 void RunOutput::write_history(const Instant& now, const Table& rows) {
   if (!folder_) return;
-  std::string text;
-  if (!histories_.contains(rows.path)) {
-    std::vector<std::string> names{"step", "time"};
-    names.insert(names.end(), rows.columns.begin(), rows.columns.end());
-    histories_.try_emplace(rows.path, folder_->claim(rows.path));
-    text = csv_header(names);
-  }
-  for (std::vector<double> values : rows.rows) {
-    values.insert(values.begin(), {static_cast<double>(now.step), now.time});
-    text += csv_row(values);
-  }
-  histories_.at(rows.path).append(text);
+  if (!histories_.contains(rows.path)) histories_.try_emplace(rows.path, folder_->claim(rows.path), 0);
+  histories_.at(rows.path).append(now, rows);
 }
 
 void RunOutput::synchronise_history() {
-  for (const auto& history : histories_) synchronise(path_ / history.first);
+  for (const auto& history : histories_) history.second.synchronise();
 }
 
 void RunOutput::write_fields(const Instant& now, const Snapshot& snapshot) {
-  const std::string name = fmt::format("{}_{:09}.hdf", snapshot.name, now.step);
-  write_snapshot(claim(fmt::format("{}{}", fields_folder, name)), snapshot,
-                 {now.step, now.time, plan_.settings.title, plan_.text}, world_.handle());
+  const fs::path file = claim(snapshot_files(snapshot.name).name(now.step));
+  write_snapshot(file, snapshot, {now.step, now.time, plan_.settings.title, plan_.identity.text}, world_.handle());
   if (!folder_) return;
-  snapshots_[snapshot.name][now.step] = {name, now.time};
-  write_series(snapshot.name);
-}
-
-void RunOutput::write_series(const std::string& snapshot_name) {
-  Json files = Json::array();
-  for (const auto& [step, entry] : snapshots_[snapshot_name])
-    files.push_back({{"name", entry.file}, {"time", entry.time}});
-  replace_file(folder_->claim(fmt::format("{}{}.hdf.series", fields_folder, snapshot_name)),
-               to_text({{"file-series-version", "1.0"}, {"files", files}}));
+  const auto series =
+      series_.try_emplace(snapshot.name, folder_->claim(series_file(snapshot.name)), std::vector<std::string>()).first;
+  series->second.add(file.filename(), now.time);
 }
 
 void RunOutput::write_table(const Table& table) {
   if (!folder_) return;
   std::string text = csv_header(table.columns);
   for (const std::vector<double>& row : table.rows) text += csv_row(row);
-  replace_file(folder_->claim(table.path), text);
+  folder_->write_editable(table.path, text);
 }
 
 void RunOutput::write_traces(const Trace& trace, bool whole) {
@@ -164,28 +147,34 @@ void RunOutput::write_traces(const Trace& trace, bool whole) {
 
 void RunOutput::write_trace(const std::string& name, const std::string& events, int ranks) {
   std::optional<TextFile> file;
-  if (folder_) file.emplace(folder_->claim(name));
+  if (folder_) file.emplace(unfinished(folder_->claim(name)));
   const auto append = [&](int rank, const std::string& theirs) {
     if (theirs.empty()) return;
     file->append(rank == 0 ? "{\"tacit_format\": \"trace\", \"format_version\": [1, 0], \"traceEvents\": [\n" : ",\n");
     file->append(theirs);
   };
   world_.collect(events, append, ranks);
-  if (file) file->append("\n]}\n");
+  if (!file) return;
+  file->append("\n]}\n");
+  fs::rename(unfinished(path_ / name), path_ / name);
 }
 
 void RunOutput::write_summary(const Json& summary) {
-  if (folder_) replace_file(folder_->claim("summary.json"), to_text(summary));
+  if (folder_) folder_->write("summary.json", to_text(summary));
 }
 
-std::filesystem::path RunOutput::claim(const std::string& name) {
+bool RunOutput::owns(const std::string& name) const { return world_.max(folder_ && folder_->owns(name) ? 1 : 0) > 0; }
+
+fs::path RunOutput::claim(const std::string& name) {
   if (folder_) folder_->claim(name);
   world_.barrier();  // the folder exists from here on
   return path_ / name;
 }
 
-void RunOutput::remove_files(const std::function<bool(const std::string&)>& unwanted) {
-  if (folder_) folder_->remove(unwanted);
+void RunOutput::remove_checkpoints_but(const std::vector<std::string>& kept) {
+  if (!folder_) return;
+  folder_->remove([&](const std::string& name) { return std::ranges::count(kept, name) == 0; },
+                  checkpoint_files().prefix);
 }
 
 }  // namespace tacit

@@ -8,29 +8,27 @@
 #include <vector>
 
 #include "graph/trace.hpp"
-#include "io/files.hpp"
 #include "run/case_plan.hpp"
+#include "run/history_file.hpp"
 #include "run/output_folder.hpp"
+#include "run/snapshot_series.hpp"
 
 namespace tacit {
 
-inline constexpr std::string_view checkpoint_name_start = "checkpoints/step_";
-
-/// Of those in a run's folder, oldest first.
-std::vector<std::string> checkpoint_names(const std::filesystem::path& folder);
+FolderUse folder_use(const CasePlan& plan, const std::filesystem::path& folder, EarlierResults earlier);
 
 /// Writes the files of a run. All ranks make each call together.
 class RunOutput {
  public:
   /// Checks and locks the folder, and leaves it as it is.
-  RunOutput(std::filesystem::path folder, bool may_hold_results, const CasePlan& plan, const Communicator& world);
+  RunOutput(std::filesystem::path folder, EarlierResults earlier, const CasePlan& plan, const Communicator& world);
 
   const std::filesystem::path& path() const { return path_; }
-  /// Empty if there is no such file.
-  std::string read(const std::string& name) const;
 
+  /// Copies the case's inputs into the folder, or links those that a `sibling` run has copied.
+  void keep_inputs(const std::filesystem::path& sibling);
   /// Clears away an earlier run's files, or on a resume what was written from that step on.
-  void start(std::optional<Index> resumed_step, const Json& plots);
+  void start(std::optional<Index> resumed_step, Json plots);
 
   void write_history(const Instant& now, const std::vector<std::pair<std::string, double>>& row);
   void write_history(const Instant& now, const Table& rows);
@@ -41,21 +39,16 @@ class RunOutput {
   void write_traces(const Trace& trace, bool whole);
   void write_summary(const Json& summary);
 
+  bool owns(const std::string& name) const;
   /// For a file that all ranks write.
   std::filesystem::path claim(const std::string& name);
   /// Of those that Tacit wrote.
-  void remove_files(const std::function<bool(const std::string& name)>& unwanted);
+  void remove_checkpoints_but(const std::vector<std::string>& kept);
 
  private:
-  struct SeriesEntry {
-    std::string file;
-    double time;
-  };
-
-  /// As an earlier start has listed it.
-  std::optional<double> time_in_series(const std::string& series, const std::string& file) const;
+  void copy_input(const InputFile& input, const std::filesystem::path& sibling);
   void go_back_to(Index step);
-  void write_series(const std::string& snapshot_name);
+  void go_back_in_series(const std::string& snapshot_name, Index step);
   void write_trace(const std::string& name, const std::string& events, int ranks);
 
   std::filesystem::path path_;
@@ -63,8 +56,8 @@ class RunOutput {
   const Communicator& world_;
   // The root rank alone has these.
   std::optional<OutputFolder> folder_;
-  std::map<std::string, TextFile> histories_;
-  std::map<std::string, std::map<Index, SeriesEntry>> snapshots_;  ///< By series and step.
+  std::map<std::string, HistoryFile> histories_;
+  std::map<std::string, SnapshotSeries> series_;
 };
 
 }  // namespace tacit

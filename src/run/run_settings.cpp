@@ -81,9 +81,26 @@ RunSettings read_run_settings(const CaseFile& file) {
 Index Cadence::next_after(Index step) const {
   if (steps <= 0) return never;
   if (steps <= 1) return step + 1;
-  double multiple = std::floor(static_cast<double>(step) / steps) + 1;
-  while (step_reaching(multiple * steps) <= step) ++multiple;
-  return step_reaching(multiple * steps);
+  double multiple = std::floor((static_cast<double>(step) + offset) / steps) + 1;
+  while (step_reaching(multiple * steps - offset) <= step) ++multiple;
+  return step_reaching(multiple * steps - offset);
+}
+
+bool Timetable::passes(const Instant& now) const {
+  return adaptive || std::abs(time_at(now.step) - now.time) <= 1e-9 * now.time;
+}
+
+Timetable Timetable::restarted_at(const Instant& now) const {
+  Timetable table = *this;
+  if (now.step == 0) return table;
+  table.restart_step = now.step;
+  table.restart_time = now.time;
+  table.history.offset = table.fields.offset = table.offset();
+  if (!adaptive) table.last_step = std::min(table.step_at(end_time), most_steps);
+  const double average_from =
+      average_setting.number(adaptive ? time_at(first_averaged_step) : table.time_at(table.last_step) / 2);
+  table.first_averaged_step = table.step_at(std::max(average_from, now.time));
+  return table;
 }
 
 double Timetable::share_done(const Instant& now) const {
@@ -110,8 +127,9 @@ Timetable read_timetable(const CaseFile& file, double time_step) {
   const Setting end = file["time"]["end"];
   const Setting steps = file["time"]["steps"];
   if (!end && !steps) end.refuse("is missing; give time.end or time.steps, to say when the run stops");
-  const Index last_step =
-      std::min(end ? step_reaching(end.not_negative() / time_step) : never, steps.integer(0, step_limit, never));
+  const double end_time = end.not_negative(std::numeric_limits<double>::infinity());
+  const Index most_steps = steps.integer(0, step_limit, never);
+  const Index last_step = std::min(step_reaching(end_time / time_step), most_steps);
   if (last_step == never) {
     end.refuse(fmt::format("is more than {:.0e} steps of {:.3g} away; check its unit", static_cast<double>(step_limit),
                            time_step));
@@ -129,7 +147,9 @@ Timetable read_timetable(const CaseFile& file, double time_step) {
           .fields = {fields.not_negative(0) / time_step},
           .fields_at_end = !fields || fields.number() > 0,
           .history_setting = history,
-          .average_setting = average};
+          .average_setting = average,
+          .most_steps = most_steps,
+          .end_time = end_time};
 }
 
 Timetable read_adaptive_timetable(const CaseFile& file, double longest_step) {
@@ -139,8 +159,7 @@ Timetable read_adaptive_timetable(const CaseFile& file, double longest_step) {
   const Setting end = file["time"]["end"];
   table.adaptive = true;
   table.time_step = nominal_step;
-  table.last_step = end ? step_reaching(end.number() / nominal_step) : never;
-  table.most_steps = file["time"]["steps"].integer(0, step_limit, never);
+  table.last_step = table.step_at(table.end_time);
   if (table.last_step == never && table.most_steps == never)
     end.refuse("is beyond 9e5, the limit where steps adapt; check its unit");
   table.first_averaged_step = step_reaching(average_from / nominal_step);

@@ -19,7 +19,8 @@ Index step_reaching(double steps);
 
 /// The first step that reaches each multiple of an interval.
 struct Cadence {
-  double steps = 0;  ///< Between occasions; need not be whole. 0 is never.
+  double steps = 0;   ///< Between occasions; need not be whole. 0 is never.
+  double offset = 0;  ///< The multiples count from so many steps before step 0.
 
   bool due(Index step) const { return steps > 0 && (step == 0 || next_after(step - 1) == step); }
   Index next_after(Index step) const;
@@ -75,8 +76,18 @@ struct Timetable {
   Setting average_setting;
   bool adaptive = false;
   Index most_steps = never;  ///< Of those that are taken.
+  double end_time = std::numeric_limits<double>::infinity();
+  // Where the run was resumed with another time step.
+  Index restart_step = 0;
+  double restart_time = 0;
 
-  double time_at(Index step) const { return static_cast<double>(step) * time_step; }
+  double time_at(Index step) const { return (static_cast<double>(step) + offset()) * time_step; }
+  /// The first that reaches this time.
+  Index step_at(double time) const { return step_reaching(time / time_step - offset()); }
+  /// Whether steps of this size lead to that instant.
+  bool passes(const Instant& now) const;
+  /// For a run that took other steps until then. No mean reaches further back.
+  Timetable restarted_at(const Instant& now) const;
 
   bool is_over(const Instant& now) const {
     return now.share_done >= 1 || now.step >= most_steps || reached(now) >= last_step;
@@ -89,6 +100,7 @@ struct Timetable {
   Index steps_free(const Instant& now) const;
 
  private:
+  double offset() const { return adaptive ? 0 : restart_time / time_step - static_cast<double>(restart_step); }
   Index reached(const Instant& now) const { return adaptive ? static_cast<Index>(now.time / time_step) : now.step; }
 };
 

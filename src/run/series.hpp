@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,10 @@ struct SeriesRun {
   std::vector<std::string> values;     ///< Of the series' keys.
   std::vector<std::string> overrides;  ///< Each KEY=VALUE.
   std::string label;                   ///< Names its folder.
+  // The series fills in the rest.
+  std::string folder;
+  std::string title;
+  Json headline;  ///< As in its plots.json.
   std::string status = "pending";
   std::string verdict;
   NamedNumbers results;

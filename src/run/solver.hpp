@@ -155,7 +155,10 @@ struct SolverPlan {
   std::vector<std::string> warnings;
   std::vector<Choice> choices;
   std::vector<StateKey> state_keys;  ///< A resume is refused at the first that differs.
-  std::function<Json()> plots;       ///< What the report shows, if anything.
+  /// The paths of its tables and the name of its snapshots, so that a file in their way is found before the first step.
+  std::vector<std::string> tables;
+  std::string snapshots;
+  std::function<Json()> plots;  ///< What the report shows, if anything.
   std::function<MemoryNeed(int rank, bool on_gpu)> memory_needed;
   Setting resolution;  ///< The key to blame if that is too much.
   /// Like memory_needed, it is asked of every planned rank, and so must not take longer the more there are.

@@ -2,25 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "io/checkpoint_file.hpp"
-#include "run/run_output.hpp"
+#include "run/stored_run.hpp"
 
 namespace tacit {
-namespace {
-
-/// The notes of the newest legible checkpoint, or else the summary of a finished run. Null if there is neither.
-Json latest_record(const std::filesystem::path& folder) {
-  for (std::vector<std::string> names = checkpoint_names(folder); !names.empty(); names.pop_back()) {
-    try {
-      return Json::parse(CheckpointFile(folder / names.back()).notes());
-    } catch (const std::exception&) {  // the resume itself says what is wrong with it
-    }
-  }
-  Json summary = Json::parse(read_file(folder / "summary.json"), nullptr, false);
-  return summary.is_object() && summary["status"] == "finished" ? summary : Json();
-}
-
-}  // namespace
 
 Json choices_to_json(const std::vector<Choice>& choices) {
   Json json = Json::object();
@@ -40,8 +24,12 @@ std::vector<Choice> choices_in(const Json& record, const SolverKind& kind, const
 
 std::vector<Choice> stored_choices(const std::filesystem::path& folder, const SolverKind& kind, const CaseFile& file,
                                    const Communicator& world) {
-  const Json record = Json::parse(world.broadcast(world.is_root() ? latest_record(folder).dump() : ""));
-  return record.is_null() ? std::vector<Choice>{} : choices_in(record, kind, file);
+  Json record = world.is_root() ? stored_notes(folder) : Json();
+  if (world.is_root() && record.empty()) {
+    if (const Json summary = stored_summary(folder); summary.value("status", "") == "finished") record = summary;
+  }
+  record = broadcast(record, world);
+  return record.empty() ? std::vector<Choice>{} : choices_in(record, kind, file);
 }
 
 std::vector<Choice> assume(const std::vector<Choice>& choices, CaseFile& file) {

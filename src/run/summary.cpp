@@ -82,8 +82,8 @@ std::uint64_t hash_state(const std::vector<GlobalArray>& state, const Communicat
   return hash;
 }
 
-Json summarise(const RunRecord& record, const CasePlan& plan, Solver& solver, const Hardware& hardware,
-               Warnings& warnings) {
+Json summarise(const RunRecord& record, const CasePlan& plan, const Timetable& timetable, Solver& solver,
+               const Hardware& hardware, Warnings& warnings) {
   const Communicator& world = hardware.ranks;
   Json summary{{"format", summary_format},
                {"version", TACIT_VERSION},
@@ -93,7 +93,7 @@ Json summarise(const RunRecord& record, const CasePlan& plan, Solver& solver, co
                           : record.reason_to_stop ? "stopped"
                                                   : "finished"},
                {"steps", record.steps},
-               {"time", instant_of(solver, record.steps, plan.solver.timetable).time},
+               {"time", instant_of(solver, record.steps, timetable).time},
                {"converged", record.converged},
                {"choices", choices_to_json(plan.solver.choices)},
                {"state_hash", fmt::format("{:016x}", hash_state(solver.state(record.steps), world))}};

@@ -31,8 +31,8 @@ RunRecord::Seconds slowest(RunRecord::Seconds seconds, const Communicator& world
 std::uint64_t hash_state(const std::vector<GlobalArray>& state, const Communicator& world);
 
 /// The contents of summary.json. All ranks call it together.
-Json summarise(const RunRecord& record, const CasePlan& plan, Solver& solver, const Hardware& hardware,
-               Warnings& warnings);
+Json summarise(const RunRecord& record, const CasePlan& plan, const Timetable& timetable, Solver& solver,
+               const Hardware& hardware, Warnings& warnings);
 
 /// The same for people.
 std::string closing_words(const Json& summary);

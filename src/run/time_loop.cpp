@@ -40,8 +40,10 @@ RunRecord TimeLoop::run(RunRecord record, bool shows_progress) {
         save();
     }
     write_waiting_fields();
-    for (const Table& table : parts_.solver.closing_tables(record_.steps)) parts_.output.write_table(table);
     if (over && settings_.checkpoint_at_end) save();
+    for (const Table& table : parts_.solver.closing_tables(record_.steps)) parts_.output.write_table(table);
+  } catch (const WriteError&) {
+    throw;  // the run has not failed, and leaves no summary that would say so
   } catch (const RunError& error) {
     record_.failure = error.what();
   }

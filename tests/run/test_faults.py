@@ -1,21 +1,19 @@
-"""Signals, kills, damaged files and full disks. `make test-faults` runs this with 100 kills."""
+"""Signals, damaged files and full disks."""
 
+import contextlib
 import os
-import random
 import signal
 import subprocess
-import time
-from pathlib import Path
 
 import h5py
 import pytest
 
-from validation.program import EXAMPLES, PROGRAM, environment, launcher, set_options
+from tests.run.processes import outcome, ranks_of, running, saved_step, wait_until
+from validation.program import EXAMPLES, PROGRAM, set_options
 from validation.runner import Run
 
 CASE = EXAMPLES / "cylinder.toml"
 SETTINGS = {"domain.cell_size": 0.01, "fluid.viscosity": 0.002, "output.fields_every": 0.1, "output.average_from": 0.05}
-KILLS = int(os.environ.get("TACIT_KILLS", "8"))
 
 
 def arguments(settings):
@@ -33,46 +31,10 @@ def arguments(settings):
 @pytest.fixture
 def start(tmp_path):
     """Starts a run that would take hours, and sees that it ends with the test."""
-    started = []
-
-    def call(settings, ranks=1):
-        command = [*launcher(ranks), PROGRAM, *arguments({"time.end": 1e5} | settings)]
-        started.append(
-            subprocess.Popen(
-                command, cwd=tmp_path, env=environment(), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-            )
+    with contextlib.ExitStack() as started:
+        yield lambda settings, ranks=1: started.enter_context(
+            running(arguments({"time.end": 1e5} | settings), tmp_path, ranks)
         )
-        return started[-1]
-
-    yield call
-    for process in started:
-        for rank in ranks_of(process):
-            os.kill(rank, signal.SIGKILL)
-        process.wait()
-
-
-def ranks_of(process):
-    if process.poll() is not None:
-        return []
-    children = "".join(path.read_text() for path in Path(f"/proc/{process.pid}/task").glob("*/children"))
-    return [int(child) for child in children.split()] or [process.pid]
-
-
-def wait_until(condition, process):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert process.poll() is None
-        assert time.monotonic() < deadline
-        time.sleep(0.0005)
-
-
-def saved_step(folder):
-    return max((int(path.stem[5:]) for path in folder.glob("checkpoints/*.hdf")), default=0)
-
-
-def outcome(result):
-    snapshots = [path.name for path in result.snapshots]
-    return result.summary["state_hash"], result.results, (result.folder / "history.csv").read_text(), snapshots
 
 
 def assert_ends_as_if_unbroken(tacit, run, folder, steps):
@@ -91,30 +53,6 @@ def test_a_signal_to_one_rank_stops_the_run_with_a_checkpoint(start, tacit, run,
     summary = Run(folder).summary
     assert (summary["status"], summary["stopped_by"], summary["steps"]) == ("stopped", number.name, saved_step(folder))
     assert_ends_as_if_unbroken(tacit, run, folder, summary["steps"] + 50)
-
-
-def test_kills_at_random_moments_lose_only_the_steps_since_the_last_checkpoint(start, tacit, run, tmp_path):
-    folder, chance = tmp_path / "out", random.Random(1)
-    during_a_write = 0
-    for kill in range(KILLS):
-        before, began = saved_step(folder), time.time()
-        process = start({"checkpoint.every_steps": 37}, ranks=chance.choice([1, 1, 2]))
-        if kill % 4 > 0:  # otherwise it may come during the start, too
-            wait_until(lambda before=before: saved_step(folder) > before, process)
-        if kill % 2 == 1:
-            wait_until(lambda: any(folder.glob("checkpoints/*.tmp")), process)
-        else:
-            time.sleep(chance.uniform(0, 0.15))
-        for rank in ranks_of(process):
-            os.kill(rank, signal.SIGKILL)
-        process.wait(60)
-        during_a_write += any(path.stat().st_mtime > began for path in folder.glob("checkpoints/*.tmp"))
-        assert saved_step(folder) >= before
-    print(f"{KILLS} kills, {during_a_write} of which left a checkpoint half written")
-    last = saved_step(folder)
-    done = assert_ends_as_if_unbroken(tacit, run, folder, last + 100)
-    assert f"Resuming at step {last}," in done.stderr
-    assert list(folder.rglob("*.tmp")) == []
 
 
 def flip_a_bit(path, offset):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.run.cases import contents
 from validation.lbm import relative_norm
 from validation.program import EXAMPLES, set_options
 from validation.runner import Run
@@ -25,10 +26,6 @@ def resume(tacit, tmp_path):
 
 def outcome(result):
     return result.summary["state_hash"], result.results, (result.folder / "history.csv").read_text()
-
-
-def contents(folder):
-    return {path: (path.stat().st_mtime_ns, path.stat().st_size) for path in folder.rglob("*") if path.is_file()}
 
 
 @pytest.mark.parametrize("precision", ["f64", "f32", "f16"])
@@ -65,7 +62,7 @@ def test_a_job_that_hits_its_wall_limit_again_and_again_gets_there(run, resume):
 def test_a_finished_run_is_left_alone(resume, small_case):
     result, _ = resume(small_case, {"checkpoint.at_end": False})
     before = contents(result.folder)
-    for settings in ({"checkpoint.at_end": False}, {"time.steps": 30}):
+    for settings in ({"checkpoint.at_end": False}, {"execution.overlap": False}):
         assert "finished already" in resume(small_case, settings, ranks=2)[1].stdout
     assert contents(result.folder) == before
 
@@ -105,10 +102,12 @@ def test_a_change_that_the_state_cannot_bear_is_refused_by_name(resume, small_ca
     assert contents(result.folder) == before
 
 
-def test_a_steady_flow_whose_physics_changed_goes_on(resume):
+def test_a_steady_flow_whose_physics_changed_goes_on_once_its_end_is_raised(resume):
     case = EXAMPLES / "channel.toml"
     before = resume(case, {"time.steady": 1e-4})[0].results["mean_velocity"][0]
-    after = resume(case, {"time.steady": 1e-4, "fluid.viscosity": 0.2})[0].results["mean_velocity"][0]
+    changed = {"time.steady": 1e-4, "fluid.viscosity": 0.2}
+    assert "fluid.viscosity = 0.1" in resume(case, changed, status=2)[1].stderr
+    after = resume(case, changed | {"time.end": 1000})[0].results["mean_velocity"][0]
     assert after == pytest.approx(before / 2, rel=1e-3)
 
 

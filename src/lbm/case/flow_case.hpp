@@ -110,6 +110,8 @@ struct Line {
   Point from;
   Point to;
   Index points;
+
+  std::string table() const { return "lines/" + name + ".csv"; }
 };
 
 struct FlowCase {

@@ -211,7 +211,7 @@ std::vector<Table> Measurements::lines(Index step) {
     }
     const std::vector<PointValue> values =
         PointGauges(points, flow_, hierarchy_).measure(step, pressure_offset(step), ranks_);
-    Table table{"lines/" + line.name + ".csv"};
+    Table table{line.table()};
     for (const char* prefix : {"", "velocity_"}) {
       for (int axis = 0; axis < flow_.dimensions(); ++axis)
         table.columns.push_back(fmt::format("{}{}", prefix, "xyz"[axis]));

@@ -64,7 +64,7 @@ Json list_plots(const FlowCase& flow) {
   Json profiles = Json::array();
   for (const Line& line : flow.lines) {
     profiles.push_back(plots::profile(
-        line.name, "lines/" + line.name + ".csv", dimensions == 2 ? Names{"x", "y"} : Names{"x", "y", "z"},
+        line.name, line.table(), dimensions == 2 ? Names{"x", "y"} : Names{"x", "y", "z"},
         {chart("Velocity", components("velocity", dimensions)), of_pressure(chart("Pressure", {"pressure"}))}));
   }
   const Json pictures{picture("Speed", "velocity", "magnitude"),

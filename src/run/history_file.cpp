@@ -1,0 +1,67 @@
+#include "run/history_file.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "io/csv.hpp"
+
+namespace tacit {
+
+HistoryFile::HistoryFile(std::filesystem::path path, Index step) : path_(std::move(path)) {
+  std::ifstream lines(path_, std::ios::binary);
+  std::uintmax_t length = 0;
+  for (std::string line; std::getline(lines, line) && !lines.eof(); length += line.size() + 1) {
+    if (length > 0 && std::atoll(line.c_str()) >= step) break;
+    if (length == 0) split_csv_line(line, false, columns_ = {""});
+  }
+  if (lines.is_open()) {
+    // A copy of the folder that was made of hard links must not change with it.
+    if (std::filesystem::hard_link_count(path_) > 1) rewrite_with({});
+    std::filesystem::resize_file(path_, length);
+  }
+  file_.emplace(path_, std::ios::app);
+}
+
+void HistoryFile::append(const Instant& now, const Table& rows) {
+  std::vector<std::string> names{"step", "time"};
+  names.insert(names.end(), rows.columns.begin(), rows.columns.end());
+  std::string text;
+  if (columns_.empty()) text = csv_header(columns_ = names);
+  const bool fits = names == columns_;
+  std::vector<std::size_t> places;
+  std::vector<std::string> added;
+  for (const std::string& name : names) {
+    const std::size_t place = fits ? places.size() : std::ranges::find(columns_, name) - columns_.begin();
+    places.push_back(place < columns_.size() ? place : columns_.size() + added.size());
+    if (place == columns_.size()) added.push_back(name);
+  }
+  if (!added.empty()) rewrite_with(added);
+  std::vector<double> cells(columns_.size(), NAN);
+  for (std::vector<double> values : rows.rows) {
+    values.insert(values.begin(), {static_cast<double>(now.step), now.time});
+    for (std::size_t n = 0; n < values.size(); ++n) cells[places[n]] = values[n];
+    text += csv_row(cells);
+  }
+  file_->append(text);
+}
+
+void HistoryFile::rewrite_with(const std::vector<std::string>& added_columns) {
+  constexpr std::size_t chunk_bytes = 1 << 20;
+  std::string header_end = added_columns.empty() ? "\n" : "," + csv_header(added_columns);
+  std::string row_end = added_columns.empty() ? "\n" : "," + csv_row(std::vector<double>(added_columns.size(), NAN));
+  std::ifstream lines(path_, std::ios::binary);
+  TextFile wider(unfinished(path_));
+  std::string text;
+  for (std::string line; std::getline(lines, line);) {
+    text += line + std::exchange(header_end, row_end);
+    if (text.size() > chunk_bytes) wider.append(std::exchange(text, ""));
+  }
+  wider.append(text);
+  tacit::synchronise(unfinished(path_));
+  std::filesystem::rename(unfinished(path_), path_);
+  columns_.insert(columns_.end(), added_columns.begin(), added_columns.end());
+  file_.emplace(path_, std::ios::app);
+}
+
+}  // namespace tacit

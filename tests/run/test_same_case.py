@@ -1,0 +1,133 @@
+"""What counts as a change of a case, and what a run and a scan make of one."""
+
+import csv
+import json
+import re
+import subprocess
+
+import numpy as np
+import pytest
+
+from tests.run.cases import PROFILES, STOP, contents, octahedron, write, write_cases
+from validation.program import PROGRAM, ROOT
+from validation.runner import Run
+
+
+@pytest.fixture(autouse=True)
+def out(tmp_path):
+    write_cases(tmp_path)
+    return tmp_path / "out"
+
+
+@pytest.fixture
+def go(tacit):
+    def call(case, *settings, command="run", **how):
+        options = [setting if setting.startswith("-") else f"--set={setting}" for setting in settings]
+        return tacit(command, case, "--output=out", "--threads=1", "--resume", *options, **how)
+
+    return call
+
+
+@pytest.mark.parametrize(("command", "options"), [("run", []), ("scan", ["--vary=initial.pressure=0"])])
+def test_a_finished_case_that_has_changed_is_refused_by_name(go, out, tmp_path, command, options):
+    options = [*options, "checkpoint.at_end=false"]
+    go("flow.toml", *options, command=command)
+    before = contents(out)
+    for setting in ("fluid.viscosity=0.3", "execution.precision=f32", "output.average_from=0", "time.steps=30"):
+        assert setting.split("=")[0] in go("flow.toml", *options, setting, command=command, status=2).stderr
+    write(tmp_path / "part.stl", octahedron(0.4))
+    assert "part.stl" in go("flow.toml", *options, command=command, status=2).stderr
+    assert contents(out) == before
+
+    write(tmp_path / "renamed.stl", octahedron(0.27))
+    harmless = ["body.part.file=renamed.stl", "execution.precision=f64", "execution.overlap=false", STOP]
+    assert "finished" in go("flow.toml", *options, *harmless, command=command).stdout
+    assert all(path.read_bytes() == text for path, text in before.items() if path.name != ".tacit-files")
+
+
+def test_a_table_is_part_of_the_case(go, tmp_path):
+    go("plasma.toml")
+    write(tmp_path / "hotter.csv", PROFILES.replace(",1,", ",2,"))
+    assert 'profiles.file = "profiles.csv"' in go("plasma.toml", "profiles.file=hotter.csv", status=2).stderr
+    (tmp_path / "profiles.csv").unlink()
+    assert "Resuming" in go("plasma.toml", "profiles.file=hotter.csv", "time.steps=14").stderr
+
+
+def test_an_end_that_is_raised_in_the_folders_own_case_counts(go, out):
+    go("flow.toml")
+    write(out / "case.toml", (out / "case.toml").read_text().replace("steps = 40", "steps = 55"))
+    go("out/case.toml")
+    assert Run(out).summary["steps"] == 55
+
+
+def test_a_shortened_run_has_the_means_of_its_own_second_half(go, run, out, tmp_path):
+    go("flow.toml", "time.steps=4000", "output.history_every=0.05", STOP, status=3)
+    assert "past time.steps already" in go("flow.toml", "time.steps=1", status=2).stderr
+    go("flow.toml", "time.steps=200", "output.history_every=0.05")
+    assert Run(out).results == run(tmp_path / "flow.toml", {"time.steps": 200, "output.history_every": 0.05}).results
+
+
+def test_columns_keep_their_places_when_terms_come_and_go(go, out):
+    go("plasma.toml")
+    before = Run(out).history
+    go("plasma.toml", "time.steps=16", "source.relaxation=0.01")
+    go("plasma.toml", "time.steps=20", "buffer.damping=0.1")
+    after = Run(out).history
+    assert list(after) == [*before, "relaxation_power", "buffer_power"]
+    assert list(after["strain"][:12]) == list(before["strain"][:12])
+    assert after["strain"] == pytest.approx(before["strain"][-1], rel=0.5)
+    assert list(after["step"][np.isfinite(after["relaxation_power"])]) == [12, 13, 14, 15]
+    assert list(after["step"][np.isfinite(after["buffer_power"])]) == [16, 17, 18, 19, 20]
+
+
+def test_the_global_solver_goes_on_with_another_step(go, run, out, tmp_path):
+    wave = ["initial.perturbation=0.01*sin(pi*(r - 10)/20)*cos(theta + phi)", "output.modes=[{m = 1, n = 1}]"]
+    case = write(tmp_path / "wave.toml", (tmp_path / "plasma.toml").read_text().replace("initial.amplitude = 0.01", ""))
+    longer = [*wave, "time.steps=1000", "time.end=200", "output.fields_every=50", "output.history_every=10"]
+    go(case, *longer, "time.step=2.5", "time.end=50")
+    go(case, *longer, "time.step=2", "time.end=120", "output.average_from=100")
+    go(case, *longer, "time.step=2", "output.average_from=100")
+    unbroken = run(case, {}, [f"--set={setting}" for setting in (*longer, "time.step=2", "output.average_from=100")])
+    assert (Run(out).summary["steps"], Run(out).summary["time"]) == (95, 200)
+    assert list(Run(out).history["time"]) == list(range(0, 201, 10))
+    series = json.loads((out / "fields/potential.hdf.series").read_text())["files"]
+    assert [entry["time"] for entry in series] == [0, 50, 100, 120, 150, 200]
+    assert Run(out).history["potential"] == pytest.approx(unbroken.history["potential"], rel=0.01)
+    assert Run(out).results["modes"][0]["frequency"] == pytest.approx(unbroken.results["modes"][0]["frequency"], 0.1)
+
+
+def test_the_step_that_an_error_advises_is_accepted(go, out):
+    case = ["plasma.toml", "time.steps=300", "checkpoint.every_steps=4"]
+    (step,) = re.findall(r"time.step = (\S+) would do", go(*case, "time.step=300", status=1).stderr)
+    assert "Resuming" in go(*case, f"time.step={step}", STOP, status=3).stderr
+    assert set(np.diff(Run(out).history["time"]).round(6)) == {300, float(step)}
+
+
+def test_turbulence_goes_on_with_steps_that_adapt_and_with_fixed_ones(go, run, out):
+    case = [ROOT / "tests/cases/awkward-flux-tube.toml", "time.steps=100000"]
+    go(*case, "time.end=0.1", "time.step=0.01")
+    go(*case, "time.end=0.2", "time.step=0.005")
+    go(*case, "time.end=0.4")
+    go(*case, "time.end=0.6", "time.step=0.01")
+    ours, unbroken = Run(out).history, run(case[0], {"time.steps": 1000, "time.end": 0.6, "time.step": 0.005}).history
+    assert (np.diff(ours["time"]) > 0).all()
+    assert ours["time"][-1] == pytest.approx(0.605, abs=0.0051)
+    expected = np.interp(ours["time"][:-1], unbroken["time"], unbroken["free_energy"])
+    assert ours["free_energy"][:-1] == pytest.approx(expected, rel=1e-3)
+
+
+def test_a_scan_stops_on_a_full_disk_and_goes_on_later(tacit, out):
+    private = ["--map-root-user", "--mount"]
+    if subprocess.run(["unshare", *private, "true"]).returncode != 0:
+        pytest.skip("needs the right to make a mount namespace")
+    out.mkdir()
+    script = """
+        mount -t tmpfs -o size=500k tmpfs out
+        "$@" >&2; [ $? = 1 ] || exit 9
+        mount -o remount,size=9m out
+        "$@" >&2 && cat out/scan.csv
+    """
+    scan = [PROGRAM, "scan", "flow.toml", "--output=out", "--threads=1", "--vary=fluid.viscosity=0.1,0.2,0.3"]
+    done = tacit(*private, "sh", "-c", script, "sh", *scan, program="unshare")
+    assert "cannot write" in done.stderr
+    assert [row["status"] for row in csv.DictReader(done.stdout.splitlines())] == 3 * ["finished"]
