@@ -74,4 +74,10 @@ void copy_whole(const std::filesystem::path& from, const std::filesystem::path& 
   std::filesystem::rename(unfinished(to), to);
 }
 
+bool break_hard_link(const std::filesystem::path& path) {
+  const bool is_linked = std::filesystem::hard_link_count(path) > 1;
+  if (is_linked) copy_whole(path, path);
+  return is_linked;
+}
+
 }  // namespace tacit

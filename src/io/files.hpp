@@ -41,4 +41,8 @@ void replace_file(const std::filesystem::path& path, std::string_view text);
 /// Likewise, from another file.
 void copy_whole(const std::filesystem::path& from, const std::filesystem::path& to);
 
+/// Before a file is changed in place, so that a copy of its folder that was made of hard links stays as it is.
+/// Returns whether it had another name.
+bool break_hard_link(const std::filesystem::path& path);
+
 }  // namespace tacit

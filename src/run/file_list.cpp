@@ -31,7 +31,7 @@ void refuse_folder(const fs::path& folder, const std::string& problem, const std
 }
 
 FileList::FileList(const fs::path& folder) : path_(folder / ".tacit-files") {
-  if (is_taken(path_)) lock(path_, 0);
+  if (is_taken(path_)) lock(0);
 }
 
 FileList::~FileList() {
@@ -40,8 +40,8 @@ FileList::~FileList() {
 
 // Unlike flock, fcntl's locks hold across the nodes of a parallel file system. The system releases them however the
 // process ends. On a file system without locks, the run goes without.
-void FileList::lock(const fs::path& file, int flags) {
-  const int descriptor = ::open(file.c_str(), O_RDWR | O_CLOEXEC | flags, 0666);
+void FileList::lock(int flags) {
+  const int descriptor = ::open(path_.c_str(), O_RDWR | O_CLOEXEC | flags, 0666);
   if (descriptor < 0 && errno != EEXIST)
     refuse_folder(path_.parent_path(), fmt::format("cannot be written ({})", std::strerror(errno)));
   const flock whole_file{.l_type = F_WRLCK, .l_whence = SEEK_SET};
@@ -70,16 +70,16 @@ std::optional<FileList::Entries> FileList::read() const {
   return entries;
 }
 
-// The lock on the old list is kept, since another process may have opened that a moment ago.
 void FileList::open(const Entries& entries) {
-  if (locks_.empty()) lock(path_, O_CREAT | O_EXCL);
+  if (locks_.empty()) lock(O_CREAT | O_EXCL);
+  if (break_hard_link(path_)) lock(0);
+  const std::size_t whole_lines = read_file(path_).rfind('\n') + 1;
+  fs::resize_file(path_, whole_lines);
+  log_.emplace(path_, std::ios::app);
+  if (whole_lines > 0) return;
   std::string text = fmt::format("{}\n", first_line);
   for (const auto& [name, checksum] : entries) text += line_of(name, checksum);
-  TextFile(unfinished(path_)).append(text);
-  synchronise(unfinished(path_));
-  lock(unfinished(path_), 0);
-  fs::rename(unfinished(path_), path_);
-  log_.emplace(path_, std::ios::app);
+  log_->append(text);
 }
 
 void FileList::add(const std::string& name, const std::string& checksum) { log_->append(line_of(name, checksum)); }

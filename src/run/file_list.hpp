@@ -26,13 +26,13 @@ class FileList {
   std::optional<Entries> read() const;
 
   bool is_open() const { return log_.has_value(); }
-  /// Writes it afresh. From then on it is only appended to, so that no kill can spoil it.
+  /// Starts it with these entries, if there is none. It is only ever appended to, so that no kill can spoil it.
   void open(const Entries& entries);
   void add(const std::string& name, const std::string& checksum = "");
   void remove(const std::string& name);
 
  private:
-  void lock(const std::filesystem::path& file, int flags);
+  void lock(int flags);
 
   std::filesystem::path path_;
   std::vector<int> locks_;

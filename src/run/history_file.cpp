@@ -16,8 +16,7 @@ HistoryFile::HistoryFile(std::filesystem::path path, Index step) : path_(std::mo
     if (length == 0) split_csv_line(line, false, columns_ = {""});
   }
   if (lines.is_open()) {
-    // A copy of the folder that was made of hard links must not change with it.
-    if (std::filesystem::hard_link_count(path_) > 1) rewrite_with({});
+    break_hard_link(path_);
     std::filesystem::resize_file(path_, length);
   }
   file_.emplace(path_, std::ios::app);
@@ -36,7 +35,7 @@ void HistoryFile::append(const Instant& now, const Table& rows) {
     places.push_back(place < columns_.size() ? place : columns_.size() + added.size());
     if (place == columns_.size()) added.push_back(name);
   }
-  if (!added.empty()) rewrite_with(added);
+  if (!added.empty()) add_columns(added);
   std::vector<double> cells(columns_.size(), NAN);
   for (std::vector<double> values : rows.rows) {
     values.insert(values.begin(), {static_cast<double>(now.step), now.time});
@@ -46,22 +45,23 @@ void HistoryFile::append(const Instant& now, const Table& rows) {
   file_->append(text);
 }
 
-void HistoryFile::rewrite_with(const std::vector<std::string>& added_columns) {
+void HistoryFile::add_columns(const std::vector<std::string>& names) {
   constexpr std::size_t chunk_bytes = 1 << 20;
-  std::string header_end = added_columns.empty() ? "\n" : "," + csv_header(added_columns);
-  std::string row_end = added_columns.empty() ? "\n" : "," + csv_row(std::vector<double>(added_columns.size(), NAN));
-  std::ifstream lines(path_, std::ios::binary);
-  TextFile wider(unfinished(path_));
+  const std::string empty_cells = csv_row(std::vector<double>(names.size(), NAN));
+  std::string added = csv_header(names);
   std::string text;
+  file_.emplace(unfinished(path_));
+  std::ifstream lines(path_, std::ios::binary);
   for (std::string line; std::getline(lines, line);) {
-    text += line + std::exchange(header_end, row_end);
-    if (text.size() > chunk_bytes) wider.append(std::exchange(text, ""));
+    text += line + "," + std::exchange(added, empty_cells);
+    if (text.size() > chunk_bytes) file_->append(std::exchange(text, ""));
   }
-  wider.append(text);
+  file_->append(text);
+  file_.reset();
   tacit::synchronise(unfinished(path_));
   std::filesystem::rename(unfinished(path_), path_);
-  columns_.insert(columns_.end(), added_columns.begin(), added_columns.end());
   file_.emplace(path_, std::ios::app);
+  columns_.insert(columns_.end(), names.begin(), names.end());
 }
 
 }  // namespace tacit

@@ -21,7 +21,7 @@ class HistoryFile {
   void synchronise() const { tacit::synchronise(path_); }
 
  private:
-  void rewrite_with(const std::vector<std::string>& added_columns);
+  void add_columns(const std::vector<std::string>& names);
 
   std::filesystem::path path_;
   std::vector<std::string> columns_;

@@ -156,6 +156,7 @@ void RunOutput::write_trace(const std::string& name, const std::string& events, 
   world_.collect(events, append, ranks);
   if (!file) return;
   file->append("\n]}\n");
+  file.reset();
   fs::rename(unfinished(path_ / name), path_ / name);
 }
 
