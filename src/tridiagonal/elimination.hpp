@@ -23,6 +23,13 @@ struct PivotWatch {
     sum = sum + ratio;
   }
 
+  /// Of a row that has spikes, with its lower and upper entry divided by its pivot. Huge ones are the sign of a tiny
+  /// column. Its unknown is huge, and would make a weight matter that was flushed or taken for safe.
+  template <class N>
+  TACIT_INLINE void note_couplings(N lower, N upper) {
+    sum = sum + (magnitude(lower) + magnitude(upper));
+  }
+
   /// In all lanes, for systems of n rows.
   template <class Real>
   TACIT_INLINE bool safe(Index n) const {
@@ -67,10 +74,11 @@ struct Spiked {
   TACIT_INLINE RealOf<N> weight() const { return magnitude(v) + magnitude(w); }
 };
 
-/// The v of the next row in the sweep down.
+/// The v of the next row in the sweep down, from that row's lower and upper entry divided by its pivot.
 template <class N>
-TACIT_INLINE N next_spike(N v, N lower, N inverse_pivot) {
-  return flushed(negated_product(lower, v) * inverse_pivot);
+TACIT_INLINE N next_spike(N v, N lower, N upper, PivotWatch<RealOf<N>>& watch) {
+  watch.note_couplings(lower, upper);
+  return flushed(negated_product(lower, v));
 }
 
 /// Rounding errors grow with the weights. Dominance keeps them at 1 at most, or √2 as complex ones are measured.
@@ -108,6 +116,7 @@ struct ClosingRow {
     inverse_pivot = inverse_of(alone.lower + alone.diagonal + alone.upper);
     x = alone.rhs * inverse_pivot;
     watch.note(row.diagonal, inverse_pivot);
+    watch.note_couplings(row.lower * inverse_pivot, row.upper * inverse_pivot);
   }
 
   /// Whether it is finite, and either safe or `forced`.

@@ -76,7 +76,7 @@ __global__ void sweep_systems(const __grid_constant__ Job<T> job) {
       [&](Index i, const Row<T>& row) {
         const T inverse = state.advance(row);
         watch.note(row.diagonal, inverse);
-        spike = next_spike(spike, row.lower, inverse);
+        if (system.periodic) spike = next_spike(spike, row.lower * inverse, state.u, watch);
         kept.put(i, {state.y, spike, state.u});
       });
   if (!is_finite(state.y) || !job.accepts(watch)) return job.fall_back(index, unsolved);

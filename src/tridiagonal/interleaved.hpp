@@ -51,7 +51,7 @@ class TileSweep {
           Eliminated<N> state{above[p].w, above[p].y};
           const N inverse = state.advance(row);
           watch.note(row.diagonal, inverse);
-          out[p] = {state.y, next_spike(above[p].v, row.lower, inverse), state.u};
+          out[p] = {state.y, next_spike(above[p].v, row.lower * inverse, state.u, watch), state.u};
         } else {
           Eliminated<N> state;
           if (i == 0) row.lower = constant<N>(0);

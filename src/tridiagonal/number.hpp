@@ -36,6 +36,8 @@ using Number = std::conditional_t<is_complex<T>, Complex<V>, V>;
 
 template <class Real>
 inline constexpr Real epsilon = std::numeric_limits<Real>::epsilon();
+template <class Real>
+inline constexpr Real least_normal = std::numeric_limits<Real>::min();
 
 template <class N>
 TACIT_INLINE N constant(float value) {
@@ -173,14 +175,15 @@ TACIT_INLINE bool is_finite(Complex<V> a) {
   return is_finite(a.re) && is_finite(a.im);
 }
 
-/// Zero in place of a weight far below rounding, before it decays into the denormals, which are slow.
+/// Zero in place of a weight that is about to decay into the denormals, which are slow. No sooner, since the unknown
+/// that it weighs may be far larger than the others.
 template <class V>
 TACIT_INLINE V flushed(V weight) {
-  const auto negligible = magnitude(weight) < V(0x1p-62F);
   if constexpr (std::floating_point<V>) {
-    return negligible ? 0 : weight;
+    return magnitude(weight) < least_normal<V> / epsilon<V> ? 0 : weight;
   } else {
-    return select(negligible, V(0.0F), weight);
+    using Real = typename V::value_type;
+    return select(magnitude(weight) < V(least_normal<Real> / epsilon<Real>), V(0.0F), weight);
   }
 }
 template <class V>

@@ -91,13 +91,17 @@ class PartitionSolve {
 
   bool solve_joints() const {
     ends()[joints_ - 1] = {Spiked<T>::after(), Spiked<T>::before()};  // no rows lie between the last and the first
+    PivotWatch<RealOf<T>> watch;
     for (Index j = 0; j < joints_; ++j) {
-      const Row<T> row = joined(ends()[(j + joints_ - 1) % joints_].bottom, system_.row(row_of(j)), ends()[j].top);
+      const Row<T> given = system_.row(row_of(j));
+      const Row<T> row = joined(ends()[(j + joints_ - 1) % joints_].bottom, given, ends()[j].top);
+      watch.note_couplings(quotient(given.lower, given.diagonal), quotient(given.upper, given.diagonal));
       joint_array(0)[j] = row.lower;
       joint_array(1)[j] = row.diagonal;
       joint_array(2)[j] = row.upper;
       joint_array(3)[j] = row.rhs;
     }
+    if (!options_.forced() && !watch.template safe<RealOf<T>>(joints_)) return false;
     const Systems<T> joints{joints_, 1, joint_array(0),  joint_array(1), joint_array(2), joint_array(3),
                             1,       0, system_.periodic};
     return attempt_strip<RealOf<T>>(joints, options_.forced()) == Attempt::solved;

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "tridiagonal/systems.hpp"
+#include "tridiagonal/scaling.hpp"
 
 namespace tacit::tridiagonal {
 
@@ -21,19 +21,22 @@ class BandFactors {
     int swap;  ///< How far below the pivot's row was.
   };
 
+  /// A periodic matrix needs room for a trial vector after its steps.
+  TACIT_HD static Index bytes(Index n) { return n * Index(sizeof(Step) + (Reach > 1 ? sizeof(T) : 0)); }
+
   TACIT_HD BandFactors(void* steps, Index n) : steps_(static_cast<Step*>(steps)), n_(n) {}
 
+  /// Most matrices take one pass, which finds that their rows are of like size.
   TACIT_HD Status factor(const Systems<T>& matrix) const {
-    std::array<Window, Reach + 1> rows;
-    for (int k = 0; k < Reach; ++k) rows[k] = window(matrix, k, 0);
-    for (Index i = 0; i < n_; ++i) {
-      rows[Reach] = window(matrix, i + Reach, i);
-      const Step step = eliminate(rows);
-      if (!is_finite(step.upper[0]) || magnitude(step.upper[0]) == 0)
-        return matrix.cause_of_failure(TACIT_GTSV_SINGULAR);
-      steps_[i] = step;
-    }
-    return TACIT_GTSV_OK;
+    SizeRange<Real> sizes;
+    const Scales<T> as_given(matrix, Scales<T>::Order::columns_alone);
+    const Status status = factor(matrix, as_given, [&](Index /*i*/, const Row<T>& row) {
+      sizes.note(size_of(row));
+      return std::integral_constant<int, 1>();  // which costs no division
+    });
+    if (sizes.is_narrow()) return status;
+    const auto scales = Scales<T>::best_for(matrix);
+    return factor(matrix, scales, [&](Index i, const Row<T>& /*row*/) { return scales.row(i); });
   }
 
   template <class X>
@@ -60,25 +63,62 @@ class BandFactors {
     return is_finite(x[0]) ? TACIT_GTSV_OK : TACIT_GTSV_NOT_FINITE;
   }
 
+ private:
+  using Window = std::array<T, width>;
+
+  /// A row that has not been a pivot's yet.
+  template <class Scale>
+  struct Candidate {
+    Window entries;
+    Scale scale;
+
+    TACIT_INLINE Real merit() const { return magnitude(entries[0]) / scale; }
+  };
+
+  /// scale_of(i, row) gives `scales.row(i)`.
+  template <class ScaleOf>
+  TACIT_HD Status factor(const Systems<T>& matrix, const Scales<T>& scales, ScaleOf scale_of) const {
+    using Waiting = Candidate<decltype(scale_of(0, Row<T>{}))>;
+    const auto fetch = [&](Index place, Index first, const Waiting& above) TACIT_INLINE_LAMBDA {
+      if (place >= n_) return Waiting{Window{}, above.scale};
+      const Row<T> row = matrix.row(row_at(place));
+      return Waiting{window(row, place, first), scale_of(row_at(place), row)};
+    };
+    std::array<Waiting, Reach + 1> rows{};
+    for (int k = 0; k < Reach; ++k) rows[k] = fetch(k, 0, rows[0]);
+    Real last_scale = 1;
+    for (Index i = 0; i < n_; ++i) {
+      rows[Reach] = fetch(i + Reach, i, rows[0]);
+      last_scale = rows[0].scale;
+      const Step step = eliminate(rows);
+      if (!is_finite(step.upper[0]) || magnitude(step.upper[0]) == 0)
+        return matrix.cause_of_failure(TACIT_GTSV_SINGULAR);
+      steps_[i] = step;
+    }
+    return Reach > 1 && singular_to_rounding(scales, last_scale) ? TACIT_GTSV_SINGULAR : TACIT_GTSV_OK;
+  }
+
   /// Rounding leaves a singular periodic matrix, such as the Laplacian, a last pivot of noise in place of zero. If that
-  /// pivot is small enough, inverse iteration in `trial` tells whether an eigenvalue is zero to working precision.
-  TACIT_HD bool singular_to_rounding(const Systems<T>& matrix, T* trial) const {
-    const Row<T> last = matrix.row(row_at(n_ - 1));
-    const Real noise = epsilon<Real> * (magnitude(last.lower) + magnitude(last.diagonal) + magnitude(last.upper));
-    if (magnitude(steps_[n_ - 1].upper[0]) > Real(n_) * noise) return false;
-    for (Index i = 0; i < n_; ++i) trial[i] = constant<T>(i == row_at(n_ - 1) ? 1 : 0);
+  /// pivot is small enough, inverse iteration tells whether an eigenvalue is zero to working precision. Both are judged
+  /// in the matrix divided by its scales, where a tiny row or column is like any other.
+  TACIT_HD bool singular_to_rounding(const Scales<T>& scales, Real scale_of_last_row) const {
+    const Index last = row_at(n_ - 1);
+    const Real pivot = magnitude(steps_[n_ - 1].upper[0]) / scale_of_last_row / scales.column(last);
+    if (pivot > Real(n_) * epsilon<Real>) return false;
+    T* const trial = reinterpret_cast<T*>(steps_ + n_);
+    for (Index i = 0; i < n_; ++i) trial[i] = constant<T>(i == last ? 1 : 0);
     Real largest = 1;
     for (int pass = 0; pass < 2; ++pass) {
-      for (Index i = 0; i < n_; ++i) trial[i] = noise * quotient(trial[i], largest);
+      for (Index i = 0; i < n_; ++i) trial[i] = epsilon<Real> * scales.row(i) * quotient(trial[i], largest);
       solve(trial, 1);
       largest = 0;
-      for (Index i = 0; i < n_; ++i) largest = greater(magnitude(trial[i]), largest);
+      for (Index i = 0; i < n_; ++i) {
+        trial[i] = scales.column(i) * trial[i];
+        largest = greater(magnitude(trial[i]), largest);
+      }
     }
     return largest >= 1;
   }
-
- private:
-  using Window = std::array<T, width>;
 
   TACIT_HD Index row_at(Index place) const {
     if (Reach == 1) return place;
@@ -91,12 +131,10 @@ class BandFactors {
   }
 
   /// The row at this place, from column `first` on. With n < 3, several entries of a periodic row share a column.
-  TACIT_HD Window window(const Systems<T>& matrix, Index place, Index first) const {
-    Window entries{};
-    if (place >= n_) return entries;
-    const Index i = row_at(place);
-    const Row<T> row = matrix.row(i);
+  TACIT_HD Window window(const Row<T>& row, Index place, Index first) const {
     if (Reach == 1 && place > first) return {row.lower, row.diagonal, row.upper};
+    const Index i = row_at(place);
+    Window entries{};
     for (int k = 0; k < width; ++k) {
       if (place_of(i - 1) == first + k) entries[k] = entries[k] + row.lower;
       if (place == first + k) entries[k] = entries[k] + row.diagonal;
@@ -118,20 +156,23 @@ class BandFactors {
   }
 
   /// Clears the first column, and moves the rows that remain up and to the left.
-  TACIT_INLINE static Step eliminate(std::array<Window, Reach + 1>& rows) {
+  template <class Scale>
+  TACIT_INLINE static Step eliminate(std::array<Candidate<Scale>, Reach + 1>& rows) {
     Step step{};
-    Real largest = magnitude(rows[0][0]);
+    Real best = rows[0].merit();
     for (int k = 1; k <= Reach; ++k) {
-      if (magnitude(rows[k][0]) > largest) step.swap = k;
-      largest = greater(magnitude(rows[k][0]), largest);
+      if (rows[k].merit() > best) step.swap = k;
+      best = greater(rows[k].merit(), best);
     }
-    step.upper = take(rows, step.swap);
+    step.upper = take(rows, step.swap).entries;
     unroll<Reach>([&](int k) TACIT_INLINE_LAMBDA {
-      const T multiplier = step.multipliers[k] = quotient(rows[k + 1][0], step.upper[0]);
+      const Window& below = rows[k + 1].entries;
+      const T multiplier = step.multipliers[k] = quotient(below[0], step.upper[0]);
       unroll<width - 1>([&](int j) TACIT_INLINE_LAMBDA {
-        rows[k][j] = minus_product(rows[k + 1][j + 1], multiplier, step.upper[j + 1]);
+        rows[k].entries[j] = minus_product(below[j + 1], multiplier, step.upper[j + 1]);
       });
-      rows[k][width - 1] = constant<T>(0);
+      rows[k].entries[width - 1] = constant<T>(0);
+      rows[k].scale = rows[k + 1].scale;
     });
     return step;
   }
@@ -150,16 +191,10 @@ struct PivotedFactors {
   Index n;
   bool periodic;
 
-  TACIT_HD static Index bytes(Index n, bool periodic) {
-    return n * Index(periodic ? sizeof(typename Folded::Step) + sizeof(T) : sizeof(typename Plain::Step));
-  }
+  TACIT_HD static Index bytes(Index n, bool periodic) { return periodic ? Folded::bytes(n) : Plain::bytes(n); }
 
   TACIT_HD Status factor(const Systems<T>& matrix) const {
-    if (!periodic) return Plain(memory, n).factor(matrix);
-    const Folded folded(memory, n);
-    if (const Status status = folded.factor(matrix); status != TACIT_GTSV_OK) return status;
-    T* const trial = reinterpret_cast<T*>(static_cast<typename Folded::Step*>(memory) + n);
-    return folded.singular_to_rounding(matrix, trial) ? TACIT_GTSV_SINGULAR : TACIT_GTSV_OK;
+    return periodic ? Folded(memory, n).factor(matrix) : Plain(memory, n).factor(matrix);
   }
 
   template <class X>

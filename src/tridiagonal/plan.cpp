@@ -44,7 +44,7 @@ bool FactoredMatrices<M>::factor_into_table(const Systems<M>& matrix, Index inde
     const Row<M> row = matrix.row(i);
     const M inverse = state.advance(row);
     watch.note(row.diagonal, inverse);
-    spike = next_spike(spike, row.lower, inverse);
+    if (matrix.periodic) spike = next_spike(spike, row.lower * inverse, state.u, watch);
     put(i, {inverse, i == 0 ? zero : row.lower * inverse, state.u, spike});
   }
   if (!is_finite(watch.sum) || !is_finite(state.y) || !(forced || watch.template safe<Real>(n))) return false;

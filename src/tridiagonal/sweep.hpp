@@ -183,7 +183,7 @@ class Sweep {
       const N inverse = state_[p].advance(row);
       watch.note(row.diagonal, inverse);
       if constexpr (Spikes) {
-        spike_[p] = next_spike(spike_[p], row.lower, inverse);
+        spike_[p] = next_spike(spike_[p], row.lower * inverse, state_[p].u, watch);
         kept_[i * packs + p] = {state_[p].y, spike_[p], state_[p].u};
       } else {
         kept_[i * packs + p] = {state_[p].u, state_[p].y};

@@ -1,6 +1,6 @@
 add_library(tridiagonal_test_objects OBJECT
   accuracy_test.cpp alignment_test.cpp bad_input_test.cpp harness.cpp matrices.cpp method_test.cpp plan_test.cpp
-  queue_test.cpp)
+  queue_test.cpp scaling_test.cpp)
 target_link_libraries(tridiagonal_test_objects PUBLIC test_support tacit_tridiagonal tacit_gpu)
 set_target_properties(tridiagonal_test_objects PROPERTIES UNITY_BUILD ${TACIT_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 
