@@ -6,22 +6,17 @@
 #include <array>
 #include <fstream>
 #include <system_error>
-#include <vector>
 
 namespace tacit::collectives {
-namespace {
 
-/// The name alone may be the same in containers on several machines.
 std::uint64_t identify_node() {
   std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
   int length = 0;
   PMPI_Get_processor_name(name.data(), &length);
-  std::string boot;
+  std::string boot;  // the name alone may be the same in containers on several machines
   std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
   return std::hash<std::string>{}(boot + name.data());
 }
-
-}  // namespace
 
 int rank_in(MPI_Comm ranks) {
   int rank = 0;
@@ -75,8 +70,7 @@ PrivateCommunicator PrivateCommunicator::like(MPI_Comm ranks) {
 PrivateCommunicator PrivateCommunicator::node_of(MPI_Comm ranks) {
   // Not MPI_Comm_split_type: under PMIX_MCA_gds=hash, Open MPI 4.1 gives the ranks answers that contradict each other.
   const std::uint64_t mine = identify_node();
-  std::vector<std::uint64_t> all(size_of(ranks));
-  PMPI_Allgather(&mine, 1, MPI_UINT64_T, all.data(), 1, MPI_UINT64_T, ranks);
+  const std::vector<std::uint64_t> all = gather_from_all(mine, ranks);
   MPI_Comm node = MPI_COMM_NULL;
   PMPI_Comm_split(ranks, static_cast<int>(std::find(all.begin(), all.end(), mine) - all.begin()), 0, &node);
   return PrivateCommunicator(node);

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace tacit::collectives {
 
@@ -16,10 +17,20 @@ std::string first_complaint(const std::string& mine, MPI_Comm ranks);
 
 std::uint64_t least_of_all(std::uint64_t mine, MPI_Comm ranks);
 
+template <class Plain>
+std::vector<Plain> gather_from_all(const Plain& mine, MPI_Comm ranks) {
+  std::vector<Plain> all(size_of(ranks));
+  PMPI_Allgather(&mine, sizeof mine, MPI_BYTE, all.data(), sizeof mine, MPI_BYTE, ranks);
+  return all;
+}
+
 /// "WHAT on HOST (what the error number means)"
 std::string system_complaint(const std::string& what, int error_number);
 
 std::string host_name();
+
+/// The same for the ranks of one node, and for no others.
+std::uint64_t identify_node();
 
 /// A communicator that nobody else sends on, and whose errors end the job.
 class PrivateCommunicator {

@@ -15,14 +15,15 @@ enum class Tag { up, across, down, never_sent };
 struct Peer {
   MPI_Comm communicator;
   int rank;
-  Tag tag;
+  int sending_tag;
+  int receiving_tag;
 };
 
 /// Point-to-point messages in flight.
 class Messages {
  public:
-  void send(ConstBytes data, Peer to) { start(PMPI_Isend, data, to); }
-  void receive(Bytes data, Peer from) { start(PMPI_Irecv, data, from); }
+  void send(ConstBytes data, Peer to) { start(PMPI_Isend, data, to, to.sending_tag); }
+  void receive(Bytes data, Peer from) { start(PMPI_Irecv, data, from, from.receiving_tag); }
 
   bool done() {
     if (requests_.empty()) return true;
@@ -34,11 +35,11 @@ class Messages {
 
  private:
   template <class Call, class Span>
-  void start(Call call, Span data, Peer peer) {
+  void start(Call call, Span data, Peer peer, int tag) {
     const Pieces pieces{data.size(), std::size_t{1} << 30U};  // MPI counts in ints
     for (std::size_t n = 0; n < pieces.count(); ++n) {
-      call(data.data() + pieces[n].offset, static_cast<int>(pieces[n].size), MPI_BYTE, peer.rank,
-           static_cast<int>(peer.tag), peer.communicator, &requests_.emplace_back());
+      call(data.data() + pieces[n].offset, static_cast<int>(pieces[n].size), MPI_BYTE, peer.rank, tag,
+           peer.communicator, &requests_.emplace_back());
     }
     if (statuses_.size() < requests_.size()) statuses_.resize(requests_.size());
   }

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "collectives/agreement.hpp"
@@ -12,7 +13,7 @@
 namespace tacit::collectives {
 namespace {
 
-/// A program with thousands of busy communicators must not fill the node's memory. Each costs a rank about 0.6 MB.
+/// A program with thousands of busy communicators must not fill the node's memory. Each costs a rank 0.6 to 0.9 MB.
 constexpr int most_segments = 64;
 std::atomic<int> segments_in_use = 0;
 
@@ -41,25 +42,25 @@ int open_at(const Whereabouts& file) {
 
 }  // namespace
 
-NodeMemory::NodeMemory(MPI_Comm node) {
+NodeMemory::NodeMemory(MPI_Comm ranks, std::span<const int> node) {
   if (++segments_in_use > most_segments)
     complaint_ = "more than " + std::to_string(most_segments) + " communicators want shared memory at once";
-  if (size_of(node) == 1) return;
 
-  const bool creates = rank_in(node) == 0;
+  const auto lanes = static_cast<int>(node.size());
+  const auto my_lane = static_cast<int>(std::find(node.begin(), node.end(), rank_in(ranks)) - node.begin());
+  const bool creates = lanes > 1 && my_lane == 0;
   const Descriptor created(creates ? open("/dev/shm", O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600) : -1);
   if (creates && created.number() < 0) complaint_ = system_complaint("cannot make a file in /dev/shm", errno);
-  Whereabouts whereabouts = whereabouts_of(created.number());
-  PMPI_Bcast(&whereabouts, sizeof whereabouts, MPI_BYTE, 0, node);
-  if (complaint_.empty()) {
+  const Whereabouts whereabouts = gather_from_all(whereabouts_of(created.number()), ranks)[node.front()];
+  if (lanes > 1 && complaint_.empty()) {
     const Descriptor file(open_at(whereabouts));
     if (file.number() < 0) {
       complaint_ = system_complaint("cannot open another rank's shared memory through /proc", errno);
     } else {
-      map(file.number(), size_of(node), rank_in(node));
+      map(file.number(), lanes, my_lane);
     }
   }
-  PMPI_Barrier(node);  // the file can be found only while its creator has it open
+  PMPI_Barrier(ranks);  // the file can be found only while its creator has it open
 }
 
 NodeMemory::~NodeMemory() {
@@ -69,7 +70,11 @@ NodeMemory::~NodeMemory() {
 
 void NodeMemory::map(int file, int lanes, int my_lane) {
   const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  const std::size_t share = (2 * (short_slots.lane_bytes() + long_slots.lane_bytes()) + page - 1) / page * page;
+  std::vector shapes{short_slots, long_slots, short_slots, long_slots};
+  if (lanes >= least_ranks_slicing) shapes.push_back(long_slots);
+  std::size_t share = 0;
+  for (const Ring::Shape& shape : shapes) share += shape.lane_bytes();
+  share = (share + page - 1) / page * page;
   // Otherwise a full /dev/shm would show only as SIGBUS. Each rank claims its own lanes, which puts them near its core.
   int error = EINTR;
   while (error == EINTR) error = posix_fallocate(file, static_cast<off_t>(my_lane * share), static_cast<off_t>(share));
@@ -85,7 +90,7 @@ void NodeMemory::map(int file, int lanes, int my_lane) {
   memory_ = static_cast<std::byte*>(memory);
   bytes_ = lanes * share;
   std::byte* lane = memory_;
-  for (const Ring::Shape& shape : {short_slots, long_slots, short_slots, long_slots}) {
+  for (const Ring::Shape& shape : shapes) {
     rings_.emplace_back(shape, lane, share, lanes, my_lane);
     lane += shape.lane_bytes();
   }

@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,18 +15,22 @@ namespace tacit::collectives {
 class NodeMemory {
  public:
   /// Stages that run at once need a ring each.
-  enum class Way { up, down };
+  enum class Way { up, down, slices };
+  /// Only with so many ranks in a node is there a ring for slices.
+  static constexpr int least_ranks_slicing = 4;
 
-  /// Collective. If any rank has a complaint afterwards, none may use the memory.
-  explicit NodeMemory(MPI_Comm node);
+  /// Collective over all `ranks`, of which those in `node` are on this one's node. If any has a complaint afterwards,
+  /// none may use the memory.
+  NodeMemory(MPI_Comm ranks, std::span<const int> node);
   ~NodeMemory();
   NodeMemory(const NodeMemory&) = delete;
   NodeMemory& operator=(const NodeMemory&) = delete;
 
   const std::string& complaint() const { return complaint_; }
 
-  /// For a message of so many bytes.
+  /// For a message of so many bytes. One that goes in slices is never short.
   Ring& ring(Way way, std::size_t bytes) {
+    if (way == Way::slices) return rings_.back();
     return rings_[(way == Way::up ? 0 : 2) + (bytes <= short_slots.payload_bytes ? 0 : 1)];
   }
 

@@ -119,20 +119,20 @@ auto writer_of(ConstBytes data) {
   return [data](Block chunk, std::byte* slot) { copy_bytes(clipped(chunk, data.size()).of(data.data()), slot); };
 }
 
-/// Combines a part of each lane's slot from left to right, beginning at lane `head`. `mine` stands for this rank's
-/// slot.
+/// Combines a part of each lane's slot from left to right, beginning at lane `head`. `mine` stands for that part of
+/// this rank's slot.
 [[gnu::always_inline]] inline void fold(const Ring& ring, Step step, int head, Block part, const std::byte* mine,
                                         std::byte* result, Reduction reduction) {
   // From the third operand on, a result in place has overwritten `mine`.
   const bool mine_survives = mine != result || ring.my_lane() == head || ring.my_lane() == head + 1;
   const auto operand = [&](int lane) {
-    return (lane == ring.my_lane() && mine_survives ? mine : ring.payload(lane, step)) + part.offset;
+    return lane == ring.my_lane() && mine_survives ? mine : ring.payload(lane, step) + part.offset;
   };
   const std::byte* left = operand(head);
   for (int n = 1, lane = head; n < ring.lanes(); ++n) {
     if (++lane == ring.lanes()) lane = 0;
-    reduction.combine(left, operand(lane), result + part.offset, part.size);
-    left = result + part.offset;
+    reduction.combine(left, operand(lane), result, part.size);
+    left = result;
   }
 }
 
@@ -165,6 +165,35 @@ void node_reduce(Stage& stage, NodeMemory& memory, int head, ConstBytes input, s
   });
 }
 
+void node_reduce_in_slices(Stage& combining, Stage& collecting, NodeMemory& memory, int head, ConstBytes input,
+                           std::byte* output, Reduction reduction, Scratch& slices) {
+  Ring& up = memory.ring(Way::up, input.size());
+  const bool is_head = up.my_lane() == head;
+  const Pieces chunks{input.size(), up.payload_bytes()};
+  const std::size_t pitch = slice_of(chunks[0], up, 0).size;
+  std::byte* const kept = is_head ? nullptr : slices.at_least(chunks.count() * pitch);
+  const auto my_slice = [=, &up](Block chunk) {
+    const Block slice = slice_of(chunk, up, up.my_lane());
+    return is_head ? slice.of(output + chunk.offset)
+                   : Bytes(kept + chunk.offset / chunks.piece_bytes * pitch, slice.size);
+  };
+  pass(combining, memory, up, input.size(), all_to_all(up), writer_of(input), [=, &up](Block chunk, Step step) {
+    const Block slice = slice_of(chunk, up, up.my_lane());
+    fold(up, step, head, slice, input.data() + chunk.offset + slice.offset, my_slice(chunk).data(), reduction);
+  });
+
+  // The head writes too, since only a writer waits for the stage before, in which the head combines its own slice.
+  Ring& ring = memory.ring(Way::slices, input.size());
+  pass(
+      collecting, memory, ring, input.size(), is_head ? all_to_all(ring) : all_to_one(ring, head),
+      [my_slice](Block chunk, std::byte* slot) { copy_bytes(my_slice(chunk), slot); },
+      [=, &ring](Block chunk, Step step) {
+        if (!is_head) return;
+        collect(ring, {0, chunk.size}, step,
+                [&](int lane) { return slice_of(chunk, ring, lane).of(output + chunk.offset); });
+      });
+}
+
 void node_allreduce(Stage& stage, NodeMemory& memory, ConstBytes input, std::byte* output, Reduction reduction) {
   Ring& ring = memory.ring(Way::up, input.size());
   pass(stage, memory, ring, input.size(), all_to_all(ring), writer_of(input), [=, &ring](Block chunk, Step step) {
@@ -176,7 +205,9 @@ void node_allreduce_in_slices(Stage& combining, Stage& trading, NodeMemory& memo
                               Reduction reduction) {
   Ring& up = memory.ring(Way::up, input.size());
   pass(combining, memory, up, input.size(), all_to_all(up), writer_of(input), [=, &up](Block chunk, Step step) {
-    fold(up, step, 0, slice_of(chunk, up, up.my_lane()), input.data() + chunk.offset, output + chunk.offset, reduction);
+    const Block slice = slice_of(chunk, up, up.my_lane());
+    const std::ptrdiff_t offset = chunk.offset + slice.offset;
+    fold(up, step, 0, slice, input.data() + offset, output + offset, reduction);
   });
 
   Ring& down = memory.ring(Way::down, input.size());

@@ -13,6 +13,10 @@ void node_broadcast(Stage& stage, NodeMemory& memory, int head, Bytes data);
 /// Only the head needs an output.
 void node_reduce(Stage& stage, NodeMemory& memory, int head, ConstBytes input, std::byte* output, Reduction reduction);
 
+/// Each rank combines a slice of every chunk, which the others keep in `slices` until the head has collected it.
+void node_reduce_in_slices(Stage& combining, Stage& collecting, NodeMemory& memory, int head, ConstBytes input,
+                           std::byte* output, Reduction reduction, Scratch& slices);
+
 /// Each rank combines the whole message for itself.
 void node_allreduce(Stage& stage, NodeMemory& memory, ConstBytes input, std::byte* output, Reduction reduction);
 

@@ -3,7 +3,6 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <system_error>
 
@@ -32,10 +31,7 @@ std::optional<PartnerMemory> PartnerMemory::probe(MPI_Comm pair) {
     std::byte* address;
   };
   std::byte trial{};
-  const Invitation mine{getpid(), &trial};
-  std::array<Invitation, 2> both{};
-  PMPI_Allgather(&mine, sizeof mine, MPI_BYTE, both.data(), sizeof mine, MPI_BYTE, pair);
-  const Invitation theirs = both[1 - rank_in(pair)];
+  const Invitation theirs = gather_from_all(Invitation{getpid(), &trial}, pair)[1 - rank_in(pair)];
   const PartnerMemory partner(theirs.process);
   bool allowed = true;
   try {

@@ -67,7 +67,7 @@ class Pipeline {
   unsigned polls_before_yielding_;
   std::size_t length_ = 0;
   bool moved_ = false;
-  std::array<Stage, 6> stages_;  ///< Two levels up, one across, two down, and the sorting of an allgather.
+  std::array<Stage, 6> stages_;  ///< Two levels up, one across, two down, and one for slices or for sorting.
 };
 
 }  // namespace tacit::collectives

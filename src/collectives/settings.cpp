@@ -1,10 +1,13 @@
 #include "collectives/settings.hpp"
 
+#include <glob.h>
 #include <net/if.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
+#include <fstream>
 
 #include "collectives/agreement.hpp"
 #include "collectives/word_file.hpp"
@@ -13,6 +16,20 @@ namespace tacit::collectives {
 namespace {
 
 constexpr std::string_view variable_prefix = "TACIT_COLL_";
+
+/// Whether a port of InfiniBand, RoCE, Omni-Path, EFA or Slingshot is there to be used.
+bool has_rdma_network() {
+  bool found = access("/sys/class/cxi/cxi0", F_OK) == 0;
+  glob_t ports{};
+  glob("/sys/class/infiniband/*/ports/*/state", 0, nullptr, &ports);
+  for (std::size_t n = 0; n < ports.gl_pathc; ++n) {
+    std::string state;
+    std::getline(std::ifstream(ports.gl_pathv[n]), state);
+    found |= state.ends_with("ACTIVE");
+  }
+  globfree(&ports);
+  return found;
+}
 
 /// A host may be listed with or without its domain.
 std::string switch_of_this_host(const std::string& path) {
@@ -42,6 +59,8 @@ void apply_variable(const std::string& name, const std::string& value, Settings&
     settings.trees = is_on();
   } else if (name == "REPORT") {
     settings.report = is_on();
+  } else if (name == "EVERYWHERE") {
+    is_on();  // it has been acted on by now
   } else if (name == "MULTICAST") {
     if (if_nametoindex(value.c_str()) == 0)
       refuse("is no network interface of " + host_name() + "; name one that `ip link` lists, or unset it");
@@ -49,17 +68,19 @@ void apply_variable(const std::string& name, const std::string& value, Settings&
   } else if (name == "SWITCHES") {
     settings.options.switch_name = switch_of_this_host(value);
   } else if (name == "TUNING") {
-    settings.tuning = Tuning::read(value);
+    settings.tuning = settings.tuning.amended_by(value);
   } else if (name == "WARMUP") {
     if (!parse_number(value, settings.warm_up_calls)) refuse("is no number of calls; set it to 0 or more");
   } else {
-    refuse("is no setting; use TACIT_COLL_SHM, _TREES, _MULTICAST, _SWITCHES, _TUNING, _WARMUP or _REPORT");
+    refuse(
+        "is no setting; use TACIT_COLL_SHM, _TREES, _MULTICAST, _SWITCHES, _TUNING, _WARMUP, _EVERYWHERE or _REPORT");
   }
 }
 
 /// An empty variable counts as unset.
-Settings read_environment() {
+Settings read_environment(bool rdma_network) {
   Settings settings;
+  settings.tuning = Tuning::built_in(rdma_network);
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string variable = *entry;
     const std::size_t equals = variable.find('=');
@@ -96,8 +117,13 @@ std::string find_difference(const Settings& settings, MPI_Comm ranks) {
 
 }  // namespace
 
+bool Settings::library_is_everywhere() {
+  const char* value = std::getenv("TACIT_COLL_EVERYWHERE");
+  return value != nullptr && std::string_view(value) == "1";
+}
+
 Settings Settings::from_environment(MPI_Comm ranks) {
-  Settings settings = read_environment();
+  Settings settings = read_environment(least_of_all(has_rdma_network() ? 1 : 0, ranks) == 1);
   settings.report = least_of_all(settings.report ? 0 : 1, ranks) == 0;
   settings.complaint = first_complaint(settings.complaint, ranks);
   if (settings.complaint.empty()) settings.complaint = first_complaint(find_difference(settings, ranks), ranks);

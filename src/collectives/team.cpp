@@ -17,6 +17,8 @@ namespace {
 /// With more ranks in a node, or more bytes, it no longer pays that each reads all the others' data.
 constexpr int most_ranks_reading_all = 8;
 constexpr std::size_t most_bytes_read_by_all = 4096;
+/// Beyond this, the ranks of a node share the combining of a reduce, at the cost of a second step.
+constexpr std::size_t most_bytes_read_by_one = 16384;
 /// From here on, the copy that a pair saves is worth its system calls.
 constexpr std::size_t least_bytes_for_pair_broadcast = 16384;
 constexpr std::size_t least_bytes_for_pair_reduce = 32768;
@@ -39,20 +41,19 @@ Started sort_blocks(Stage& stage, std::span<const int> order, Gathering gatherin
 /// Chooses the stages of each operation, on nothing but what all ranks know.
 class Team::Planner {
  public:
-  Planner(MPI_Comm ranks, const PrivateCommunicator& node, const Options& options)
-      : communicator_(PrivateCommunicator::like(ranks)),
-        topology_(communicator_.handle(), rank_in(ranks),
-                  Topology::survey(communicator_.handle(), node.handle(), options.switch_name)),
-        pipeline_(communicator_.handle(), is_crowded(node.handle())),
+  Planner(MPI_Comm ranks, std::unique_ptr<Channel> channel, const Options& options)
+      : channel_(std::move(channel)),
+        topology_(*channel_, rank_in(ranks), Topology::survey(ranks, options.switch_name)),
+        pipeline_(channel_->transport().communicator(), channel_->transport().crowded()),
         equal_blocks_(topology_.size()),
         offsets_(topology_.size() + 1) {
     if (options.shared_memory) {
-      memory_.emplace(node.handle());
-      keep_unless(first_complaint(memory_->complaint(), communicator_.handle()), memory_);
+      memory_.emplace(ranks, topology_.my_node());
+      keep_unless(first_complaint(memory_->complaint(), ranks), memory_);
     }
-    if (memory_ && nodes() == 1 && topology_.size() == 2) partner_ = PartnerMemory::probe(communicator_.handle());
+    if (memory_ && nodes() == 1 && topology_.size() == 2) partner_ = PartnerMemory::probe(ranks);
     if (!options.multicast_interface.empty() && nodes() > 1) {
-      multicast_.emplace(communicator_.handle(), options.multicast_interface, rank_in(node.handle()) == 0);
+      multicast_.emplace(ranks, options.multicast_interface, topology_.my_node().front() == topology_.rank());
       keep_unless(multicast_->complaint(), multicast_);
     }
   }
@@ -62,7 +63,10 @@ class Team::Planner {
   bool shares_memory() const { return memory_.has_value(); }
   bool multicasts() const { return multicast_.has_value(); }
   const std::string& setback() const { return setback_; }
-  void release_scratch() { scratch_.release(); }
+  void release_scratch() {
+    scratch_.release();
+    slices_.release();
+  }
 
   void barrier() { allreduce({&token_, 1}, &token_, token_reduction_); }
 
@@ -79,7 +83,7 @@ class Team::Planner {
     if (is_trivial(input, output)) return;
     if (partner_ && input.size() >= least_bytes_for_pair_reduce)
       return pair_reduce(pipeline_.add(), pair(), root, input, output, reduction);
-    if (nodes() == 1 && memory_) return node_reduce(pipeline_.add(), *memory_, root, input, output, reduction);
+    if (nodes() == 1 && memory_) return combine_in_memory(root, input, output, reduction);
     if (topology_.rank() != root) {
       const bool leads = topology_.head_of_node(root) == levels().front().my_part;
       output = leads ? scratch_.at_least(input.size()) : nullptr;
@@ -162,6 +166,13 @@ class Team::Planner {
     return topology_.size() == 1 || input.empty();
   }
 
+  void combine_in_memory(int head, ConstBytes input, std::byte* output, Reduction reduction) {
+    Stage& combining = pipeline_.add();
+    if (topology_.ranks_in_node() < NodeMemory::least_ranks_slicing || input.size() <= most_bytes_read_by_one)
+      return node_reduce(combining, *memory_, head, input, output, reduction);
+    node_reduce_in_slices(combining, pipeline_.add(), *memory_, head, input, output, reduction, slices_);
+  }
+
   /// Returns where this rank's contribution is afterwards.
   ConstBytes combine_upwards(std::span<const Level> through, ConstBytes input, std::byte* output, Reduction reduction,
                              int root) {
@@ -169,7 +180,7 @@ class Team::Planner {
       const auto group = my_group(level, root);
       if (!group) continue;
       if (is_node(level) && memory_) {
-        node_reduce(pipeline_.add(), *memory_, group->head_part, input, output, reduction);
+        combine_in_memory(group->head_part, input, output, reduction);
       } else {
         const TreeShape shape = is_node(level) ? TreeShape::star : TreeShape::pairwise;
         tree_reduce(pipeline_.add(), *group, shape, input, output, reduction);
@@ -229,7 +240,7 @@ class Team::Planner {
     if (!lower_levels().empty()) spread_in_node(data, 0);
   }
 
-  PrivateCommunicator communicator_;
+  std::unique_ptr<Channel> channel_;
   Topology topology_;
   std::optional<NodeMemory> memory_;
   std::optional<PartnerMemory> partner_;
@@ -237,6 +248,7 @@ class Team::Planner {
   std::string setback_;
   Pipeline pipeline_;
   Scratch scratch_;
+  Scratch slices_;
   std::vector<Block> equal_blocks_;
   std::vector<std::size_t> offsets_;
   std::byte token_{};  ///< What a barrier reduces.
@@ -244,7 +256,10 @@ class Team::Planner {
 };
 
 Team::Team(MPI_Comm ranks, const Options& options)
-    : planner_(std::make_unique<Planner>(ranks, PrivateCommunicator::node_of(ranks), options)) {}
+    : Team(ranks, Channel::open(std::make_shared<Transport>(ranks), ranks), options) {}
+
+Team::Team(MPI_Comm ranks, std::unique_ptr<Channel> channel, const Options& options)
+    : planner_(std::make_unique<Planner>(ranks, std::move(channel), options)) {}
 
 Team::~Team() = default;
 

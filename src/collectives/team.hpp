@@ -20,6 +20,7 @@
 #include "collectives/block.hpp"
 #include "collectives/options.hpp"
 #include "collectives/reduction.hpp"
+#include "collectives/transport.hpp"
 
 namespace tacit::collectives {
 
@@ -30,6 +31,8 @@ class Team {
  public:
   /// Collective and blocking, with the same stages switched on everywhere. The team keeps a communicator of its own.
   explicit Team(MPI_Comm ranks, const Options& options = {});
+  /// The same on a channel of these ranks. It makes no communicator, and uses `ranks` only for blocking collectives.
+  Team(MPI_Comm ranks, std::unique_ptr<Channel> channel, const Options& options);
   /// Needs no call from the other ranks. Must come before MPI_Finalize, with no operation in flight.
   ~Team();
   Team(const Team&) = delete;

@@ -38,15 +38,12 @@ Level divide(const std::vector<int>& order, int me, const std::vector<int>& whol
 
 }  // namespace
 
-std::vector<Topology::Address> Topology::survey(MPI_Comm ranks, MPI_Comm node, const std::string& switch_name) {
-  const Address mine{least_of_all(rank_in(ranks), node), std::hash<std::string>{}(switch_name)};
-  std::vector<Address> addresses(size_of(ranks));
-  PMPI_Allgather(&mine, sizeof mine, MPI_BYTE, addresses.data(), sizeof mine, MPI_BYTE, ranks);
-  return addresses;
+std::vector<Topology::Address> Topology::survey(MPI_Comm ranks, const std::string& switch_name) {
+  return gather_from_all(Address{identify_node(), std::hash<std::string>{}(switch_name)}, ranks);
 }
 
-Topology::Topology(MPI_Comm communicator, int rank, const std::vector<Address>& addresses)
-    : communicator_(communicator), rank_(rank), order_(addresses.size()), places_(addresses.size()) {
+Topology::Topology(const Channel& channel, int rank, const std::vector<Address>& addresses)
+    : channel_(&channel), rank_(rank), order_(addresses.size()), places_(addresses.size()) {
   std::iota(order_.begin(), order_.end(), 0);
   const std::vector<int> itself = order_;
   const std::vector<int> node = lowest_alike(size(), [&](int r) { return addresses[r].node; });

@@ -24,9 +24,9 @@ class Topology {
   };
 
   /// Collective.
-  static std::vector<Address> survey(MPI_Comm ranks, MPI_Comm node, const std::string& switch_name);
+  static std::vector<Address> survey(MPI_Comm ranks, const std::string& switch_name);
 
-  Topology(MPI_Comm communicator, int rank, const std::vector<Address>& addresses);
+  Topology(const Channel& channel, int rank, const std::vector<Address>& addresses);
 
   int rank() const { return rank_; }
   int size() const { return static_cast<int>(order_.size()); }
@@ -44,13 +44,17 @@ class Topology {
     const std::vector<int>& starts = level.starts;
     const int place = places_[root];
     if (place < starts.front() || place >= starts.back())
-      return {communicator_, order_.data(), starts, 0, order_[starts.front()], level.my_part};
+      return {channel_, order_.data(), starts, 0, order_[starts.front()], level.my_part};
     const auto head = static_cast<int>(std::upper_bound(starts.begin(), starts.end(), place) - starts.begin()) - 1;
     const int me = level.my_part - head + (level.my_part < head ? static_cast<int>(starts.size()) - 1 : 0);
-    return {communicator_, order_.data(), starts, head, root, me};
+    return {channel_, order_.data(), starts, head, root, me};
   }
 
   int ranks_in_node() const { return static_cast<int>(levels_.front().starts.size()) - 1; }
+  /// The ranks of my node, in rank order.
+  std::span<const int> my_node() const {
+    return std::span(order_).subspan(levels_.front().starts.front(), ranks_in_node());
+  }
   /// The `head_part` of my node's group, without the search.
   int head_of_node(int root) const {
     const int part = places_[root] - levels_.front().starts.front();
@@ -60,7 +64,7 @@ class Topology {
   bool has_work_in(const Group& group) const { return group.size() > 1 && group.rank(group.me) == rank_; }
 
  private:
-  MPI_Comm communicator_;
+  const Channel* channel_;
   int rank_;
   std::vector<int> order_;
   std::vector<int> places_;  ///< Of each rank in the order.

@@ -43,16 +43,23 @@ std::optional<Collective> collective_named(std::string_view name) {
   return std::nullopt;
 }
 
-Tuning Tuning::built_in() {
-  // Within a node, an MPI copies a long block once, and there is no idle rank that could share the work.
+Tuning Tuning::built_in(bool rdma_network) {
+  // Within a node, an MPI copies a long block once. Between nodes, its ring takes each block to a node once as well,
+  // and overlaps the stages that follow one another here.
   constexpr std::size_t long_block = 8193;
-  return {std::vector<HostRange>{{Collective::allgather, long_block, HostRange::unbounded},
-                                 {Collective::allgatherv, long_block, HostRange::unbounded}},
-          std::vector<HostRange>{}};
+  const std::vector<HostRange> long_blocks{{Collective::allgather, long_block, HostRange::unbounded},
+                                           {Collective::allgatherv, long_block, HostRange::unbounded}};
+  // One leader cannot fill a fast link, least of all in segments that suit TCP.
+  constexpr std::size_t long_message = 65537;
+  std::vector<HostRange> between_nodes = long_blocks;
+  for (const Collective collective : {Collective::broadcast, Collective::reduce, Collective::allreduce}) {
+    if (rdma_network) between_nodes.push_back({collective, long_message, HostRange::unbounded});
+  }
+  return {long_blocks, between_nodes};
 }
 
-Tuning Tuning::read(const std::string& path) {
-  Tuning tuning = built_in();
+Tuning Tuning::amended_by(const std::string& path) const {
+  Tuning tuning = *this;
   std::vector<HostRange>* section = nullptr;
   for (const WordLine& line : read_word_file(path, tuning_format)) {
     if (line.words == std::vector<std::string>{within_node_heading}) {

@@ -29,9 +29,9 @@ struct HostRange {
 /// Where the preload library steps aside.
 struct Tuning {
   /// What holds where no file says otherwise.
-  static Tuning built_in();
-  /// A section of the file replaces the built-in one. Throws a BadSetting.
-  static Tuning read(const std::string& path);
+  static Tuning built_in(bool rdma_network);
+  /// A section of the file replaces this one's. Throws a BadSetting.
+  Tuning amended_by(const std::string& path) const;
   /// As a file holds it.
   std::string text() const;
 

@@ -1,6 +1,7 @@
 # The MPI names, in a library of their own that `tacit` does not link.
 add_library(tacit_preload SHARED
-  accelerated.cpp c_names.cpp context.cpp datatypes.cpp device_memory.cpp fortran_names.cpp session.cpp tally.cpp)
+  accelerated.cpp c_names.cpp context.cpp datatypes.cpp device_memory.cpp fortran_names.cpp roll_call.cpp
+  session.cpp tally.cpp)
 # USES collectives
 target_link_libraries(tacit_preload PRIVATE tacit_collectives tacit_processor_check ${CMAKE_DL_LIBS})
 target_link_options(tacit_preload PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs)

@@ -13,31 +13,33 @@ constexpr std::size_t most_bytes_kept = std::size_t{16} << 20U;
 /// A buffer argument.
 struct Buffer {
   std::byte* address = nullptr;
-  int count = 0;
+  MPI_Count count = 0;
   const Datatype* type = nullptr;  ///< Null if the argument is invalid.
   bool is_direct = false;          ///< A team can use it as it is.
 
   explicit operator bool() const { return type != nullptr; }
-  /// Saturates, since a type may be as large as it likes.
-  std::size_t bytes() const { return count * std::min(type->size, most_bytes + 1); }
+  /// Saturates, since a count and a type may be as large as they like.
+  std::size_t bytes() const {
+    return std::min<std::size_t>(count, most_bytes + 1) * std::min(type->size, most_bytes + 1);
+  }
 };
 
 /// This and its like are inlined because a short call's time goes by the number of its stores: all queue up behind the
 /// one to shared memory.
-[[gnu::always_inline]] inline Buffer check_buffer(const Session& session, const void* address, int count,
+[[gnu::always_inline]] inline Buffer check_buffer(const Session& session, const void* address, MPI_Count count,
                                                   const Datatype* type) {
   if (type == nullptr || count < 0 || address == MPI_IN_PLACE) return {};
   if (address == nullptr && type->is_plain && count > 0 && type->size > 0) return {};
   auto* bytes = static_cast<std::byte*>(const_cast<void*>(address));
-  return {bytes, count, type, type->is_plain && !session.device_memory.holds(address)};
+  return {bytes, count, type, type->is_plain && !session.device_memory().holds(address)};
 }
 
 void pack(const Session& session, Buffer buffer, std::byte* packed) {
-  session.datatypes.pack(buffer.address, buffer.count, *buffer.type, packed);
+  session.datatypes().pack(buffer.address, buffer.count, *buffer.type, packed);
 }
 
 void unpack(const Session& session, const std::byte* packed, Buffer buffer) {
-  session.datatypes.unpack(packed, buffer.address, buffer.count, *buffer.type);
+  session.datatypes().unpack(packed, buffer.address, buffer.count, *buffer.type);
 }
 
 bool is_rank(int root, const Context& context) { return root >= 0 && root < context.size(); }
@@ -52,9 +54,10 @@ Outcome conclude(Context& context, Team& team, std::size_t bytes) {
 
 /// A reduce if there is a root, or else an allreduce.
 [[gnu::always_inline]] inline Outcome try_reduction(Session& session, Context& context, const void* send, void* receive,
-                                                    int count, MPI_Datatype type, MPI_Op op, std::optional<int> root) {
+                                                    MPI_Count count, MPI_Datatype type, MPI_Op op,
+                                                    std::optional<int> root) {
   Datatype spare;
-  const Datatype* known = session.datatypes.describe(type, spare);
+  const Datatype* known = session.datatypes().describe(type, spare);
   const bool gets_result = root.value_or(context.rank()) == context.rank();
   const Buffer input = check_buffer(session, send == MPI_IN_PLACE && gets_result ? receive : send, count, known);
   const Buffer output = gets_result ? check_buffer(session, receive, count, known) : input;
@@ -81,25 +84,28 @@ Outcome conclude(Context& context, Team& team, std::size_t bytes) {
 }
 
 /// The receiving side of an allgather. Without lists, each rank has `whole.count` elements, one after the other.
+template <class Count = int, class Displacement = int>
 struct Places {
   Buffer whole;
-  const int* counts = nullptr;
-  const int* displacements = nullptr;
+  const Count* counts = nullptr;
+  const Displacement* displacements = nullptr;
 
-  int count(int rank) const { return counts != nullptr ? counts[rank] : whole.count; }
+  MPI_Count count(int rank) const { return counts != nullptr ? counts[rank] : whole.count; }
   MPI_Aint offset(int rank) const {
     return (counts != nullptr ? displacements[rank] : MPI_Aint{rank} * whole.count) * whole.type->extent;
   }
   Buffer of(int rank) const { return {whole.address + offset(rank), count(rank), whole.type, whole.is_direct}; }
 };
 
+template <class Count, class Displacement>
 [[gnu::always_inline]] inline Outcome try_gathering(Session& session, Context& context, const void* send,
-                                                    int send_count, MPI_Datatype send_type, const Places& places) {
+                                                    MPI_Count send_count, MPI_Datatype send_type,
+                                                    const Places<Count, Displacement>& places) {
   const Buffer my_place = places.of(context.rank());
   Datatype spare;
   const Buffer mine = send == MPI_IN_PLACE
                           ? my_place
-                          : check_buffer(session, send, send_count, session.datatypes.describe(send_type, spare));
+                          : check_buffer(session, send, send_count, session.datatypes().describe(send_type, spare));
   if (!mine || mine.bytes() != my_place.bytes()) return {};
   std::size_t bytes = 0;
   for (int rank = 0; rank < context.size() && bytes <= most_bytes; ++rank) bytes += places.of(rank).bytes();
@@ -135,11 +141,12 @@ Outcome try_barrier(Session& session, MPI_Comm communicator) {
   return {true, 0};
 }
 
-Outcome try_broadcast(Session& session, void* buffer, int count, MPI_Datatype type, int root, MPI_Comm communicator) {
+Outcome try_broadcast(Session& session, void* buffer, MPI_Count count, MPI_Datatype type, int root,
+                      MPI_Comm communicator) {
   Context* context = session.context_of(communicator);
   if (context == nullptr || !is_rank(root, *context)) return {};
   Datatype spare;
-  const Buffer data = check_buffer(session, buffer, count, session.datatypes.describe(type, spare));
+  const Buffer data = check_buffer(session, buffer, count, session.datatypes().describe(type, spare));
   if (!data) return {};
   const std::size_t bytes = data.bytes();
   if (bytes == 0 || bytes > most_bytes) return {bytes == 0, bytes};
@@ -154,38 +161,48 @@ Outcome try_broadcast(Session& session, void* buffer, int count, MPI_Datatype ty
   return conclude(*context, *team, bytes);
 }
 
-Outcome try_reduce(Session& session, const void* send, void* receive, int count, MPI_Datatype type, MPI_Op op, int root,
-                   MPI_Comm communicator) {
+Outcome try_reduce(Session& session, const void* send, void* receive, MPI_Count count, MPI_Datatype type, MPI_Op op,
+                   int root, MPI_Comm communicator) {
   Context* context = session.context_of(communicator);
   if (context == nullptr || !is_rank(root, *context)) return {};
   return try_reduction(session, *context, send, receive, count, type, op, root);
 }
 
-Outcome try_allreduce(Session& session, const void* send, void* receive, int count, MPI_Datatype type, MPI_Op op,
+Outcome try_allreduce(Session& session, const void* send, void* receive, MPI_Count count, MPI_Datatype type, MPI_Op op,
                       MPI_Comm communicator) {
   Context* context = session.context_of(communicator);
   if (context == nullptr) return {};
   return try_reduction(session, *context, send, receive, count, type, op, std::nullopt);
 }
 
-Outcome try_allgather(Session& session, const void* send, int send_count, MPI_Datatype send_type, void* receive,
-                      int count, MPI_Datatype type, MPI_Comm communicator) {
+Outcome try_allgather(Session& session, const void* send, MPI_Count send_count, MPI_Datatype send_type, void* receive,
+                      MPI_Count count, MPI_Datatype type, MPI_Comm communicator) {
   Context* context = session.context_of(communicator);
   if (context == nullptr) return {};
   Datatype spare;
-  const Buffer whole = check_buffer(session, receive, count, session.datatypes.describe(type, spare));
-  return whole ? try_gathering(session, *context, send, send_count, send_type, {whole}) : Outcome{};
+  const Buffer whole = check_buffer(session, receive, count, session.datatypes().describe(type, spare));
+  return whole ? try_gathering(session, *context, send, send_count, send_type, Places<>{whole}) : Outcome{};
 }
 
-Outcome try_allgatherv(Session& session, const void* send, int send_count, MPI_Datatype send_type, void* receive,
-                       const int* counts, const int* displacements, MPI_Datatype type, MPI_Comm communicator) {
+template <class Count, class Displacement>
+Outcome try_allgatherv(Session& session, const void* send, MPI_Count send_count, MPI_Datatype send_type, void* receive,
+                       const Count* counts, const Displacement* displacements, MPI_Datatype type,
+                       MPI_Comm communicator) {
   Context* context = session.context_of(communicator);
   if (context == nullptr || counts == nullptr || displacements == nullptr) return {};
   const auto [least, most] = std::minmax_element(counts, counts + context->size());
   Datatype spare;
-  const Buffer whole = check_buffer(session, receive, *most, session.datatypes.describe(type, spare));
+  const Buffer whole = check_buffer(session, receive, *most, session.datatypes().describe(type, spare));
   if (!whole || *least < 0) return {};
-  return try_gathering(session, *context, send, send_count, send_type, {whole, counts, displacements});
+  return try_gathering(session, *context, send, send_count, send_type,
+                       Places<Count, Displacement>{whole, counts, displacements});
 }
+
+template Outcome try_allgatherv(Session&, const void*, MPI_Count, MPI_Datatype, void*, const int*, const int*,
+                                MPI_Datatype, MPI_Comm);
+#if MPI_VERSION >= 4
+template Outcome try_allgatherv(Session&, const void*, MPI_Count, MPI_Datatype, void*, const MPI_Count*,
+                                const MPI_Aint*, MPI_Datatype, MPI_Comm);
+#endif
 
 }  // namespace tacit::collectives

@@ -16,9 +16,8 @@ namespace tacit::collectives {
 /// never meet here.
 class Context {
  public:
-  Context(MPI_Comm communicator, const Settings& settings);
+  Context(MPI_Comm communicator, const Settings& settings, const std::shared_ptr<Transport>& transport);
 
-  MPI_Comm communicator() const { return communicator_; }
   int rank() const { return rank_; }
   int size() const { return size_; }
   /// An intracommunicator of several ranks.
@@ -45,6 +44,7 @@ class Context {
 
   MPI_Comm communicator_;
   const Settings& settings_;
+  const std::shared_ptr<Transport>& transport_;
   int rank_ = 0;
   int size_ = 0;
   bool is_warming_up_ = true;

@@ -6,6 +6,31 @@
 namespace tacit::collectives {
 namespace {
 
+// MPI 4 refuses the older forms of these two calls for a type that was made with large counts.
+#if MPI_VERSION >= 4
+
+int combiner_of(MPI_Datatype type) {
+  MPI_Count integers = 0;
+  MPI_Count addresses = 0;
+  MPI_Count large_counts = 0;
+  MPI_Count types = 0;
+  int combiner = 0;
+  PMPI_Type_get_envelope_c(type, &integers, &addresses, &large_counts, &types, &combiner);
+  return combiner;
+}
+
+/// Of a contiguous type or a duplicate.
+MPI_Datatype part_of(MPI_Datatype type) {
+  int count = 0;
+  MPI_Aint no_address = 0;
+  MPI_Count large_count = 0;
+  MPI_Datatype part = MPI_DATATYPE_NULL;
+  PMPI_Type_get_contents_c(type, 1, 0, 1, 1, &count, &no_address, &large_count, &part);
+  return part;
+}
+
+#else
+
 int combiner_of(MPI_Datatype type) {
   int integers = 0;
   int addresses = 0;
@@ -15,14 +40,21 @@ int combiner_of(MPI_Datatype type) {
   return combiner;
 }
 
-/// That a type has no gaps is not enough, since it may list its parts out of order.
-bool keeps_order(MPI_Datatype type) {
-  const int combiner = combiner_of(type);
-  if (combiner != MPI_COMBINER_CONTIGUOUS && combiner != MPI_COMBINER_DUP) return combiner == MPI_COMBINER_NAMED;
+MPI_Datatype part_of(MPI_Datatype type) {
   int count = 0;
   MPI_Aint no_address = 0;
   MPI_Datatype part = MPI_DATATYPE_NULL;
   PMPI_Type_get_contents(type, 1, 0, 1, &count, &no_address, &part);
+  return part;
+}
+
+#endif
+
+/// That a type has no gaps is not enough, since it may list its parts out of order.
+bool keeps_order(MPI_Datatype type) {
+  const int combiner = combiner_of(type);
+  if (combiner != MPI_COMBINER_CONTIGUOUS && combiner != MPI_COMBINER_DUP) return combiner == MPI_COMBINER_NAMED;
+  MPI_Datatype part = part_of(type);
   const bool in_order = keeps_order(part);
   const int origin = combiner_of(part);
   if (origin != MPI_COMBINER_NAMED && origin != MPI_COMBINER_F90_REAL && origin != MPI_COMBINER_F90_COMPLEX &&
@@ -71,8 +103,7 @@ std::optional<Operator> bitwise_form_of(Operator op) {
 
 }  // namespace
 
-Datatypes::Datatypes()
-    : forgiving_(PrivateCommunicator::like(MPI_COMM_SELF)), strict_(PrivateCommunicator::like(MPI_COMM_SELF)) {
+Datatypes::Datatypes(MPI_Comm strict) : forgiving_(PrivateCommunicator::like(MPI_COMM_SELF)), strict_(strict) {
   PMPI_Comm_set_errhandler(forgiving_.handle(), MPI_ERRORS_RETURN);
   const auto add = [&](TypeClass type_class, std::initializer_list<MPI_Datatype> handles) {
     for (MPI_Datatype handle : handles) {
@@ -113,21 +144,22 @@ bool Datatypes::ask_host(MPI_Datatype type, Datatype& answer) const {
   return true;
 }
 
-void Datatypes::pack(const void* buffer, int count, const Datatype& type, std::byte* packed) const {
+void Datatypes::pack(const void* buffer, MPI_Count count, const Datatype& type, std::byte* packed) const {
   const auto bytes = static_cast<int>(count * type.size);
   if (bytes == 0) return;
-  without_bottom(buffer, count, type.handle, [&](const void* from, int elements, MPI_Datatype element) {
-    int position = 0;
-    PMPI_Pack(from, elements, element, packed, bytes, &position, strict_.handle());
-  });
+  without_bottom(buffer, static_cast<int>(count), type.handle,
+                 [&](const void* from, int elements, MPI_Datatype element) {
+                   int position = 0;
+                   PMPI_Pack(from, elements, element, packed, bytes, &position, strict_);
+                 });
 }
 
-void Datatypes::unpack(const std::byte* packed, void* buffer, int count, const Datatype& type) const {
+void Datatypes::unpack(const std::byte* packed, void* buffer, MPI_Count count, const Datatype& type) const {
   const auto bytes = static_cast<int>(count * type.size);
   if (bytes == 0) return;
-  without_bottom(buffer, count, type.handle, [&](void* to, int elements, MPI_Datatype element) {
+  without_bottom(buffer, static_cast<int>(count), type.handle, [&](void* to, int elements, MPI_Datatype element) {
     int position = 0;
-    PMPI_Unpack(packed, bytes, &position, to, elements, element, strict_.handle());
+    PMPI_Unpack(packed, bytes, &position, to, elements, element, strict_);
   });
 }
 

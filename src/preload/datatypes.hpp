@@ -22,7 +22,8 @@ struct Datatype {
 
 class Datatypes {
  public:
-  Datatypes();
+  /// An error in packing goes to the handler of `strict`.
+  explicit Datatypes(MPI_Comm strict);
 
   /// Null if the host MPI would refuse it. `spare` holds the answer for a type that is not in the list.
   const Datatype* describe(MPI_Datatype type, Datatype& spare) const {
@@ -32,16 +33,16 @@ class Datatypes {
     return ask_host(type, spare) ? &spare : nullptr;
   }
 
-  /// So many elements from MPI_BOTTOM or any other address, in host or device memory.
-  void pack(const void* buffer, int count, const Datatype& type, std::byte* packed) const;
-  void unpack(const std::byte* packed, void* buffer, int count, const Datatype& type) const;
+  /// So many elements from MPI_BOTTOM or any other address, in host or device memory. Less than 2 GiB.
+  void pack(const void* buffer, MPI_Count count, const Datatype& type, std::byte* packed) const;
+  void unpack(const std::byte* packed, void* buffer, MPI_Count count, const Datatype& type) const;
 
  private:
   bool ask_host(MPI_Datatype type, Datatype& answer) const;
 
   std::vector<Datatype> predefined_;
   PrivateCommunicator forgiving_;  ///< Its errors are returned.
-  PrivateCommunicator strict_;
+  MPI_Comm strict_;
 };
 
 /// Empty for the pairs that are left to the host MPI, and for those that it would refuse.

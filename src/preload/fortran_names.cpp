@@ -9,6 +9,13 @@ void set_error(MPI_Fint* error, int status) {
   if (error != nullptr) *error = status;
 }
 
+int dispose_by(int (*call)(MPI_Comm*), MPI_Fint* handle) {
+  MPI_Comm communicator = MPI_Comm_f2c(*handle);
+  const int status = call(&communicator);
+  if (status == MPI_SUCCESS) *handle = MPI_Comm_c2f(communicator);
+  return status;
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier, bugprone-macro-parentheses)
@@ -20,19 +27,28 @@ void mpi_init_thread_f08_(const MPI_Fint* required, MPI_Fint* provided, MPI_Fint
   set_error(error, MPI_Init_thread(nullptr, nullptr, *required, provided));
 }
 
-void mpi_finalize_f08_(MPI_Fint* error) { set_error(error, MPI_Finalize()); }
+void mpi_comm_free_f08_(MPI_Fint* comm, MPI_Fint* error) { set_error(error, dispose_by(MPI_Comm_free, comm)); }
+
+void mpi_comm_disconnect_f08_(MPI_Fint* comm, MPI_Fint* error) {
+  set_error(error, dispose_by(MPI_Comm_disconnect, comm));
+}
 
 void mpi_barrier_f08_(const MPI_Fint* comm, MPI_Fint* error) { set_error(error, MPI_Barrier(MPI_Comm_f2c(*comm))); }
 
 #ifdef OPEN_MPI
 
-// Fortran's MPI_IN_PLACE and MPI_BOTTOM are the addresses of these common blocks. Weak, as Open MPI may lack Fortran.
-[[gnu::weak]] extern int mpi_fortran_in_place_;
-[[gnu::weak]] extern int mpi_fortran_bottom_;
+// Fortran's MPI_IN_PLACE and MPI_BOTTOM are the addresses of these common blocks, as the compiler spells them. Those
+// that nobody defines are null.
+[[gnu::weak]] extern int mpi_fortran_in_place, mpi_fortran_in_place_, mpi_fortran_in_place__, MPI_FORTRAN_IN_PLACE;
+[[gnu::weak]] extern int mpi_fortran_bottom, mpi_fortran_bottom_, mpi_fortran_bottom__, MPI_FORTRAN_BOTTOM;
 
 static void* c_buffer(void* buffer) {
-  if (buffer == &mpi_fortran_bottom_) return MPI_BOTTOM;
-  return buffer == &mpi_fortran_in_place_ ? MPI_IN_PLACE : buffer;
+  const auto is_one_of = [buffer](auto*... blocks) { return buffer != nullptr && ((buffer == blocks) || ...); };
+  if (is_one_of(&mpi_fortran_in_place, &mpi_fortran_in_place_, &mpi_fortran_in_place__, &MPI_FORTRAN_IN_PLACE))
+    return MPI_IN_PLACE;
+  if (is_one_of(&mpi_fortran_bottom, &mpi_fortran_bottom_, &mpi_fortran_bottom__, &MPI_FORTRAN_BOTTOM))
+    return MPI_BOTTOM;
+  return buffer;
 }
 
 void mpi_bcast_f08_(void* buffer, const MPI_Fint* count, const MPI_Fint* type, const MPI_Fint* root,
@@ -74,7 +90,8 @@ void mpi_allgatherv_f08_(void* send, const MPI_Fint* send_count, const MPI_Fint*
 
 TACIT_OLDER_NAMES(mpi_init, MPI_INIT);
 TACIT_OLDER_NAMES(mpi_init_thread, MPI_INIT_THREAD);
-TACIT_OLDER_NAMES(mpi_finalize, MPI_FINALIZE);
+TACIT_OLDER_NAMES(mpi_comm_free, MPI_COMM_FREE);
+TACIT_OLDER_NAMES(mpi_comm_disconnect, MPI_COMM_DISCONNECT);
 TACIT_OLDER_NAMES(mpi_barrier, MPI_BARRIER);
 TACIT_OLDER_NAMES(mpi_bcast, MPI_BCAST);
 TACIT_OLDER_NAMES(mpi_reduce, MPI_REDUCE);

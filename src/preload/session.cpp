@@ -1,33 +1,62 @@
 #include "preload/session.hpp"
 
 #include <cstdio>
+#include <utility>
 
 #include "collectives/agreement.hpp"
+#include "preload/roll_call.hpp"
 
 namespace tacit::collectives {
 namespace {
 
+void warn(const std::string& message) { std::fprintf(stderr, "tacit collectives: warning: %s\n", message.c_str()); }
+
 void warn_once(const std::string& message) {
-  if (rank_in(MPI_COMM_WORLD) == 0) std::fprintf(stderr, "tacit collectives: warning: %s\n", message.c_str());
+  if (rank_in(MPI_COMM_WORLD) == 0) warn(message);
 }
+
+/// A communicator that this thread is freeing. Its attributes' delete callbacks may use it, and free others.
+struct Disposal {
+  MPI_Comm communicator;
+  Disposal* outer;
+  std::unique_ptr<Context> context;
+};
+thread_local Disposal* innermost_disposal = nullptr;
 
 }  // namespace
 
-void Session::begin() { running = new Session; }
-
-void Session::end() {
-  if (running != nullptr && running->settings_.report) running->tally_.print(MPI_COMM_WORLD);
-  delete running;
-  running = nullptr;
+void Session::begin() {
+  RollCall roll_call;
+  if (!Settings::library_is_everywhere() && !roll_call.finds_all()) {
+    if (!roll_call.complaint().empty()) warn(roll_call.complaint() + ". All calls go to the host MPI.");
+    return;
+  }
+  running = new Session;
+  roll_call.withdraw();
+  // MPI_Finalize first deletes the attributes of MPI_COMM_SELF, the oldest last. So the program's callbacks are served
+  // like its other calls, which another rank may be making meanwhile.
+  int key = MPI_KEYVAL_INVALID;
+  PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, end, &key, nullptr);
+  PMPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
+  PMPI_Comm_free_keyval(&key);
 }
 
-Session::Session() : settings_(Settings::from_environment(MPI_COMM_WORLD)) {
+int Session::end(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*extra*/) {
+  if (running->settings_.report) running->tally_.print(running->transport_->communicator());
+  delete std::exchange(running, nullptr);
+  return MPI_SUCCESS;
+}
+
+Session::Session()
+    : settings_(Settings::from_environment(MPI_COMM_WORLD)),
+      transport_(std::make_shared<Transport>(MPI_COMM_WORLD)),
+      datatypes_(transport_->communicator()) {
   if (!settings_.complaint.empty()) {
     warn_once(settings_.complaint + ". All calls go to the host MPI.");
     return;
   }
-  PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_context, &key_, this);
-  world_ = attach_context(MPI_COMM_WORLD);
+  PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_context, &key_, nullptr);
+  world_ = std::make_unique<Context>(MPI_COMM_WORLD, settings_, transport_);
   if (!world_->is_eligible()) return;
   // At once, since it lives long, and since it shows what the machines allow.
   const std::string setback = world_->set_up();
@@ -38,44 +67,55 @@ Session::Session() : settings_(Settings::from_environment(MPI_COMM_WORLD)) {
 }
 
 Session::~Session() {
-  while (!contexts_.empty()) PMPI_Comm_delete_attr(contexts_.back()->communicator(), key_);
+  // The attributes stay, since a context may have outlived its communicator.
   if (key_ != MPI_KEYVAL_INVALID) PMPI_Comm_free_keyval(&key_);
 }
 
-Context* Session::look_up(MPI_Comm communicator) {
-  // Asking MPI takes a tenth of a short collective. Handles are reused, so the last answer holds until any is freed.
-  struct Answer {
-    MPI_Comm communicator;
-    Context* context;
-    std::uint64_t contexts_forgotten;
-  };
-  static thread_local Answer last{};
+int Session::dispose_of(MPI_Comm* communicator, int (*host)(MPI_Comm*)) {
+  if (key_ == MPI_KEYVAL_INVALID || *communicator == MPI_COMM_NULL) return host(communicator);
+  // The context ends here on all ranks, and the callbacks get a new one. Left to MPI, it would end before them on one
+  // rank and after them on another, and MPICH puts them off on a rank that still has a request.
+  if (find_attached(*communicator) != nullptr) PMPI_Comm_delete_attr(*communicator, key_);
+  Disposal disposal{*communicator, innermost_disposal, nullptr};
+  innermost_disposal = &disposal;
+  const int status = host(communicator);
+  innermost_disposal = disposal.outer;
+  return status;
+}
 
-  const std::uint64_t forgotten = contexts_forgotten_.load(std::memory_order_acquire);
-  if (last.communicator == communicator && last.contexts_forgotten == forgotten) return last.context;
-  if (key_ == MPI_KEYVAL_INVALID || communicator == MPI_COMM_NULL) return nullptr;
+Context* Session::look_up(MPI_Comm communicator) {
+  if (key_ == MPI_KEYVAL_INVALID || communicator == MPI_COMM_NULL || communicator == MPI_COMM_SELF) return nullptr;
+  for (Disposal* disposal = innermost_disposal; disposal != nullptr; disposal = disposal->outer) {
+    if (disposal->communicator != communicator) continue;
+    if (!disposal->context) disposal->context = std::make_unique<Context>(communicator, settings_, transport_);
+    return disposal->context.get();
+  }
+  // MPI is asked every time: handles are reused, and a communicator can end without this library's knowledge.
+  Context* context = find_attached(communicator);
+  return context != nullptr ? context : attach_context(communicator);
+}
+
+Context* Session::find_attached(MPI_Comm communicator) const {
   Context* context = nullptr;
   int found = 0;
-  if (PMPI_Comm_get_attr(communicator, key_, &context, &found) != MPI_SUCCESS) return nullptr;
-  if (found == 0) context = attach_context(communicator);
-  last = {communicator, context, forgotten};
-  return context;
+  PMPI_Comm_get_attr(communicator, key_, &context, &found);
+  return found != 0 ? context : nullptr;
 }
 
 Context* Session::attach_context(MPI_Comm communicator) {
-  auto* context = new Context(communicator, settings_);
-  PMPI_Comm_set_attr(communicator, key_, context);
+  auto context = std::make_unique<Context>(communicator, settings_, transport_);
+  Context* const address = context.get();
+  if (PMPI_Comm_set_attr(communicator, key_, address) != MPI_SUCCESS) return nullptr;
   const std::lock_guard lock(contexts_mutex_);
-  contexts_.push_back(context);
-  return context;
+  contexts_.emplace(address, std::move(context));
+  return address;
 }
 
-int Session::forget_context(MPI_Comm /*communicator*/, int /*key*/, void* context, void* session) {
-  auto& self = *static_cast<Session*>(session);
-  const std::unique_ptr<Context> owned(static_cast<Context*>(context));  // outlives the lock
-  const std::lock_guard lock(self.contexts_mutex_);
-  std::erase(self.contexts_, owned.get());
-  ++self.contexts_forgotten_;
+int Session::forget_context(MPI_Comm /*communicator*/, int /*key*/, void* context, void* /*extra*/) {
+  if (running == nullptr) return MPI_SUCCESS;
+  std::unique_lock lock(running->contexts_mutex_);
+  const auto entry = running->contexts_.extract(context);
+  lock.unlock();  // its end may wait for a message
   return MPI_SUCCESS;
 }
 

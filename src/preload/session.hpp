@@ -2,10 +2,9 @@
 
 #include <mpi.h>
 
-#include <atomic>
-#include <cstdint>
+#include <map>
+#include <memory>
 #include <mutex>
-#include <vector>
 
 #include "collectives/settings.hpp"
 #include "preload/context.hpp"
@@ -18,41 +17,47 @@ namespace tacit::collectives {
 /// The library's state between MPI_Init and MPI_Finalize.
 class Session {
  public:
-  /// Both are collective over MPI_COMM_WORLD.
+  /// Collective over those ranks of MPI_COMM_WORLD that have the library. MPI_Finalize ends it.
   static void begin();
-  static void end();
-  /// Null outside of them.
+  /// Null outside of a session, as in a job where some ranks lack the library.
   static Session* current() { return running; }
 
   /// Null if all calls on the communicator go to the host MPI.
   Context* context_of(MPI_Comm communicator) {
-    Context* context = communicator == MPI_COMM_WORLD ? world_ : look_up(communicator);
+    Context* context = communicator == MPI_COMM_WORLD ? world_.get() : look_up(communicator);
     return context != nullptr && context->is_eligible() ? context : nullptr;
   }
+
+  /// Frees a communicator with that function of the host's.
+  int dispose_of(MPI_Comm* communicator, int (*host)(MPI_Comm*));
 
   /// Null unless a report is wanted.
   Tally* tally() { return settings_.report ? &tally_ : nullptr; }
 
-  const Datatypes datatypes;
-  const DeviceMemory device_memory;
+  const Datatypes& datatypes() const { return datatypes_; }
+  const DeviceMemory& device_memory() const { return device_memory_; }
 
  private:
   Session();
   ~Session();
 
   Context* look_up(MPI_Comm communicator);
+  Context* find_attached(MPI_Comm communicator) const;
   Context* attach_context(MPI_Comm communicator);
-  static int forget_context(MPI_Comm communicator, int key, void* context, void* session);
+  static int forget_context(MPI_Comm communicator, int key, void* context, void* extra);
+  static int end(MPI_Comm self, int key, void* value, void* extra);
 
   static inline Session* running = nullptr;
 
   Settings settings_;
+  std::shared_ptr<Transport> transport_;
+  Datatypes datatypes_;
+  DeviceMemory device_memory_;
   Tally tally_;
   int key_ = MPI_KEYVAL_INVALID;  ///< Of the attribute that holds a context. A duplicate does not inherit it.
-  Context* world_ = nullptr;
-  std::atomic<std::uint64_t> contexts_forgotten_ = 0;
+  std::unique_ptr<Context> world_;
   std::mutex contexts_mutex_;
-  std::vector<Context*> contexts_;
+  std::map<const void*, std::unique_ptr<Context>> contexts_;  ///< By their addresses.
 };
 
 }  // namespace tacit::collectives

@@ -11,8 +11,9 @@ program collectives
 #endif
 #if defined(MPI_F08)
   type(MPI_Datatype) :: absolute
+  type(MPI_Comm) :: copy
 #else
-  integer :: absolute
+  integer :: absolute, copy
 #endif
   integer :: rank, ranks, error, provided, n
   integer, volatile :: message
@@ -58,6 +59,10 @@ program collectives
   call MPI_Allgatherv(rank, 1, MPI_INTEGER, gathered, [(1, n=1, ranks)], [(ranks - n, n=1, ranks)], MPI_INTEGER, &
                       MPI_COMM_WORLD, error)
   if (any(gathered /= [(ranks - n, n=1, ranks)])) error stop 'allgatherv'
+
+  call MPI_Comm_dup(MPI_COMM_WORLD, copy, error)
+  call MPI_Comm_free(copy, error)
+  if (copy /= MPI_COMM_NULL) error stop 'free'
 
 #if defined(MPI_F08)
   call MPI_Finalize()

@@ -319,6 +319,13 @@ TEST(Smoke, SumAndBroadcast) {
   EXPECT_EQ(data.back(), 1);
 }
 
+TEST(Long, SumAndGather) {
+  Ints data(20'000 * world_size(), 1);
+  MPI_Allreduce(MPI_IN_PLACE, data.data(), 20'000, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  MPI_Allgather(MPI_IN_PLACE, 0, MPI_INT, data.data(), 20'000, MPI_INT, MPI_COMM_WORLD);
+  EXPECT_EQ(data.front(), world_size());
+}
+
 /// The other ranks stay in a collective until the launcher ends them.
 TEST(Killed, ARankDiesWithItsSegmentInUse) {
   std::cout << "mapped " << mapped_segments().size() << std::endl;

@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <cstdint>
 #include <cstdio>
+#include <cstdlib>
 #include <random>
 #include <string>
 #include <vector>
@@ -137,6 +138,11 @@ int PMPI_Allgather(const void* send, int send_count, MPI_Datatype send_type, voi
 int PMPI_Allgatherv(const void* send, int send_count, MPI_Datatype send_type, void* receive, const int* counts,
                     const int* displacements, MPI_Datatype type, MPI_Comm comm) {
   return count_call<PMPI_Allgatherv>(__func__, comm, send, send_count, send_type, receive, counts, displacements, type);
+}
+
+int PMPI_Publish_name(const char* service, MPI_Info info, const char* port) {
+  if (std::getenv("NO_NAME_SERVICE") != nullptr) return MPI_ERR_OTHER;
+  return original<PMPI_Publish_name>(__func__)(service, info, port);
 }
 
 int PMPI_Get_processor_name(char* name, int* length) {

@@ -1,5 +1,6 @@
 // The test program defines some functions of MPI, of the C library and of NVIDIA's driver, and so gets between them and
-// the library. Unless told otherwise here, they only pass the call on.
+// the library. Unless told otherwise here, they only pass the call on. With NO_NAME_SERVICE in the environment,
+// MPI_Publish_name fails, as it does under some launchers.
 #pragma once
 
 #include <mpi.h>

@@ -125,6 +125,28 @@ TEST(Team, EveryRootReachesEverySwitch) {
   });
 }
 
+/// With five ranks or more, the first node has enough of them to share its combining.
+TEST(Team, EachRankOfALargeNodeCombinesItsShare) {
+  static std::size_t bytes_combined = 0;
+  static const Reduction sum = reduction_of<int>(Operator::sum);
+  Reduction counting = sum;
+  counting.combine = [](const std::byte* left, const std::byte* right, std::byte* result, std::size_t bytes) {
+    bytes_combined += bytes;
+    sum.combine(left, right, result, bytes);
+  };
+  const int size = world_size();
+  pretend_node(world_rank() == size - 1 ? 1 : 0);
+  Team team(MPI_COMM_WORLD);
+  pretend_node(real_node);
+  std::vector<int> data(100'003);
+  std::iota(data.begin(), data.end(), world_rank());
+  team.start_allreduce(data.data(), data.data(), data.size(), counting);
+  team.wait();
+  for (int n = 0; n < std::ssize(data); ++n) ASSERT_EQ(data[n], size * n + size * (size - 1) / 2);
+  // At most one vector's worth within the node, and one between the nodes.
+  EXPECT_TRUE(size < 5 || bytes_combined <= 2 * data.size() * sizeof(int)) << bytes_combined;
+}
+
 TEST(Team, SeveralArePolledByOneThreadWithoutAllocating) {
   Dice dice(9);
   const std::array teams{Placement(dice, 1, 1).make_team(true), Placement(dice, 3, 2).make_team(true),

@@ -28,6 +28,14 @@ def test_without_trees_the_host_serves_all_that_spans_nodes(suite, cluster):
     assert (report["allreduce"]["calls"], report["allreduce"]["accelerated"]) == (4, 0)
 
 
+@pytest.mark.parametrize(("port", "sums"), [("1: DOWN", 2), ("4: ACTIVE", 0)])
+def test_the_host_gets_long_blocks_and_on_an_rdma_network_all_long_messages(suite, cluster, port, sums):
+    folder = "/sys/class/infiniband/pretend0/ports/1"
+    script = f'mount -t tmpfs tmpfs /sys/class && mkdir -p {folder} && echo {port} >{folder}/state && exec "$0" "$@"'
+    report = read_report(suite([*cluster(2, 1), "sh", "-c", script], "Long.*", tuning="").stderr)
+    assert (report["allreduce"]["accelerated"], report["allgather"]["accelerated"]) == (sums, 0)
+
+
 def test_multicast_with_late_roots_and_receivers_loses_nothing(suite, cluster):
     counts = datagrams(suite(cluster(3, 2, mtu=1500), "Multicast.Late*", multicast="eth0"))
     assert counts["accepted"] > 1.9 * counts["sent"]

@@ -35,7 +35,27 @@ def test_more_ranks_than_can_all_read_each_other(suite):
 
 @pytest.mark.parametrize("ranks", [2, 5])
 def test_rules(suite, ranks):
-    suite(launcher(ranks), "Rule.*")
+    suite(launcher(ranks), "Rule.*:Bindings.*:Thousands.*")
+
+
+@pytest.mark.parametrize("warmup", [0, ""])
+def test_callbacks_and_pending_duplicates(suite, warmup):
+    suite(launcher(3), "Lifetime.*:Finalize.*", warmup=warmup)
+
+
+@pytest.mark.parametrize(("ranks", "without"), [(2, 0), (3, 2)])
+def test_a_job_in_which_one_rank_lacks_the_library(launch, ranks, without):
+    rank = "${OMPI_COMM_WORLD_RANK-$PMI_RANK}"
+    on_the_others = ["sh", "-c", f'[ {rank} = {without} ] || export LD_PRELOAD="{LIBRARY}"; exec "$0"']
+    (warning,) = warnings_of(launch([*launcher(ranks), *on_the_others, PROGRAM.with_name("plain_program")]))
+    assert "not all ranks have loaded this library" in warning
+
+
+def test_without_a_name_service_the_user_must_vouch_for_all_ranks(suite):
+    no_service = {"NO_NAME_SERVICE": "1"}
+    (warning,) = warnings_of(suite(launcher(2), "Smoke.*", env=no_service))
+    assert "TACIT_COLL_EVERYWHERE=1" in warning
+    assert accelerated(suite(launcher(2), "Smoke.*", env=no_service, everywhere=1)) == {"allreduce": 2, "broadcast": 2}
 
 
 @pytest.mark.parametrize(("ranks", "calls"), [(2, 1_000_000), (4, 100_000)])
