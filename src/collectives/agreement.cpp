@@ -31,20 +31,21 @@ int size_of(MPI_Comm ranks) {
 }
 
 std::string first_complaint(const std::string& mine, MPI_Comm ranks) {
-  const int nobody = size_of(ranks);
-  const auto first = static_cast<int>(least_of_all(mine.empty() ? nobody : rank_in(ranks), ranks));
-  if (first == nobody) return "";
-  std::string complaint = mine;
-  auto length = static_cast<int>(complaint.size());
-  PMPI_Bcast(&length, 1, MPI_INT, first, ranks);
-  complaint.resize(length);
-  PMPI_Bcast(complaint.data(), length, MPI_CHAR, first, ranks);
+  std::vector<int> lengths = gather_from_all(static_cast<int>(mine.size()), ranks);
+  const auto first = std::find_if(lengths.begin(), lengths.end(), [](int length) { return length > 0; });
+  if (first == lengths.end()) return "";
+  std::fill(first + 1, lengths.end(), 0);
+  std::string complaint(*first, ' ');
+  const std::vector<int> sent(lengths.size(), lengths[rank_in(ranks)]);
+  const std::vector<int> offsets(lengths.size(), 0);
+  PMPI_Alltoallv(mine.data(), sent.data(), offsets.data(), MPI_CHAR, complaint.data(), lengths.data(), offsets.data(),
+                 MPI_CHAR, ranks);
   return complaint;
 }
 
 std::uint64_t least_of_all(std::uint64_t mine, MPI_Comm ranks) {
-  PMPI_Allreduce(MPI_IN_PLACE, &mine, 1, MPI_UINT64_T, MPI_MIN, ranks);
-  return mine;
+  const std::vector<std::uint64_t> all = gather_from_all(mine, ranks);
+  return *std::min_element(all.begin(), all.end());
 }
 
 std::string system_complaint(const std::string& what, int error_number) {

@@ -1,4 +1,7 @@
 // Blocking calls for the set-up, where all ranks must come to the same decision.
+//
+// All are built on short all-to-alls. For a broadcast, a reduction or a gather, Open MPI's coll/han makes communicators
+// on first use, which waits for ever beside an MPI_Comm_idup that only some ranks have started.
 #pragma once
 
 #include <mpi.h>
@@ -17,10 +20,12 @@ std::string first_complaint(const std::string& mine, MPI_Comm ranks);
 
 std::uint64_t least_of_all(std::uint64_t mine, MPI_Comm ranks);
 
+/// No rank returns before all have come.
 template <class Plain>
 std::vector<Plain> gather_from_all(const Plain& mine, MPI_Comm ranks) {
-  std::vector<Plain> all(size_of(ranks));
-  PMPI_Allgather(&mine, sizeof mine, MPI_BYTE, all.data(), sizeof mine, MPI_BYTE, ranks);
+  const std::vector<Plain> copies(size_of(ranks), mine);
+  std::vector<Plain> all(copies.size());
+  PMPI_Alltoall(copies.data(), sizeof mine, MPI_BYTE, all.data(), sizeof mine, MPI_BYTE, ranks);
   return all;
 }
 

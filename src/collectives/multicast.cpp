@@ -19,8 +19,7 @@ constexpr std::chrono::microseconds silence{200};
 std::uint64_t draw_nonce(MPI_Comm ranks) {
   std::uint64_t nonce = 0;
   if (getrandom(&nonce, sizeof nonce, 0) < 0) nonce = Clock::now().time_since_epoch().count();
-  PMPI_Bcast(&nonce, 1, MPI_UINT64_T, 0, ranks);
-  return nonce;
+  return gather_from_all(nonce, ranks).front();
 }
 
 /// Calls visit(bytes) for each run of neighbouring fragments.

@@ -60,7 +60,8 @@ NodeMemory::NodeMemory(MPI_Comm ranks, std::span<const int> node) {
       map(file.number(), lanes, my_lane);
     }
   }
-  PMPI_Barrier(ranks);  // the file can be found only while its creator has it open
+  // The ranks meet here, and the file can be found only while its creator has it open.
+  complaint_ = first_complaint(complaint_, ranks);
 }
 
 NodeMemory::~NodeMemory() {

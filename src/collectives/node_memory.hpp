@@ -19,13 +19,13 @@ class NodeMemory {
   /// Only with so many ranks in a node is there a ring for slices.
   static constexpr int least_ranks_slicing = 4;
 
-  /// Collective over all `ranks`, of which those in `node` are on this one's node. If any has a complaint afterwards,
-  /// none may use the memory.
+  /// Collective over all `ranks`, of which those in `node` are on this one's node.
   NodeMemory(MPI_Comm ranks, std::span<const int> node);
   ~NodeMemory();
   NodeMemory(const NodeMemory&) = delete;
   NodeMemory& operator=(const NodeMemory&) = delete;
 
+  /// Why it cannot be used; the same on all ranks.
   const std::string& complaint() const { return complaint_; }
 
   /// For a message of so many bytes. One that goes in slices is never short.

@@ -49,7 +49,7 @@ class Team::Planner {
         offsets_(topology_.size() + 1) {
     if (options.shared_memory) {
       memory_.emplace(ranks, topology_.my_node());
-      keep_unless(first_complaint(memory_->complaint(), ranks), memory_);
+      keep_unless(memory_->complaint(), memory_);
     }
     if (memory_ && nodes() == 1 && topology_.size() == 2) partner_ = PartnerMemory::probe(ranks);
     if (!options.multicast_interface.empty() && nodes() > 1) {

@@ -6,13 +6,16 @@ import pytest
 from validation.collectives import variables, vcluster
 from validation.program import PROGRAM, environment
 
+# In pieces, MPICH 5's own allgatherv fails if the ranks' types differ in extent, and so could not judge ours.
+WHOLE_BLOCKS = {"MPIR_CVAR_ALLGATHERV_PIPELINE_MSG_SIZE": "0"}
+
 
 @pytest.fixture
 def launch(tmp_path):
     """Runs a command with TACIT_COLL_ settings, the report among them, and checks that it succeeds."""
 
     def call(command, env=None, succeeds=True, **settings):
-        env = environment() | variables({"report": 1} | settings) | (env or {})
+        env = environment() | WHOLE_BLOCKS | variables({"report": 1} | settings) | (env or {})
         done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=600)
         assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
         return done

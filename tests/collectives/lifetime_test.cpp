@@ -92,10 +92,11 @@ TEST(Lifetime, ACommunicatorIsSetUpBesideAPendingDuplicate) {
   for (const bool on_one_node : {true, false}) {
     pretend_node(on_one_node ? real_node : world_rank());
     const Split busy;
+    MPI_Barrier(busy.handle());  // the host MPI may make communicators in its first call
     MPI_Comm copy = MPI_COMM_NULL;
     MPI_Request request = MPI_REQUEST_NULL;
     if (world_rank() == 0) MPI_Comm_idup(MPI_COMM_WORLD, &copy, &request);
-    gather_ranks(busy.handle());
+    for (int call = 0; call < many_calls; ++call) MPI_Barrier(busy.handle());
     EXPECT_TRUE(is_accelerated(busy.handle()));
     if (world_rank() != 0) MPI_Comm_idup(MPI_COMM_WORLD, &copy, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);

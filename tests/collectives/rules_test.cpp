@@ -188,8 +188,10 @@ TEST_F(Rule, InvalidArgumentsReachTheErrorHandler) {
       MPI_Allgather(in.data(), -1, MPI_DOUBLE, out.data(), 1, MPI_DOUBLE, comm),
       MPI_Allgatherv(in.data(), -1, MPI_DOUBLE, out.data(), negative.data(), negative.data(), MPI_DOUBLE, comm)};
   MPI_Type_free(&uncommitted);
-  for (const int status : statuses) EXPECT_NE(status, MPI_SUCCESS);
   EXPECT_EQ(errors_handled, std::ssize(statuses));
+  // MPICH 5 returns success once the program's handler has.
+  const bool host_fails = PMPI_Bcast(in.data(), 1, MPI_DOUBLE, size, comm) != MPI_SUCCESS;
+  for (const int status : statuses) EXPECT_EQ(status != MPI_SUCCESS, host_fails);
 }
 
 TEST_F(Rule, SumsOnANodeGoInRankOrderWhoeverArrivesFirst) {

@@ -23,6 +23,11 @@ def test_random_calls_on_uneven_nodes(suite, cluster, tmp_path, settings):
     assert "warning" not in done.stderr
 
 
+def test_pending_duplicates_beside_the_hosts_hierarchical_collectives(suite, cluster):
+    """Open MPI 5 has these by default, and they make communicators of their own on first use."""
+    suite(cluster(2, 2), "Lifetime.*Pending*", warmup="", env={"OMPI_MCA_coll_han_priority": "100"})
+
+
 def test_without_trees_the_host_serves_all_that_spans_nodes(suite, cluster):
     report = read_report(suite(cluster(2, 2), "Smoke.*", trees=0).stderr)
     assert (report["allreduce"]["calls"], report["allreduce"]["accelerated"]) == (4, 0)
