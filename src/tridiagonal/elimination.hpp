@@ -15,6 +15,7 @@ template <class V>
 struct PivotWatch {
   V least = V(1.0F);
   V sum = V(0.0F);  ///< Unlike a maximum, it keeps a NaN.
+  V strongest_coupling = V(0.0F);
 
   template <class N>
   TACIT_INLINE void note(N diagonal, N inverse_pivot) {
@@ -27,14 +28,15 @@ struct PivotWatch {
   /// column. Its unknown is huge, and would make a weight matter that was flushed or taken for safe.
   template <class N>
   TACIT_INLINE void note_couplings(N lower, N upper) {
-    sum = sum + (magnitude(lower) + magnitude(upper));
+    strongest_coupling = greater(greater(magnitude(lower), magnitude(upper)), strongest_coupling);
   }
 
   /// In all lanes, for systems of n rows.
   template <class Real>
   TACIT_INLINE bool safe(Index n) const {
     const Real half_the_digits = sizeof(Real) == sizeof(float) ? 0x1p12 : 0x1p26;
-    return in_all_lanes(least >= V(Real(0.4))) && in_all_lanes(sum <= V(half_the_digits + 16 * Real(n)));
+    return in_all_lanes(least >= V(Real(0.4))) && in_all_lanes(sum <= V(half_the_digits + 16 * Real(n))) &&
+           in_all_lanes(strongest_coupling <= V(half_the_digits));
   }
 };
 
