@@ -93,7 +93,7 @@ PeriodicParts interpolate(const std::vector<PeriodicParts>& rows, double place) 
 }  // namespace
 
 Geometry tabulated_geometry(const Setting& geometry, double pressure_gradient, std::vector<std::string>& warnings) {
-  const TableFile table(geometry["file"], "z");
+  const TableFile table(geometry["file"], {{"z"}, {"B"}, {"G"}, {"gxx"}, {"gxy"}, {"gyy"}, {"Kx"}, {"Ky"}});
   const std::vector<LinePoint> points = read_line_points(table);
   const Period period = find_period(table, table.rising_column("z"));
   const double twist = find_twist(points, period, geometry["shear"], warnings);

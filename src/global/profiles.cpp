@@ -41,7 +41,9 @@ class ProfileReader {
  public:
   ProfileReader(const Setting& path, const std::vector<double>& radii) : path_(path), radii_(radii) {
     if (!path) return;
-    table_.emplace(path, "r");
+    table_.emplace(path,
+                   std::vector<TableColumn>{
+                       {"r"}, {"density"}, {"ion_temperature"}, {"electron_temperature"}, {"safety_factor", "q"}});
     table_radii_ = table_->rising_column("r");
     const double slack = 1e-9 * radii.back();
     const bool starts_late = table_radii_.front() > radii.front() + slack;

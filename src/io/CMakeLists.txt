@@ -1,5 +1,5 @@
 tacit_layer(io
-  COLD_SOURCES case_file.cpp checkpoint_file.cpp csv.cpp files.cpp formula.cpp hdf5.cpp namelist.cpp
+  COLD_SOURCES case_file.cpp checkpoint_file.cpp column_names.cpp csv.cpp files.cpp formula.cpp hdf5.cpp namelist.cpp
                parallel_writing.cpp setting.cpp snapshot.cpp table_file.cpp toml_reader.cpp torus_mesh.cpp
   USES core
   PUBLIC MPI::MPI_CXX

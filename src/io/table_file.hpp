@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "io/column_names.hpp"
 #include "io/setting.hpp"
 
 namespace tacit {
@@ -14,8 +15,9 @@ namespace tacit {
 /// All its errors are InputErrors that name file and line.
 class TableFile {
  public:
-  /// `path` is the key that names the file. The header is the line that names the column `abscissa`.
-  TableFile(const Setting& path, std::string_view abscissa);
+  /// `path` is the key that names the file. The header is the line that names the first of the `known` columns.
+  /// A heading that only resembles one of them is refused.
+  TableFile(const Setting& path, const std::vector<TableColumn>& known);
 
   std::size_t rows() const { return rows_.size(); }
   bool has(std::string_view name) const;
@@ -33,10 +35,16 @@ class TableFile {
     std::vector<std::string> cells;
   };
 
-  void read_rows(const std::vector<std::string>& lines, char separator);
+  void match_headings(const std::vector<TableColumn>& known);
+  void read_rows(const std::vector<std::string>& lines);
+  /// Whether a number in these columns has the mark where it cannot part thousands.
+  bool shows_decimal_mark(char mark, std::size_t first_column, std::size_t end_column) const;
+  void require_plain_marks(std::string_view name, std::size_t column) const;
+  void require_unsplit_numbers(std::string_view name, std::size_t column) const;
   [[noreturn]] void refuse_line(int line, std::string_view problem_and_remedy) const;
 
   std::string file_name_;
+  char separator_ = ',';
   Row header_;
   std::vector<Row> rows_;
 };

@@ -60,6 +60,8 @@ def table(rows=9, header="z,B,G,gxx,gxy,gyy,Kx,Ky", field=1, span=6.283):
     ("text", "words"),
     [
         (table(header="z,B,G,gxx,gxy,gyy,Kx,Q"), "Ky"),
+        (table(header="z,B,G,gxx,g_xy,gyy,Kx,Ky"), "near gxy"),
+        (table(field='"1,000"'), "could mean 1 or 1000"),
         (table(rows=4), "8 rows"),
         (table(field=-1), "line.csv:2"),
         (table(span=360), "radians"),

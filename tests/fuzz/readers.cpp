@@ -67,7 +67,7 @@ void read_mesh(const std::string& bytes) {
 }
 
 void read_table(const std::string& bytes) {
-  const TableFile table = table_of(bytes, "r");
+  const TableFile table = table_of(bytes);
   for (const std::vector<double>& column : {table.rising_column("r"), table.column("density")}) {
     expect(column.size() == table.rows(), "a column has a value in each row");
     for (const double value : column) expect(std::isfinite(value), "a table's values are finite");
@@ -113,13 +113,14 @@ std::string binary_stl(const std::vector<surface::Triangle>& triangles, std::str
   return header;
 }
 
-TableFile table_of(const std::string& bytes, std::string_view abscissa) {
+TableFile table_of(const std::string& bytes) {
   struct Temporary {
     std::filesystem::path path = std::filesystem::temp_directory_path() / fmt::format("tacit-{}-input", getpid());
     ~Temporary() { unlink(path.c_str()); }
   } file;
   std::ofstream(file.path, std::ios::binary) << bytes;
-  return {CaseFile(fmt::format("file = '{}'", file.path.string()), "case.toml")["file"], abscissa};
+  return {CaseFile(fmt::format("file = '{}'", file.path.string()), "case.toml")["file"],
+          {{"r"}, {"density"}, {"safety_factor", "q"}}};
 }
 
 std::vector<FuzzedReader> fuzzed_readers() {

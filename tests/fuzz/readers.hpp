@@ -30,6 +30,6 @@ FuzzOutcome fuzz(const FuzzedReader& reader, unsigned first_seed, unsigned count
 
 std::string binary_stl(const std::vector<surface::Triangle>& triangles, std::string header);
 /// By way of a temporary file.
-TableFile table_of(const std::string& bytes, std::string_view abscissa);
+TableFile table_of(const std::string& bytes);
 
 }  // namespace tacit

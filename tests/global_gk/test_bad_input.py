@@ -59,6 +59,9 @@ def test_few_mu_nodes_in_a_torus_are_warned_of(tacit):
         (HEADER + "10,1,1,1,2\n#REF!,1,1,1,2\n30,1,1,1,2\n", 'p.csv:3: r = "#REF!" is not a number'),
         (HEADER + "10,1,1,1,2\n30,1,5,1,1,2\n", "p.csv:3: the row has 6 cells"),
         ("r,density,safety_factor\n10,1,2\n30,1,2\n", "p.csv:1: there is no column ion_temperature"),
+        (HEADER.replace("safety_f", "SafetyF") + "10,1,1,1,2\n30,1,1,1,2\n", "p.csv:1: .* near safety_factor"),
+        (HEADER.replace("safety_factor", "q") + "10,1,1,1,2\n30,1,1,1,-2\n", "p.csv:3: safety_factor is -2"),
+        (HEADER + '10,"1,000",1,1,2\n30,900,1,1,2\n', "p.csv:2: density = 1,000 could mean 1 or 1000"),
         (None, 'profiles.file = "p.csv" cannot be read'),
     ],
 )

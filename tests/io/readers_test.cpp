@@ -2,6 +2,7 @@
 #include "fuzz/readers.hpp"
 
 #include <fmt/format.h>
+#include <gmock/gmock.h>
 
 #include "core/errors.hpp"
 #include "io/namelist.hpp"
@@ -91,8 +92,42 @@ TEST(TableFile, IsReadHoweverItIsSpelt) {
       text += spelt(any_number(), mark) + gap + spelt(value, mark);
       text += any_spelling({"", " # note", line}) + line;
     }
-    RC_ASSERT(table_of(text, "r").column("density") == values);
+    if (mark == ',') text += "0,5" + gap + "0,5";  // shows what the comma means
+    if (mark == ',') values.push_back(0.5);
+    RC_ASSERT(table_of(text).column("density") == values);
   });
+}
+
+std::string refusal_of(const std::string& table) {
+  try {
+    table_of(table).column("density");
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "";
+}
+
+TEST(TableFile, RefusesAHeadingThatIsNearAKnownOne) {
+  for (const char* heading :
+       {"SafetyFactor", "saftey_factor", "safety.factor", "safety_factors", "safety", "q_profile", "safety factor q"})
+    EXPECT_THAT(refusal_of(fmt::format("r,density,{}\n1,2,3", heading)), testing::HasSubstr("near safety_factor"));
+  for (const char* heading : {"x", "rho", "notes", "density_error", "pressure", "quality", ""})
+    EXPECT_EQ(refusal_of(fmt::format("r,{},density\n1,2,3", heading)), "") << heading;
+}
+
+TEST(TableFile, TakesASymbolForItsName) {
+  EXPECT_EQ(table_of("r,q(r)\n1,3").column("safety_factor"), std::vector{3.0});
+  EXPECT_THROW(table_of("r,q,safety_factor\n1,3,3").column("safety_factor"), InputError);
+}
+
+TEST(TableFile, RefusesAMarkThatMayPartThousands) {
+  for (const char* table :
+       {"r;density\n1;1,000\n2;950", "r,density\n1,\"1,000\"", "r\tdensity\n0.5\t1,000", "r;density\n0,5;1.000"})
+    EXPECT_THAT(refusal_of(table), testing::HasSubstr("could mean 1 or 1000")) << table;
+  EXPECT_THAT(refusal_of("r,density,notes\n1,1,000"), testing::HasSubstr("one number or two"));
+  for (const char* table :
+       {"r;density\n1;1,250\n2;0,950", "r;density\n0,5;1,250", "r;density\n1;1,25", "r;density\n1;1.250"})
+    EXPECT_EQ(table_of(table).column("density").front(), 1.25) << table;
 }
 
 TEST(Namelist, IsReadHoweverItIsSpelt) {
