@@ -3,6 +3,7 @@
 #include "core/page_array.hpp"
 #include "lbm/cpu/cpu_rows.hpp"
 #include "lbm/cpu/cpu_storage.hpp"
+#include "lbm/cpu/load_adder.hpp"
 #include "lbm/lattice.hpp"
 
 namespace tacit::lbm {
@@ -34,7 +35,8 @@ class CpuLattice final : public Lattice {
         drive_{mesh.drive.entries().data(), nullptr, mesh.drive.factor_count(),
                mesh.drive.changes() ? std::max<Index>(max_host_steps, Index{1} << level.number) : 1},
         drive_factors_(drive_.steps * drive_.factor_count),
-        pieces_(layout_.pieces(piece_cells)) {
+        pieces_(layout_.pieces(piece_cells)),
+        samples_(pool.size()) {
     drive_.factors = drive_factors_.data();
   }
 
@@ -119,7 +121,7 @@ class CpuLattice final : public Lattice {
   Survey survey(Index step, bool compare) override {
     std::vector<Survey> by_thread(pool_.size());
     pool_.for_each(pieces_.size(), [&](std::size_t piece, int thread) {
-      const Sample sample = sample_of(layout_.stretches(pieces_[piece].cells), step);
+      Sample& sample = take_sample(pieces_[piece], step, thread);
       add_to_survey(sample, by_thread[thread]);
       if (compare) add_change(sample, by_thread[thread]);
     });
@@ -129,8 +131,8 @@ class CpuLattice final : public Lattice {
   }
 
   void add_to_means(Index step, double weight) override {
-    pool_.for_each(pieces_.size(), [&](std::size_t piece, int /*thread*/) {
-      const Sample sample = sample_of(layout_.stretches(pieces_[piece].cells), step);
+    pool_.for_each(pieces_.size(), [&](std::size_t piece, int thread) {
+      const Sample& sample = take_sample(pieces_[piece], step, thread);
       const auto add = level_.flow.dimensions() == 2 ? add_stretch_to_means<2> : add_stretch_to_means<3>;
       for (const Stretch& stretch : sample.stretches)
         add(extra(arrays_.means, stretch.address), layout_.direction_stride(), sample, stretch, weight);
@@ -139,20 +141,20 @@ class CpuLattice final : public Lattice {
 
   void add_loads(Index step, std::span<BodyLoad> loads) override {
     const Populations<Stored> g = at(step);
-    std::vector<std::vector<BodyLoad>> by_thread(pool_.size(), std::vector<BodyLoad>(loads.size()));
+    const std::span<const KeptLink> kept = mesh_.kept_links.items;
+    std::vector<LoadAdder> by_thread(pool_.size(), LoadAdder(level_.frames));
     pool_.for_each(pieces_.size(), [&](std::size_t piece, int thread) {
-      mesh_.for_each_wall_link(pieces_[piece], [&](const WallLink& link, Index3 cell) {
-        add_load(by_thread[thread][link.cut.body()], level_.frames[link.cut.body()], link, cell, g);
-      });
-    });
-    for (const KeptLink& link : mesh_.kept_links.items) {
-      if (link.cut.body() != Cut::no_body) add_load(loads[link.cut.body()], level_.frames[link.cut.body()], link, g);
-    }
-    for (const std::vector<BodyLoad>& part : by_thread) {
-      for (std::size_t body = 0; body < loads.size(); ++body) {
-        for (int sum = 0; sum < load_sums; ++sum) loads[body][sum] += part[body][sum];
+      LoadAdder& adder = by_thread[thread];
+      prefetch_wall_links(pieces_[piece], g);
+      mesh_.for_each_wall_link(
+          pieces_[piece], [&](const WallLink& link, Index3 cell) { adder.add(cell, link.cut, flow_across(link, g)); });
+      const auto share = [&](std::size_t n) { return n * kept.size() / pieces_.size(); };
+      for (const KeptLink& link : kept.subspan(share(piece), share(piece + 1) - share(piece))) {
+        if (link.cut.body() != Cut::no_body)
+          adder.add({link.cell.x, link.cell.y, link.cell.z}, link.cut, flow_across(link, g));
       }
-    }
+    });
+    for (LoadAdder& adder : by_thread) adder.add_to(loads);
   }
 
  private:
@@ -253,30 +255,66 @@ class CpuLattice final : public Lattice {
     });
   }
 
-  /// The moments of some stretches, which follow each other in the columns.
+  /// A loop that does nothing else has many more of their scattered cache lines under way at once.
+  TACIT_INLINE void prefetch_wall_links(const Piece& piece, Populations<Stored> g) const {
+    constexpr int second_cache = 2;
+    for (Index z = piece.cells.lo.z; z < piece.cells.hi.z; ++z) {
+      const Index first = layout_.row(piece.block, {0, piece.cells.lo.y, z});
+      for (const RowLists<WallLink>* walls : {&mesh_.halfway_walls, &mesh_.interpolated_walls}) {
+        for (const WallLink& link : walls->rows(first, piece.cells.size().y)) {
+          const int i = link.cut.direction();
+          __builtin_prefetch(g.array(i) + link.place, 0, second_cache);
+          __builtin_prefetch(g.array(i) + link.opposite_place, 0, second_cache);
+          __builtin_prefetch(g.array(opposite(i)) + link.place, 0, second_cache);
+        }
+      }
+    }
+  }
+
+  /// The moments of some stretches, which follow each other in the columns. Each thread fills its own again and again.
   struct Sample {
     std::vector<Stretch> stretches;
-    std::array<std::vector<double>, 4> columns;  ///< δρ and the velocity
+    Index count = 0;
+    std::vector<double> values;
+    std::vector<Real> computed;  ///< Unless they are doubles.
 
-    Moments<double> operator[](Index n) const { return {columns[0][n], {columns[1][n], columns[2][n], columns[3][n]}}; }
+    /// δρ, the velocity, and one for squares.
+    std::span<double> column(int n) { return std::span(values).subspan(n * count, count); }
+    Moments<double> operator[](Index n) const {
+      return {values[n], {values[count + n], values[2 * count + n], values[3 * count + n]}};
+    }
   };
 
-  Sample sample_of(std::vector<Stretch> stretches, Index step) const {
-    Index count = 0;
-    for (Stretch& stretch : stretches) stretch.offset = std::exchange(count, count + stretch.length);
-    std::vector<Real> computed(4 * count);
-    Real* first = computed.data();
-    rows_.moments(at(step), stretches, {first, first + count, first + 2 * count, first + 3 * count});
-    Sample sample{std::move(stretches), {}};
-    for (int n = 0; n < 4; ++n) sample.columns[n].assign(first + n * count, first + (n + 1) * count);
+  Sample& take_sample(const Piece& piece, Index step, int thread) {
+    Sample& sample = samples_[thread];
+    sample.stretches = layout_.stretches(piece.cells);
+    Index& count = sample.count = 0;
+    for (Stretch& stretch : sample.stretches) stretch.offset = std::exchange(count, count + stretch.length);
+    sample.values.resize(std::max<std::size_t>(sample.values.size(), 5 * count));
+    const auto compute = [&](Real* first) {
+      rows_.moments(at(step), sample.stretches, {first, first + count, first + 2 * count, first + 3 * count});
+    };
+    if constexpr (std::is_same_v<Real, double>) {
+      compute(sample.values.data());
+    } else {
+      sample.computed.resize(sample.values.size());
+      compute(sample.computed.data());
+      std::copy_n(sample.computed.begin(), 4 * count, sample.values.begin());
+    }
     return sample;
   }
 
-  void add_to_survey(const Sample& sample, Survey& survey) const {
-    std::vector<double> squares(sample.columns[0].size());
-    for (Index n = 0; n < std::ssize(squares); ++n) squares[n] = speed_squared(sample[n]);
-    for (int n = 0; n <= level_.flow.dimensions(); ++n) survey.sums[Survey::density + n].add(sample.columns[n]);
+  void add_to_survey(Sample& sample, Survey& survey) const {
+    const std::span<double> squares = sample.column(4);
+    const double top = survey.top_speed_squared;
+    Index faster = 0;
+    for (Index n = 0; n < std::ssize(squares); ++n) {
+      squares[n] = speed_squared(sample[n]);
+      faster += squares[n] <= top ? 0 : 1;
+    }
+    for (int n = 0; n <= level_.flow.dimensions(); ++n) survey.sums[Survey::density + n].add(sample.column(n));
     survey.sums[Survey::speed_squared].add(squares);
+    if (faster == 0) return;
     for (const Stretch& stretch : sample.stretches) {
       for (Index n = 0; n < stretch.length; ++n) {
         const double square = squares[stretch.offset + n];
@@ -287,13 +325,14 @@ class CpuLattice final : public Lattice {
     }
   }
 
-  void add_change(const Sample& sample, Survey& survey) {
-    std::vector<double> squares(sample.columns[0].size());
+  void add_change(Sample& sample, Survey& survey) {
+    const std::span<double> squares = sample.column(4);
+    std::ranges::fill(squares, 0);
     for (int axis = 0; axis < level_.flow.dimensions(); ++axis) {
       for (const Stretch& stretch : sample.stretches) {
         Real* earlier = extra(arrays_.earlier_velocity + axis, stretch.address);
         for (Index n = 0; n < stretch.length; ++n) {
-          const double now = sample.columns[axis + 1][stretch.offset + n];
+          const double now = sample.column(axis + 1)[stretch.offset + n];
           squares[stretch.offset + n] += (now - earlier[n]) * (now - earlier[n]);
           earlier[n] = static_cast<Real>(now);
         }
@@ -321,6 +360,7 @@ class CpuLattice final : public Lattice {
   DriveRing drive_;
   std::vector<double> drive_factors_;
   std::vector<Piece> pieces_;
+  std::vector<Sample> samples_;  ///< By thread.
 };
 
 }  // namespace

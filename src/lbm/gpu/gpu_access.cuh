@@ -103,7 +103,13 @@ __device__ inline int body_of(const KeptLink& link) { return link.cut.body(); }
 
 template <class Stored>
 __device__ void add_load(BodyLoad& load, const BodyFrame& frame, const PlacedWallLink& placed, Populations<Stored> g) {
-  add_load(load, frame, placed.link, {placed.cell.x, placed.cell.y, placed.cell.z}, g);
+  add_link_load(load, frame, {placed.cell.x, placed.cell.y, placed.cell.z}, placed.link.cut,
+                flow_across(placed.link, g));
+}
+
+template <class Stored>
+__device__ void add_load(BodyLoad& load, const BodyFrame& frame, const KeptLink& link, Populations<Stored> g) {
+  add_link_load(load, frame, {link.cell.x, link.cell.y, link.cell.z}, link.cut, flow_across(link, g));
 }
 
 template <class Stored, class Link>

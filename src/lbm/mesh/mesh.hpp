@@ -11,6 +11,17 @@
 
 namespace tacit::lbm {
 
+/// For loops over links, where velocity() and corner_of() would build their tables again and again.
+struct Direction {
+  Point velocity;
+  Index3 corner;
+};
+inline constexpr std::array<Direction, 27> directions = [] {
+  std::array<Direction, 27> all{};
+  for (int i = 0; i < 27; ++i) all[i] = {to_point(velocity(i)), corner_of(i)};
+  return all;
+}();
+
 /// Links that come from the coarser level, to cells that follow each other.
 struct SeamRun {
   Index3 first;
@@ -64,7 +75,7 @@ struct Mesh {
   void for_each_in_row(const RowLists<WallLink>& walls, Index row, Visit visit) const {
     const Span* span = layout.spans(row).data();
     for (const WallLink& link : walls.rows(row)) {
-      const auto along = [&] { return link.place - span->address.link(corner_of(link.cut.direction())); };
+      const auto along = [&] { return link.place - span->address.link(directions[link.cut.direction()].corner); };
       while (along() >= span->end - span->begin) ++span;
       visit(link, span->begin + along());
     }

@@ -123,48 +123,56 @@ struct BodyFrame {
     }
     return arm;
   }
+  TACIT_HD Point arm_to_centre(Index3 cell) const { return arm_to(to_point(cell) + Point{0.5, 0.5, 0.5}); }
 };
 
 /// The force on a body, its torque times its frame's scale, and the mass that its interpolated links lose.
 inline constexpr int load_sums = 7;
 using BodyLoad = std::array<ExactSum, load_sums>;
 
-/// The momentum that crosses a link, in the frame of a wall that moves (Wen et al. 2014).
-TACIT_INLINE void add_link_load(BodyLoad& load, const BodyFrame& frame, Index3 cell, Cut cut, double leaving,
-                                double returned) {
-  const Point c = to_point(velocity(cut.direction()));
-  const Point arm = frame.arm_to(to_point(cell) + Point{0.5, 0.5, 0.5});
-  Point force = (leaving + returned) * c;
+/// The populations that cross a link.
+struct LinkFlow {
+  double leaving;
+  double returned;
+};
+
+/// The terms of a BodyLoad for one link along c, whose cell's centre is at `arm`: the momentum that crosses it, in the
+/// frame of a wall that moves (Wen et al. 2014).
+TACIT_INLINE std::array<double, load_sums> link_load(const BodyFrame& frame, Point arm, Point c, Cut cut,
+                                                     LinkFlow flow) {
+  Point force = (flow.leaving + flow.returned) * c;
   Point torque = cross(arm, force);
   if (dot(frame.spin, frame.spin) > 0) {
     const Point wall = arm + cut.fraction() * c;
-    const Point carried = (leaving - returned) * cross(frame.spin, wall);
+    const Point carried = (flow.leaving - flow.returned) * cross(frame.spin, wall);
     force = force - carried;
     torque = torque - cross(wall, carried);
   }
-  for (int axis = 0; axis < 3; ++axis) {
-    if (force[axis] != 0) load[axis].add(force[axis]);
-    if (torque[axis] != 0) load[3 + axis].add(frame.arm_scale * torque[axis]);
+  torque = frame.arm_scale * torque;
+  return {force.x, force.y, force.z, torque.x, torque.y, torque.z, flow.leaving - flow.returned};
+}
+
+TACIT_INLINE void add_link_load(BodyLoad& load, const BodyFrame& frame, Index3 cell, Cut cut, LinkFlow flow) {
+  const std::array<double, load_sums> terms =
+      link_load(frame, frame.arm_to_centre(cell), to_point(velocity(cut.direction())), cut, flow);
+  for (int n = 0; n < load_sums; ++n) {
+    if (terms[n] != 0) load[n].add(terms[n]);
   }
-  if (leaving != returned) load[6].add(leaving - returned);
 }
 
 // These two are for the time between steps, and tell what will cross the link in the coming one.
 
 template <class Stored>
-TACIT_INLINE void add_load(BodyLoad& load, const BodyFrame& frame, const WallLink& link, Index3 cell,
-                           Populations<Stored> g) {
+TACIT_INLINE LinkFlow flow_across(const WallLink& link, Populations<Stored> g) {
   const int i = link.cut.direction();
   const Stored noted = g.array(opposite(i))[link.place];
   const Stored returned = link.cut.is_halfway() ? noted : link.cut.filled(noted, g.array(i)[link.opposite_place]);
-  add_link_load(load, frame, cell, link.cut, static_cast<double>(g.array(i)[link.place]),
-                static_cast<double>(returned));
+  return {static_cast<double>(g.array(i)[link.place]), static_cast<double>(returned)};
 }
 
 template <class Stored>
-TACIT_INLINE void add_load(BodyLoad& load, const BodyFrame& frame, const KeptLink& link, Populations<Stored> g) {
-  add_link_load(load, frame, {link.cell.x, link.cell.y, link.cell.z}, link.cut, static_cast<double>(g[link.slot]),
-                static_cast<double>(returning(link, g.next())));
+TACIT_INLINE LinkFlow flow_across(const KeptLink& link, Populations<Stored> g) {
+  return {static_cast<double>(g[link.slot]), static_cast<double>(returning(link, g.next()))};
 }
 
 }  // namespace tacit::lbm

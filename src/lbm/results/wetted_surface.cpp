@@ -24,11 +24,11 @@ void add_level(const Tier& tier, const Communicator& ranks, std::vector<WettedSu
     const int body = cut.body();
     const double w = weight(level.flow.q, cut.direction());
     areas[body].add(6 * w);
-    add_link_load(uniform[body], level.frames[body], cell, cut, w, w);
+    add_link_load(uniform[body], level.frames[body], cell, cut, {w, w});
     if (highest == 0) return;
     const Point wall = centre_of(cell) + cut.fraction() * to_point(velocity(cut.direction()));
     const double population = w * datum.hydrostatic(level.to_coarsest(wall)) / highest;
-    add_link_load(hydrostatic[body], level.frames[body], cell, cut, population, population);
+    add_link_load(hydrostatic[body], level.frames[body], cell, cut, {population, population});
   });
   sum_over_ranks(uniform, ranks);
   sum_over_ranks(hydrostatic, ranks);
