@@ -7,21 +7,27 @@ BoundsTree::BoundsTree(const std::vector<Bounds>& boxes, int items_per_leaf) {
   std::vector<Entry> entries;
   entries.reserve(boxes.size());
   for (const Bounds& box : boxes) entries.push_back({box.centre(), static_cast<int>(entries.size())});
-  add_node(entries, 0, static_cast<int>(entries.size()), items_per_leaf);
-  items_.reserve(entries.size());
-  for (const Entry& entry : entries) items_.push_back(entry.item);
+  std::vector<Node> nodes;
+  add_node(nodes, entries, 0, static_cast<int>(entries.size()), items_per_leaf);
+  std::vector<int> items;
+  items.reserve(entries.size());
+  for (const Entry& entry : std::exchange(entries, {})) items.push_back(entry.item);
+  items_ = Frozen(std::move(items));
 
   const auto hull = [](Bounds a, const Bounds& b) {
     a.include(b);
     return a;
   };
-  const std::vector<Bounds> hulls = fold([&](int item) { return boxes[item]; }, hull);
-  for (std::size_t node = 0; node < nodes_.size(); ++node) nodes_[node].box = hulls[node];
+  const std::vector<Bounds> hulls = fold(
+      nodes, [&](int item) { return boxes[item]; }, hull);
+  for (std::size_t node = 0; node < nodes.size(); ++node) nodes[node].box = hulls[node];
+  nodes_ = Frozen(std::move(nodes));
 }
 
-void BoundsTree::add_node(std::vector<Entry>& entries, int begin, int end, int items_per_leaf) {
-  const std::size_t node = nodes_.size();
-  nodes_.push_back({{}, begin, end, 0});
+void BoundsTree::add_node(std::vector<Node>& nodes, std::vector<Entry>& entries, int begin, int end,
+                          int items_per_leaf) {
+  const std::size_t node = nodes.size();
+  nodes.push_back({{}, begin, end, 0});
   if (end - begin <= items_per_leaf) return;
 
   Bounds centres;
@@ -33,9 +39,9 @@ void BoundsTree::add_node(std::vector<Entry>& entries, int begin, int end, int i
   const int middle = begin + (end - begin) / 2;
   std::nth_element(entries.begin() + begin, entries.begin() + middle, entries.begin() + end,
                    [&](const Entry& a, const Entry& b) { return a.centre.*along < b.centre.*along; });
-  add_node(entries, begin, middle, items_per_leaf);
-  nodes_[node].second_child = static_cast<int>(nodes_.size());
-  add_node(entries, middle, end, items_per_leaf);
+  add_node(nodes, entries, begin, middle, items_per_leaf);
+  nodes[node].second_child = static_cast<int>(nodes.size());
+  add_node(nodes, entries, middle, end, items_per_leaf);
 }
 
 }  // namespace tacit::surface

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "surface/bounds.hpp"
+#include "surface/frozen.hpp"
 
 namespace tacit::surface {
 
@@ -14,7 +15,7 @@ class BoundsTree {
   /// The boxes must be finite.
   BoundsTree(const std::vector<Bounds>& boxes, int items_per_leaf);
 
-  bool empty() const { return nodes_.empty(); }
+  bool empty() const { return nodes_.values().empty(); }
   const Bounds& box(int node) const { return nodes_[node].box; }
   bool is_leaf(int node) const { return nodes_[node].second_child == 0; }
 
@@ -50,14 +51,13 @@ class BoundsTree {
   /// For each node, of_item(item) of all its items, joined two at a time.
   template <class OfItem, class Join>
   auto fold(const OfItem& of_item, const Join& join) const {
-    std::vector<decltype(of_item(0))> values(nodes_.size());
-    for (auto node = static_cast<int>(nodes_.size()) - 1; node >= 0; --node) {
-      const Node& at = nodes_[node];
-      values[node] = is_leaf(node) ? of_item(items_[at.begin]) : join(values[node + 1], values[at.second_child]);
-      for (int n = at.begin + 1; is_leaf(node) && n < at.end; ++n)
-        values[node] = join(values[node], of_item(items_[n]));
-    }
-    return values;
+    return fold(nodes_.values(), of_item, join);
+  }
+
+  /// Calls visit(member) for each member of a tree, be it const or not.
+  static void for_each_member(auto& tree, const auto& visit) {
+    visit(tree.nodes_);
+    visit(tree.items_);
   }
 
  private:
@@ -72,15 +72,27 @@ class BoundsTree {
     int item;
   };
 
-  void add_node(std::vector<Entry>& entries, int begin, int end, int items_per_leaf);
+  static void add_node(std::vector<Node>& nodes, std::vector<Entry>& entries, int begin, int end, int items_per_leaf);
+
+  template <class OfItem, class Join>
+  auto fold(std::span<const Node> nodes, const OfItem& of_item, const Join& join) const {
+    std::vector<decltype(of_item(0))> values(nodes.size());
+    for (auto node = static_cast<int>(nodes.size()) - 1; node >= 0; --node) {
+      const Node& at = nodes[node];
+      const bool leaf = at.second_child == 0;
+      values[node] = leaf ? of_item(items_[at.begin]) : join(values[node + 1], values[at.second_child]);
+      for (int n = at.begin + 1; leaf && n < at.end; ++n) values[node] = join(values[node], of_item(items_[n]));
+    }
+    return values;
+  }
 
   template <class Visit>
   void visit_items(int leaf, const Visit& visit) const {
     for (int n = nodes_[leaf].begin; n < nodes_[leaf].end; ++n) visit(items_[n]);
   }
 
-  std::vector<Node> nodes_;
-  std::vector<int> items_;
+  Frozen<Node> nodes_;
+  Frozen<int> items_;
 };
 
 }  // namespace tacit::surface

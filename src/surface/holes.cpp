@@ -9,19 +9,21 @@ constexpr double full_angle = 4 * std::numbers::pi;
 }
 
 Holes::Holes(const Parts& all) {
+  std::vector<Triangle> triangles;
   std::vector<Bounds> boxes;
   for (int face = 0; face < all.mesh.face_count(); ++face) {
-    if (all.roles[face] == Role::lid) boxes.push_back(triangles_.emplace_back(all.mesh.triangle(face)).bounds());
+    if (all.roles[face] == Role::lid) boxes.push_back(triangles.emplace_back(all.mesh.triangle(face)).bounds());
   }
+  triangles_ = Frozen(std::move(triangles));
   lids_.tree = BoundsTree(boxes, 1);
-  lids_.strengths = lids_.tree.fold([&](int lid) { return norm(triangles_[lid].area()); }, std::plus());
-  area_vectors_ = lids_.tree.fold([&](int lid) { return triangles_[lid].area(); }, std::plus());
+  lids_.strengths = Frozen(lids_.tree.fold([&](int lid) { return norm(triangles_[lid].area()); }, std::plus()));
+  area_vectors_ = Frozen(lids_.tree.fold([&](int lid) { return triangles_[lid].area(); }, std::plus()));
 
   boxes.clear();
   for (const Edge& edge : all.rims)
     boxes.push_back(bounds_between(all.mesh.vertices[edge.from], all.mesh.vertices[edge.to]));
   rims_.tree = BoundsTree(boxes, 1);
-  rims_.strengths = rims_.tree.fold([&](int edge) { return norm(boxes[edge].size()); }, std::plus());
+  rims_.strengths = Frozen(rims_.tree.fold([&](int edge) { return norm(boxes[edge].size()); }, std::plus()));
 }
 
 bool Holes::Sources::stay_below(double limit, const Bounds& region) const {

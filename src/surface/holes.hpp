@@ -22,6 +22,16 @@ class Holes {
   /// Whether it is certain that, within the region, winding() changes only across the lids themselves.
   bool are_steady_in(const Bounds& region) const;
 
+  /// As that of a BoundsTree.
+  static void for_each_member(auto& holes, const auto& visit) {
+    visit(holes.triangles_);
+    visit(holes.area_vectors_);
+    for (auto* sources : {&holes.lids_, &holes.rims_}) {
+      BoundsTree::for_each_member(sources->tree, visit);
+      visit(sources->strengths);
+    }
+  }
+
  private:
   struct Estimate {
     double value = 0;
@@ -33,7 +43,7 @@ class Holes {
   /// A tree whose nodes know the total area, or length, of their items.
   struct Sources {
     BoundsTree tree;
-    std::vector<double> strengths;
+    Frozen<double> strengths;
 
     /// Whether the sum of strength/(4π distance²) is surely below the limit all over the region.
     bool stay_below(double limit, const Bounds& region) const;
@@ -42,9 +52,9 @@ class Holes {
   Estimate estimate(Point point) const;
   Estimate sum(Point point, double error_per_node) const;
 
-  std::vector<Triangle> triangles_;
+  Frozen<Triangle> triangles_;
   Sources lids_;
-  std::vector<Point> area_vectors_;  ///< Of the nodes of `lids_`.
+  Frozen<Point> area_vectors_;  ///< Of the nodes of `lids_`.
   Sources rims_;
 };
 

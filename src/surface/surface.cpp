@@ -31,6 +31,15 @@ BoundsTree tree_of_faces(const TriangleMesh& mesh) {
   return {boxes, 4};
 }
 
+std::uint64_t hash_of_faces(const TriangleMesh& mesh, Index count) {
+  std::uint64_t sum = 0;
+  for (int face = 0; face < count; ++face) {
+    const Point centroid = mesh.triangle(face).centroid();
+    sum += hash_element(hash_element(hash_element(0, centroid.x), centroid.y), centroid.z);
+  }
+  return sum;
+}
+
 /// Its origin is the same for all points of a row, and so are the bits of its crossings.
 Line row_through(Point point) { return {{0, point.y, point.z}, {1, 0, 0}}; }
 
@@ -40,37 +49,45 @@ Surface::Surface(TriangleMesh mesh, const Bounds& domain, Point periods) {
   drop_second_sides(mesh);
   triangle_count_ = mesh.face_count();
   const Bounds interior = interior_of(domain, periods, mesh.vertices);
-  all_ = find_parts(std::move(mesh), interior);
-  tree_ = tree_of_faces(all_.mesh);
-  hollow_out(all_, tree_);
-  parts_end_ = tree_.fold([&](int face) { return all_.part(face).bounds.max.x; },
-                          [](double a, double b) { return std::max(a, b); });
-  holes_ = Holes(all_);
+  Parts all = find_parts(std::move(mesh), interior);
+  tree_ = tree_of_faces(all.mesh);
+  hollow_out(all, tree_);
+  parts_end_ = Frozen(tree_.fold([&](int face) { return all.part(face).bounds.max.x; },
+                                 [](double a, double b) { return std::max(a, b); }));
+  holes_ = Holes(all);
+  open_edges_ = all.open_edges;
+  hash_ = hash_of_faces(all.mesh, triangle_count_);
+  vertices_ = Frozen(std::move(all.mesh.vertices));
+  faces_ = Frozen(std::move(all.mesh.faces));
+  roles_ = Frozen(all.roles);
+  part_of_ = Frozen(std::move(all.part_of));
+  parts_ = Frozen(std::move(all.parts));
   for (int axis = 0; axis < 3; ++axis) {
-    if (periods[axis] > 0) mark_seams(axis, periods[axis]);
+    if (periods[axis] > 0) mark_seams(axis, periods[axis], all.roles);
   }
+  roles_ = Frozen(std::move(all.roles));
 }
 
 /// The flat ends of the mesh, as far as its image in the next period goes on from them.
-void Surface::mark_seams(int axis, double period) {
+void Surface::mark_seams(int axis, double period, std::vector<Role>& roles) const {
   const double tolerance = end_tolerance(bounds());
   for (const double outwards : {-1, 1}) {
     Bounds end = bounds();
     end.min[axis] = end.max[axis] = outwards < 0 ? end.min[axis] : end.max[axis];
     end = end.grown(tolerance);
     tree_.search(0, end, [&](int face) {
-      const Triangle triangle = all_.mesh.triangle(face);
-      if (all_.roles[face] != Role::closed || !end.contains(triangle.bounds())) return;
-      Point beyond = triangle.centroid();
+      const Triangle facet = triangle(face);
+      if (roles[face] != Role::closed || !end.contains(facet.bounds())) return;
+      Point beyond = facet.centroid();
       beyond[axis] += outwards * (4 * tolerance - period);
-      if (winding(beyond) > 0) all_.roles[face] = Role::seam;
+      if (winding(beyond) > 0) roles[face] = Role::seam;
     });
   }
 }
 
 double Surface::volume() const {
   double sum = 0;
-  for (const Part& part : all_.parts) sum += part.volume;
+  for (const Part& one : parts_.values()) sum += one.volume;
   return sum;
 }
 
@@ -78,21 +95,12 @@ Point Surface::centroid() const {
   const bool is_bulky = volume() > 1e-6 * std::pow(bounds().longest_side(), 3);
   Point moment;
   double total = 0;
-  for (const Part& part : all_.parts) {
-    const double weight = is_bulky ? part.volume : part.area;
-    moment = moment + weight * part.centroid;
+  for (const Part& one : parts_.values()) {
+    const double weight = is_bulky ? one.volume : one.area;
+    moment = moment + weight * one.centroid;
     total += weight;
   }
   return total > 0 ? (1 / total) * moment : bounds().centre();
-}
-
-std::uint64_t Surface::hash() const {
-  std::uint64_t sum = 0;
-  for (int face = 0; face < triangle_count_; ++face) {
-    const Point centroid = all_.mesh.triangle(face).centroid();
-    sum += hash_element(hash_element(hash_element(0, centroid.x), centroid.y), centroid.z);
-  }
-  return sum;
 }
 
 template <class Enter, class Visit>
@@ -109,8 +117,8 @@ int Surface::winding(Point point) const {
   // The row leaves a part that lies wholly before the point as often as it enters it.
   const auto may_hold_point = [&](int node) { return parts_end_[node] >= point.x; };
   search({{-endless, point.y, point.z}, point}, {}, may_hold_point, [&](int face) {
-    if (all_.roles[face] == Role::sheet || all_.part(face).bounds.max.x < point.x) return;
-    const std::optional<Piercing> hit = row.pierce(all_.mesh.triangle(face));
+    if (roles_[face] == Role::sheet || part(face).bounds.max.x < point.x) return;
+    const std::optional<Piercing> hit = row.pierce(triangle(face));
     if (hit && hit->at < point.x) sum += hit->sign;
   });
   return sum - holes_.winding(point);
@@ -131,7 +139,7 @@ double Surface::distance(Point point, double exact_within) const {
     return false;
   };
   tree_.search_outwards(point, is_worth_a_look, [&](int face) {
-    if (all_.roles[face] != Role::seam) nearest = std::min(nearest, all_.mesh.triangle(face).distance(point));
+    if (roles_[face] != Role::seam) nearest = std::min(nearest, triangle(face).distance(point));
   });
   return std::min(nearest, nearest_skipped);
 }
@@ -143,10 +151,10 @@ std::vector<Crossing> Surface::crossings(Point from, Point to, const Patch& patc
   if (backwards) std::swap(from, to);
   const Line line(from, to - from);
   search(bounds_between(from, to).grown(1e-12 * bounds().longest_side()), patch, everywhere, [&](int face) {
-    const Triangle triangle = all_.mesh.triangle(face);
-    const std::optional<Piercing> hit = line.pierce(triangle);
-    if (hit && hit->at >= 0 && hit->at <= 1 && all_.roles[face] != Role::lid)
-      found.push_back({*hit, all_.roles[face], triangle.area()});
+    const Triangle facet = triangle(face);
+    const std::optional<Piercing> hit = line.pierce(facet);
+    if (hit && hit->at >= 0 && hit->at <= 1 && roles_[face] != Role::lid)
+      found.push_back({*hit, roles_[face], facet.area()});
   });
   std::sort(found.begin(), found.end(), [](const Crossing& a, const Crossing& b) {
     return std::tie(a.at, a.sign, a.role) < std::tie(b.at, b.sign, b.role);
@@ -161,8 +169,8 @@ std::vector<Piercing> Surface::steps_along_x(Point from, double end, const Patch
   const Line row = row_through(from);
   std::vector<Piercing> steps;
   search({from, {end, from.y, from.z}}, patch, everywhere, [&](int face) {
-    if (all_.roles[face] == Role::sheet || all_.roles[face] == Role::lid) return;
-    const std::optional<Piercing> hit = row.pierce(all_.mesh.triangle(face));
+    if (roles_[face] == Role::sheet || roles_[face] == Role::lid) return;
+    const std::optional<Piercing> hit = row.pierce(triangle(face));
     if (hit && hit->at >= from.x && hit->at < end) steps.push_back(*hit);
   });
   std::sort(steps.begin(), steps.end(), [](const Piercing& a, const Piercing& b) { return a.at < b.at; });
@@ -177,10 +185,10 @@ std::vector<Bounds> Surface::cover(const Bounds& region, double slack, const Pat
     return box.longest_side() >= slack;
   };
   search(region, patch, take_or_enter, [&](int face) {
-    const Triangle triangle = all_.mesh.triangle(face);
-    Bounds box = triangle.bounds();
-    if (all_.roles[face] == Role::lid || !box.overlaps(region)) return;
-    if (box.longest_side() >= slack) box = triangle.bounds_within(region);
+    const Triangle facet = triangle(face);
+    Bounds box = facet.bounds();
+    if (roles_[face] == Role::lid || !box.overlaps(region)) return;
+    if (box.longest_side() >= slack) box = facet.bounds_within(region);
     if (box.min.x <= box.max.x) boxes.push_back(box);
   });
   return boxes;

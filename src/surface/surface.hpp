@@ -24,14 +24,20 @@ class Surface {
   /// The mesh must have a face. `periods` are 0 along the axes on which the domain does not repeat.
   explicit Surface(TriangleMesh mesh, const Bounds& domain = Bounds{{}, {}}.grown(endless), Point periods = {});
 
+  /// All of a surface as one block without pointers, so that processes can share it.
+  std::size_t image_bytes() const;
+  void write_image(std::byte* image) const;
+  /// It copies nothing, and keeps the image alive. That must be aligned as a double is.
+  explicit Surface(const std::shared_ptr<const std::byte>& image);
+
   Index triangle_count() const { return triangle_count_; }
-  Index open_edges() const { return all_.open_edges; }
-  const std::vector<Point>& vertices() const { return all_.mesh.vertices; }
+  Index open_edges() const { return open_edges_; }
+  std::span<const Point> vertices() const { return vertices_.values(); }
   const Bounds& bounds() const { return tree_.box(0); }
   /// Where parts overlap, each counts.
   double volume() const;
   Point centroid() const;
-  std::uint64_t hash() const;
+  std::uint64_t hash() const { return hash_; }
 
   /// The generalised winding number, rounded. A point is inside if it is positive.
   int winding(Point point) const;
@@ -52,12 +58,26 @@ class Surface {
  private:
   template <class Enter, class Visit>
   void search(const Bounds& region, const Patch& patch, const Enter& enter, const Visit& visit) const;
-  void mark_seams(int axis, double period);
+  void mark_seams(int axis, double period, std::vector<Role>& roles) const;
+  static void for_each_member(auto& surface, const auto& visit);
+
+  Triangle triangle(int face) const {
+    return {vertices_[faces_[face][0]], vertices_[faces_[face][1]], vertices_[faces_[face][2]]};
+  }
+  const Part& part(int face) const { return parts_[part_of_[face]]; }
 
   Index triangle_count_ = 0;
-  Parts all_;
+  Index open_edges_ = 0;
+  std::uint64_t hash_ = 0;
+  // Those of Parts.
+  Frozen<Point> vertices_;
+  Frozen<std::array<int, 3>> faces_;
+  Frozen<Role> roles_;
+  Frozen<int> part_of_;
+  Frozen<Part> parts_;
+
   BoundsTree tree_;
-  std::vector<double> parts_end_;  ///< For each node, the largest x of any part that has a face in it.
+  Frozen<double> parts_end_;  ///< For each node, the largest x of any part that has a face in it.
   Holes holes_;
 };
 

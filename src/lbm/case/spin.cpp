@@ -13,7 +13,7 @@ double largest_radius(const surface::Surface& mesh, Point pivot, Point axis) {
 
 /// How far the mesh's vertices leave its surface as they turn, as a share of its radius. Some thousands are tried.
 double wobble(const surface::Surface& mesh, Point pivot, Point axis) {
-  const std::vector<Point>& vertices = mesh.vertices();
+  const std::span<const Point> vertices = mesh.vertices();
   double furthest = 0;
   for (std::size_t n = 0; n < vertices.size(); n += 1 + vertices.size() / 4000) {
     const Point tangent = cross(axis, vertices[n] - pivot);
