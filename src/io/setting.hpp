@@ -60,6 +60,10 @@ class Setting {
   std::filesystem::path path() const;
   /// Of that file, which is to hold a `kind` of thing and may be gzipped. Refuses one that is unreadable or too large.
   std::string file_contents(std::string_view kind, std::uintmax_t most_bytes) const;
+  /// Of what file_contents() gave.
+  std::uint64_t file_hash() const { return contents_->files_read.at(text()); }
+  /// Counts the file as read, where an earlier reading serves in its place.
+  void note_file(std::uint64_t hash) const { contents_->files_read[text()] = hash; }
   /// The components beyond `dimensions` are 0.
   Point point(int dimensions) const;
   Formula formula(const std::vector<std::string>& variables) const;

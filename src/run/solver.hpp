@@ -134,6 +134,12 @@ struct MemoryNeed {
   double device = 0;
 };
 
+/// In bytes, for the meshes of a case, of which a node holds one copy.
+struct MeshMemory {
+  double kept = 0;
+  double peak = 0;  ///< While they are read and prepared, before anything else is allocated.
+};
+
 /// What one rank does in a step, measurements left out.
 struct RankLoad {
   double updates = 0;
@@ -160,6 +166,7 @@ struct SolverPlan {
   std::string snapshots;
   std::function<Json()> plots;  ///< What the report shows, if anything.
   std::function<MemoryNeed(int rank, bool on_gpu)> memory_needed;
+  MeshMemory mesh_memory;
   Setting resolution;  ///< The key to blame if that is too much.
   /// Like memory_needed, it is asked of every planned rank, and so must not take longer the more there are.
   std::function<RankLoad(int rank)> load;
@@ -183,6 +190,9 @@ struct SolverKind {
   /// What omitted keys meant in a run that Tacit stored before it recorded choices. `record` is its summary, or the
   /// notes of its checkpoint. It may be absent.
   std::vector<Choice> (*former_defaults)(const Json& record, const CaseFile& file) = nullptr;
+  /// Reads large inputs once for a node, whose ranks call it together. While the result lives, `plan` finds them.
+  /// It may be absent.
+  std::shared_ptr<const void> (*share_inputs)(const CaseFile& file, const Communicator& node) = nullptr;
 };
 
 }  // namespace tacit
