@@ -21,7 +21,7 @@ tacit_test(engine_tests tacit_graph core/core_test.cpp graph/engine_test.cpp gra
 # The first of these includes core/simd.hpp, which must precede the physics when they are linted as one unit.
 tacit_test(unit_tests tacit_gpu_back_end numerics/lane_fft_test.cpp
   cli/case_keys_test.cpp flux_tube/collisions_test.cpp forest/forest_test.cpp io/case_file_test.cpp
-  global_gk/physics_test.cpp lbm/collision_test.cpp lbm/geometry_test.cpp run/time_series_test.cpp)
+  global_gk/physics_test.cpp lbm/collision_test.cpp lbm/geometry_test.cpp run/memory_test.cpp run/time_series_test.cpp)
 tacit_test(geometry_tests tacit_gpu_back_end
   fuzz/readers.cpp io/readers_test.cpp lbm/balance_test.cpp lbm/scenes_test.cpp surface/surface_test.cpp)
 tacit_test(run_tests tacit_gpu_back_end run/control_groups_test.cpp run/resume_test.cpp)

@@ -10,6 +10,7 @@
 #include "lbm/case/case_checks.hpp"
 #include "lbm/case/facts.hpp"
 #include "lbm/case/grid_sequences.hpp"
+#include "lbm/case/mesh_store.hpp"
 #include "lbm/flow_solver.hpp"
 #include "lbm/mesh/partition.hpp"
 #include "lbm/results/plots.hpp"
@@ -87,6 +88,7 @@ SolverPlan plan(const CaseFile& file, const RunSettings& settings, int ranks) {
       .snapshots = "flow",
       .plots = [=] { return list_plots(*flow); },
       .memory_needed = [=](int rank, bool on_gpu) { return memory_needed(*flow, *forest, rank, on_gpu); },
+      .mesh_memory = mesh_memory(*flow),
       .resolution = resolution_of(*flow, file),
       .load = [=](int rank) { return rank_load(*flow, *forest, rank); },
       .check_further = [=](std::vector<std::string>& warnings) { check_flow(*flow, forest->tree(), file, warnings); },
@@ -112,9 +114,11 @@ SolverKind solver_kind() {
           .keys = case_keys(),
           .plan = plan,
           .state_keys = read_state_keys,
-          .former_defaults = [](const Json& /*record*/, const CaseFile& /*file*/) {
-            return std::vector<Choice>{{"lattice.velocity", "0.05"}, {"lattice.collision", R"("trt")"}};
-          }};
+          .former_defaults =
+              [](const Json& /*record*/, const CaseFile& /*file*/) {
+                return std::vector<Choice>{{"lattice.velocity", "0.05"}, {"lattice.collision", R"("trt")"}};
+              },
+          .share_inputs = share_meshes};
 }
 
 }  // namespace tacit::lbm

@@ -9,7 +9,7 @@
 #include "comm/halo_exchange.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "run/memory.hpp"
+#include "run/memory_check.hpp"
 #include "run/rank_facts.hpp"
 #include "run/stored_choices.hpp"
 #include "run/stored_run.hpp"
@@ -50,32 +50,6 @@ void identify(const CaseFile& file, const Communicator& world, CasePlan& plan) {
     plan.identity.files[copy] = hash;
   }
   plan.identity.text = rename_files(file.text(), copies);
-}
-
-/// Ranks that are only planned may run elsewhere, so for them a lack of memory is a warning.
-void check_memory(SolverPlan& plan, const Hardware& hardware, int planned_ranks) {
-  const bool runs_here = planned_ranks == hardware.ranks.size();
-  const MemoryNeed mine = plan.memory_needed(runs_here ? hardware.ranks.rank() : 0, hardware.gpu != nullptr);
-  const double my_gpu = hardware.gpu ? hardware.gpu->info().identity : 0;
-  const auto sharers = hardware.node.gather_all(std::vector{mine.host, mine.device, my_gpu});
-  MemoryNeed shared;
-  for (const std::vector<double>& theirs : sharers) {
-    shared.host += theirs[0];
-    if (theirs[2] == my_gpu) shared.device += theirs[1];
-  }
-  const auto require = [&](double needed, double available, const char* where, const char* more) {
-    if (needed <= available) return;
-    const std::string problem = fmt::format(
-        "needs {} of memory ({:.0f} bytes) on a {} that has {} free ({:.0f} bytes); use a coarser grid, a lower "
-        "execution.precision, or {}",
-        format_bytes(needed), needed, where, format_bytes(available), available, more);
-    if (runs_here) plan.resolution.refuse(problem);
-    plan.warnings.push_back(plan.resolution.remark(problem));
-  };
-  hardware.ranks.agree_on_input([&] {
-    if (hardware.gpu) require(shared.device, hardware.gpu->free_bytes(), "GPU", "more GPUs");
-    require(shared.host, available_memory_bytes(), "machine", "more machines");
-  });
 }
 
 /// The solver took them for given, so it has not listed them.

@@ -38,6 +38,14 @@ RankTally tally_ranks(const SolverPlan& plan, const Hardware& hardware, int plan
   return tally;
 }
 
+/// As on one node, whose first rank reads the meshes.
+void add_meshes(const MeshMemory& meshes, int ranks, RankTally& tally) {
+  double& total = tally.total[RankTally::host_bytes];
+  double& most = tally.most[RankTally::host_bytes];
+  total = std::max(total + meshes.kept, ranks * program_bytes + meshes.peak);
+  most = std::max(most + meshes.kept, program_bytes + meshes.peak);
+}
+
 std::string describe_balance(const RankTally& tally, int ranks) {
   const double most = tally.most[RankTally::updates];
   const double idle = tally.total[RankTally::idle];
@@ -49,7 +57,8 @@ std::string describe_balance(const RankTally& tally, int ranks) {
 }  // namespace
 
 void describe_ranks(SolverPlan& plan, const Hardware& hardware, int planned_ranks) {
-  const RankTally tally = tally_ranks(plan, hardware, planned_ranks);
+  RankTally tally = tally_ranks(plan, hardware, planned_ranks);
+  add_meshes(plan.mesh_memory, planned_ranks, tally);
   const auto bytes = [&](RankTally::Figure figure, bool by_rank) {
     return format_bytes(tally.total[figure]) +
            (by_rank ? fmt::format(", at most {} on a rank", format_bytes(tally.most[figure])) : "");
@@ -63,6 +72,11 @@ void describe_ranks(SolverPlan& plan, const Hardware& hardware, int planned_rank
   }
   if (hardware.gpu)
     plan.facts.emplace_back("device", hardware.gpu->info().name + ": " + bytes(RankTally::device_bytes, several));
+  if (plan.mesh_memory.peak > program_bytes / 4) {
+    plan.facts.emplace_back(
+        "meshes", fmt::format("{} on each node, and {} while they are read", format_bytes(plan.mesh_memory.kept),
+                              format_bytes(plan.mesh_memory.peak)));
+  }
   plan.facts.emplace_back("memory", bytes(RankTally::host_bytes, several && !hardware.gpu));
 }
 

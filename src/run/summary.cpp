@@ -102,12 +102,13 @@ Json summarise(const RunRecord& record, const CasePlan& plan, const Timetable& t
   const RunRecord::Seconds seconds = slowest(record.seconds, world);
   const double loop_seconds = seconds.at("loop");
   const double updates = solver.updates(record.steps);
-  summary["performance"] = {{"ranks", world.size()},
-                            {"threads", hardware.pool.size()},
-                            {"device", hardware.gpu ? "gpu" : "cpu"},
-                            {"peak_memory_bytes", static_cast<Index>(world.sum(peak_memory_bytes()))},
-                            {"points", solver.points()},
-                            {"updates_per_second", loop_seconds > 0 ? updates / loop_seconds : 0.0}};
+  summary["performance"] = {
+      {"ranks", world.size()},
+      {"threads", hardware.pool.size()},
+      {"device", hardware.gpu ? "gpu" : "cpu"},
+      {"peak_memory_bytes", static_cast<Index>(world.sum(peak_memory_bytes(hardware.node.is_root())))},
+      {"points", solver.points()},
+      {"updates_per_second", loop_seconds > 0 ? updates / loop_seconds : 0.0}};
   if (record.pipeline_depth) summary["performance"]["pipeline_depth"] = *record.pipeline_depth;
   if (hardware.gpu) summary["performance"]["device_name"] = hardware.gpu->info().name;
   for (const auto& [name, spent] : seconds) summary["performance"][name + "_seconds"] = spent;

@@ -41,38 +41,6 @@ Index count_cells(const Setting& cell_size, double size, double length, int axis
   return std::llround(cells);
 }
 
-void read_domain(const Setting& domain, FlowCase& flow) {
-  const auto dimensions = static_cast<int>(domain["min"].items().size());
-  if (dimensions != 2 && dimensions != 3) {
-    domain["min"].refuse(fmt::format("{}; give the box's lower corner as [x, y] or [x, y, z]",
-                                     domain["min"] ? "is not a point" : "is missing"));
-  }
-  Units& units = flow.units;
-  units = {dimensions, domain["min"].point(dimensions), domain["max"].point(dimensions),
-           domain["cell_size"].positive()};
-  for (int axis = 0; axis < dimensions; ++axis) {
-    const double length = units.max[axis] - units.min[axis];
-    if (length <= 0) domain["max"].refuse(fmt::format("is not above domain.min along {}; raise it", axis_names[axis]));
-    flow.grid.size[axis] = count_cells(domain["cell_size"], units.length, length, axis);
-  }
-  const Point cells = to_point(flow.grid.size);
-  if (cells.x * cells.y * cells.z > 1e14) {
-    domain["cell_size"].refuse(
-        fmt::format("gives {:.3g} cells, more than any memory holds; raise it", cells.x * cells.y * cells.z));
-  }
-  for (const Setting& axis : domain["periodic"].items()) {
-    flow.grid.periodic[static_cast<int>(axis.choose({axis_names.begin(), axis_names.begin() + dimensions}))] = true;
-  }
-
-  if (const Setting block = domain["block_cells"]) {
-    flow.block_cells = Index3{1, 1, 1};
-    for (int axis = 0; axis < dimensions; ++axis) {
-      (*flow.block_cells)[axis] =
-          (block.is_list() ? block.items(dimensions)[axis] : block).integer(1, most_cells_per_axis);
-    }
-  }
-}
-
 void read_reference(const Setting& reference, FlowCase& flow) {
   const int dimensions = flow.dimensions();
   flow.reference_velocity = reference["velocity"].positive();
@@ -280,6 +248,38 @@ std::vector<std::string> case_keys() {
   for (const std::string& face : face_names)
     tables.push_back({"boundary." + face, {"type", "velocity", "pressure", "sponge"}});
   return dotted(tables);
+}
+
+void read_domain(const Setting& domain, FlowCase& flow) {
+  const auto dimensions = static_cast<int>(domain["min"].items().size());
+  if (dimensions != 2 && dimensions != 3) {
+    domain["min"].refuse(fmt::format("{}; give the box's lower corner as [x, y] or [x, y, z]",
+                                     domain["min"] ? "is not a point" : "is missing"));
+  }
+  Units& units = flow.units;
+  units = {dimensions, domain["min"].point(dimensions), domain["max"].point(dimensions),
+           domain["cell_size"].positive()};
+  for (int axis = 0; axis < dimensions; ++axis) {
+    const double length = units.max[axis] - units.min[axis];
+    if (length <= 0) domain["max"].refuse(fmt::format("is not above domain.min along {}; raise it", axis_names[axis]));
+    flow.grid.size[axis] = count_cells(domain["cell_size"], units.length, length, axis);
+  }
+  const Point cells = to_point(flow.grid.size);
+  if (cells.x * cells.y * cells.z > 1e14) {
+    domain["cell_size"].refuse(
+        fmt::format("gives {:.3g} cells, more than any memory holds; raise it", cells.x * cells.y * cells.z));
+  }
+  for (const Setting& axis : domain["periodic"].items()) {
+    flow.grid.periodic[static_cast<int>(axis.choose({axis_names.begin(), axis_names.begin() + dimensions}))] = true;
+  }
+
+  if (const Setting block = domain["block_cells"]) {
+    flow.block_cells = Index3{1, 1, 1};
+    for (int axis = 0; axis < dimensions; ++axis) {
+      (*flow.block_cells)[axis] =
+          (block.is_list() ? block.items(dimensions)[axis] : block).integer(1, most_cells_per_axis);
+    }
+  }
 }
 
 FlowCase read_flow_case(const CaseFile& file, const RunSettings& settings) {

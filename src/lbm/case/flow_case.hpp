@@ -169,6 +169,9 @@ struct FlowCase {
 
 std::vector<std::string> case_keys();
 
+/// The box and its cells, which is the first that read_flow_case() reads.
+void read_domain(const Setting& domain, FlowCase& flow);
+
 /// Throws an InputError.
 FlowCase read_flow_case(const CaseFile& file, const RunSettings& settings);
 

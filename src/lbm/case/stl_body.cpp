@@ -4,8 +4,11 @@
 
 #include <numbers>
 
+#include "core/page_array.hpp"
 #include "core/text.hpp"
 #include "lbm/bodies/images.hpp"
+#include "lbm/case/mesh_store.hpp"
+#include "run/memory.hpp"
 #include "surface/stl_file.hpp"
 
 namespace tacit::lbm {
@@ -60,10 +63,37 @@ void place(std::vector<Point>& vertices, const Setting& body, const Units& units
   }
 }
 
-surface::TriangleMesh read_welded(const Setting& file) {
-  constexpr std::uintmax_t most_bytes = std::uintmax_t{8} << 30U;
-  const std::vector<surface::Triangle> triangles =
-      surface::parse_stl(file.file_contents("mesh", most_bytes), printable(file.path().string(), 400));
+// The measured peaks of memory: for the bytes of a file with its triangles, and for a surface while it gets its tree.
+double bytes_to_parse(double file_bytes) { return 2.5 * file_bytes; }
+double bytes_to_prepare(double triangles, double kept_bytes) { return 80 * triangles + 1.3 * kept_bytes; }
+
+constexpr const char* lighter_mesh = "export it with fewer triangles, or give the run more memory";
+
+/// `held` is the part that is allocated already.
+void require_memory(const Setting& file, double bytes, double held) {
+  if (bytes < program_bytes / 4) return;
+  FreeMemory free = free_memory();
+  free.bytes += held;
+  if (bytes <= free.bytes) return;
+  file.refuse(fmt::format("needs {} of memory while it is read, on a machine that {}; {}", format_bytes(bytes),
+                          free.description(), lighter_mesh));
+}
+
+std::vector<surface::Triangle> read_triangles(const Setting& file, MeshOrigin& origin) {
+  std::error_code unread;
+  const std::uintmax_t stored = std::filesystem::file_size(file.path(), unread);
+  if (stored <= most_mesh_bytes) require_memory(file, bytes_to_parse(static_cast<double>(stored)), 0);
+  const std::string contents = file.file_contents("mesh", most_mesh_bytes);
+  origin = {file.file_hash(), bytes_to_parse(static_cast<double>(contents.size()))};
+  require_memory(file, origin.peak_bytes, static_cast<double>(contents.size()));  // it may have been packed
+  return surface::parse_stl(contents, printable(file.path().string(), 400));
+}
+
+surface::TriangleMesh read_welded(const Setting& file, MeshOrigin& origin) {
+  constexpr double kept_per_triangle = 80;  // of a closed surface
+  const std::vector<surface::Triangle> triangles = read_triangles(file, origin);
+  const auto count = static_cast<double>(triangles.size());
+  require_memory(file, bytes_to_prepare(count, kept_per_triangle * count), count * sizeof(surface::Triangle));
   surface::TriangleMesh mesh = surface::weld(triangles);
   if (mesh.faces.empty())
     file.refuse("has no triangle with three distinct corners; export the mesh again, without stray points far away");
@@ -77,17 +107,34 @@ MeshPlacement::MeshPlacement(const Setting& body)
       degrees(body["rotate"] ? body["rotate"].point(3) : Point{}),
       translation(body["translate"] ? body["translate"].point(3) : Point{}) {}
 
+Point periods_of(const Grid& grid) {
+  Point periods;
+  for (int axis = 0; axis < 3; ++axis) periods[axis] = grid.periodic[axis] ? to_point(grid.size)[axis] : 0;
+  return periods;
+}
+
+PreparedMesh prepare_mesh(const Setting& body, const FlowCase& flow) {
+  try {
+    MeshOrigin origin{};
+    surface::TriangleMesh mesh = read_welded(body["file"], origin);
+    place(mesh.vertices, body, flow.units);
+    const double triangles = mesh.face_count();
+    surface::Surface prepared(std::move(mesh), {{}, to_point(flow.grid.size)}, periods_of(flow.grid));
+    release_free_memory();
+    origin.peak_bytes =
+        std::max(origin.peak_bytes, bytes_to_prepare(triangles, static_cast<double>(prepared.image_bytes())));
+    return {std::move(prepared), origin};
+  } catch (const std::bad_alloc&) {
+    body["file"].refuse(fmt::format("needs more memory while it is read than the rank may have; {}", lighter_mesh));
+  }
+}
+
 Faceted read_stl_shape(const Setting& body, const FlowCase& flow) {
   if (flow.dimensions() == 2) {
     body["shape"].refuse(
         R"(needs a box of three dimensions; for a section, make the box one cell deep, with "z" in domain.periodic)");
   }
-  surface::TriangleMesh mesh = read_welded(body["file"]);
-  place(mesh.vertices, body, flow.units);
-  const Point size = to_point(flow.grid.size);
-  Point periods;
-  for (int axis = 0; axis < 3; ++axis) periods[axis] = flow.grid.periodic[axis] ? size[axis] : 0;
-  Faceted shape(std::make_shared<surface::Surface>(std::move(mesh), surface::Bounds{{}, size}, periods));
+  Faceted shape(stored_surface(body, flow));
   constexpr double most_images = 1000;
   if (count_images(shape, flow.grid) > most_images)
     body.refuse("wraps round the periodic box too many times; " + advice_on_placement(shape, body, flow));

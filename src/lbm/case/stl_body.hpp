@@ -16,6 +16,24 @@ struct MeshPlacement {
   explicit MeshPlacement(const Setting& body);
 };
 
+inline constexpr std::uintmax_t most_mesh_bytes = std::uintmax_t{8} << 30U;
+
+struct MeshOrigin {
+  std::uint64_t file_hash;
+  double peak_bytes;  ///< Of memory, while it was read and prepared; an estimate.
+};
+
+struct PreparedMesh {
+  surface::Surface surface;
+  MeshOrigin origin;
+};
+
+/// 0 along the axes that do not repeat.
+Point periods_of(const Grid& grid);
+
+/// Reads the file, and places it in the flow's domain. Throws an InputError, also if the memory is too small for that.
+PreparedMesh prepare_mesh(const Setting& body, const FlowCase& flow);
+
 /// In cells. Throws an InputError.
 Faceted read_stl_shape(const Setting& body, const FlowCase& flow);
 
