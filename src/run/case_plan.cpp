@@ -52,6 +52,15 @@ void identify(const CaseFile& file, const Communicator& world, CasePlan& plan) {
   plan.identity.text = rename_files(file.text(), copies);
 }
 
+void warn_of_empty_window(SolverPlan& plan) {
+  const Timetable& timetable = plan.timetable;
+  if (!timetable.average_setting || timetable.first_averaged_step < timetable.last_step) return;
+  plan.warnings.push_back(timetable.average_setting.remark(
+      fmt::format("is not before the end, t = {:.6g}, so there are no means until the run is taken further; lower it, "
+                  "or raise time.end or time.steps",
+                  timetable.time_at(timetable.last_step))));
+}
+
 /// The solver took them for given, so it has not listed them.
 void carry_on(const std::vector<Choice>& kept, SolverPlan& plan) {
   if (kept.empty()) return;
@@ -86,6 +95,7 @@ CasePlan plan_case(const CaseSource& source, const std::vector<SolverKind>& solv
     file["execution"]["gpu_aware_mpi"].refuse(
         "needs an MPI that takes pointers to GPU memory, and this one does not say so; remove the key");
   }
+  warn_of_empty_window(plan.solver);
   check_memory(plan.solver, hardware, planned_ranks);
   describe_ranks(plan.solver, hardware, planned_ranks);
   if (before_further_checks) before_further_checks(plan);

@@ -58,7 +58,8 @@ Json describe_study(const GridSequence& grids, const std::vector<SeriesRun>& run
   }
   study["results"] = Json::object();
   for (const auto& [name, value] : runs.back().results) {
-    if (name != "steps" && name != "time") study["results"][name] = error_bar(name, grids, runs);
+    const bool is_time = name == "time" || name.ends_with("window.from") || name.ends_with("window.to");
+    if (name != "steps" && !is_time) study["results"][name] = error_bar(name, grids, runs);
   }
   return study;
 }
