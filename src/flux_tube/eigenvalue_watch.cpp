@@ -70,6 +70,12 @@ std::optional<Eigenvalue> EigenvalueWatch::eigenvalue() const {
   return Eigenvalue{{(*mean)[0], (*mean)[1]}, {error(0), error(1)}};
 }
 
+std::optional<TimeWindow> EigenvalueWatch::window(double now) const {
+  const std::optional<TimeWindow> averaged = average_.window();
+  if (converged_ || !averaged) return std::nullopt;
+  return TimeWindow{now - averaged->length(), now};
+}
+
 Json EigenvalueWatch::to_json() const {
   return {{"shape", shape_},
           {"latest", latest_},

@@ -32,6 +32,8 @@ class EigenvalueWatch {
   Number latest() const { return latest_; }
   /// With the error that comes of not waiting longer. None with too few samples.
   std::optional<Eigenvalue> eigenvalue() const;
+  /// Of the mean that stands in for it, if one does. `now` is the time of the last look.
+  std::optional<TimeWindow> window(double now) const;
 
   Json to_json() const;
   static EigenvalueWatch from_json(const Json& json);

@@ -110,7 +110,9 @@ ModeResult GridComparison::result() const {
   if (std::ranges::all_of(trials_,
                           [](const ModeResult& trial) { return trial.stable() == true && !trial.converged; })) {
     const auto growth = [](const ModeResult& trial) { return trial.eigenvalue->value.real(); };
-    result.eigenvalue = std::ranges::max(trials_, {}, growth).eigenvalue;
+    const ModeResult& least_damped = *std::ranges::max_element(trials_, {}, growth);
+    result.eigenvalue = least_damped.eigenvalue;
+    if (!result.residual) result.window = least_damped.window;
     return result;
   }
   auto& [value, error] = *result.eigenvalue;

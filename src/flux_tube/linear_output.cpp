@@ -66,6 +66,7 @@ Json linear_results(const TubeCase& tube, ModeResults modes) {
                               {"stable", mode.stable() ? Json(*mode.stable()) : Json()},
                               {"time", mode.time}});
     if (tube.linear.ky[j] == 0) one["residual"] = or_null(mode.residual);
+    if (mode.window) one["window"] = window_to_json(mode.window);
     one["grid"] = grid_to_json(mode.grid);
   }
   return {{"modes", all}, {"pressure_gradient", tube.geometry.pressure_gradient}};

@@ -93,6 +93,7 @@ void LinearStudy::resume(Index step, const Json& notes, bool same_physics) {
     mode = {{}, stored.at("steps"), stored.at("zonal_scale"), RunningMeans::from_json(stored.at("zonal_potential"))};
     mode.decay = stored.value("decay", 1.0);
     mode.zonal_potential.start_at(average_from());
+    if (!same_physics) mode.zonal_potential = {};
     if (is_from_first_release(notes)) {
       mode.steps = pacing_.paces[j].steps_after(std::clamp<Index>(last_look_, 0, step));
     } else if (same_physics) {
@@ -100,6 +101,8 @@ void LinearStudy::resume(Index step, const Json& notes, bool same_physics) {
     }
     if (notes.at("average_from") != average_from()) mode.watch.restart_average();
   }
+  if (!same_physics && last_look_ >= pacing_.timetable.first_averaged_step)
+    warn(fresh_means_warning(pacing_.timetable.time_at(step)));
   steady_growth_times_ = notes.value("steady_growth_times", steady_growth_times_);
   stop_converged_modes();
   g_->solve_fields();
@@ -223,8 +226,10 @@ Study::Row LinearStudy::history_row(Index step) {
 ModeResult LinearStudy::result_of(Index j, Index step) const {
   const Mode& mode = modes_[j];
   const Index steps = mode.steps + steps_since_look(j, step);
-  ModeResult result{tube_.resolution, mode.watch.eigenvalue(), has_converged(j),
-                    pacing_.step * pacing_.paces[j].stretch() * static_cast<double>(steps)};
+  const double own_step = pacing_.step * pacing_.paces[j].stretch();
+  ModeResult result{tube_.resolution, mode.watch.eigenvalue(), has_converged(j), own_step * static_cast<double>(steps)};
+  result.window =
+      space_.ky(j) == 0 ? mode.zonal_potential.window() : mode.watch.window(own_step * static_cast<double>(mode.steps));
   if (const std::optional<RunningMeans::Values> mean = mode.zonal_potential.mean()) result.residual = mean->front();
   const WholePotentials potentials = all_potentials();
   const Number peak = peak_of(potentials, j);

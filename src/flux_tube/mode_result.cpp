@@ -31,7 +31,8 @@ Json ModeResult::to_json() const {
           {"residual", or_null(residual)},
           {"structure", structure},
           {"amplitude_at_ends", amplitude_at_ends},
-          {"grid_scale", grid_scale}};
+          {"grid_scale", grid_scale},
+          {"window", window_to_json(window)}};
 }
 
 ModeResult ModeResult::from_json(const Json& json) {
@@ -46,6 +47,7 @@ ModeResult ModeResult::from_json(const Json& json) {
   if (!json.at("residual").is_null()) result.residual = json.at("residual");
   json.at("structure").get_to(result.structure);
   json.at("grid_scale").get_to(result.grid_scale);
+  result.window = window_from_json(json.value("window", Json()));
   return result;
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "flux_tube/grid_choice.hpp"
-#include "run/json.hpp"
+#include "run/window.hpp"
 
 namespace tacit::flux_tube {
 
@@ -32,10 +32,11 @@ struct ModeResult {
   std::optional<Eigenvalue> eigenvalue;  ///< None with too few samples.
   bool converged = false;
   double time = 0;
-  std::optional<double> residual;          ///< Of a zonal flow.
-  WholePotentials structure;               ///< Along z, relative to φ at its peak.
-  double amplitude_at_ends = 0;            ///< The largest |φ| in the last quarter of a turn at either end.
-  std::array<double, 3> grid_scale{};      ///< Along z, v and mu, once it has converged.
+  std::optional<double> residual;      ///< Of a zonal flow.
+  WholePotentials structure;           ///< Along z, relative to φ at its peak.
+  double amplitude_at_ends = 0;        ///< The largest |φ| in the last quarter of a turn at either end.
+  std::array<double, 3> grid_scale{};  ///< Along z, v and mu, once it has converged.
+  std::optional<TimeWindow> window;    ///< Of the mean that the residual is, or an eigenvalue that has not converged.
   std::optional<Refinement> coarsest_way;  ///< That adds most to the error, if the grid does.
 
   bool compared = true;  ///< False while there are grids left to try, and the error is not known.

@@ -6,6 +6,7 @@
 
 #include "flux_tube/dissipation.hpp"
 #include "flux_tube/stencils.hpp"
+#include "run/row_spacing.hpp"
 
 namespace tacit::flux_tube {
 namespace {
@@ -129,6 +130,10 @@ Pacing plan_steps(const PhaseSpace& space, const CaseFile& file) {
     file["species"].refuse(
         "and the grid leave no stable step above 1e-9; check the masses, collision frequencies and wave numbers");
 
+  const auto space_rows = [&] {
+    constexpr Index steps_per_row = 8;  // a row takes about a third of one
+    space_default_rows(pacing.timetable, steps_per_row, pacing.step, static_cast<double>(space.points()));
+  };
   if (space.tube.searches_grid()) {
     pacing.timetable = timetable_of_search(file, pacing.step);
   } else if (const Setting given = file["time"]["step"]) {
@@ -139,8 +144,10 @@ Pacing plan_steps(const PhaseSpace& space, const CaseFile& file) {
     }
     pacing.step = given.positive();
     pacing.timetable = read_timetable(file, pacing.step);
+    space_rows();
   } else if (space.tube.box) {
     pacing.timetable = read_adaptive_timetable(file, pacing.step);
+    space_rows();
   } else {
     pace_linear_modes(pacing, rates, file);
   }

@@ -38,7 +38,7 @@ class TurbulenceStudy final : public Study {
     if (pacing_.timetable.adaptive) g_->set_clock({.step = first_step()});
   }
 
-  void resume(Index step, const Json& notes, bool /*same_physics*/) override {
+  void resume(Index step, const Json& notes, bool same_physics) override {
     last_sample_ = notes.at("last_sample");
     means_ = RunningMeans::from_json(notes.at("means"));
     halfway_ = notes.at("halfway");
@@ -47,6 +47,10 @@ class TurbulenceStudy final : public Study {
     if (timetable.adaptive)
       g_->set_clock(
           {notes.at("time"), notes.at("previous_time"), std::min(notes.at("step_size").get<double>(), pacing_.step)});
+    if (!same_physics && !means_.empty()) {
+      means_ = {};
+      warn(fresh_means_warning(instant_of(*this, step, pacing_.timetable).time));
+    }
     g_->solve_fields();
     if (timetable.adaptive && step == timetable.restart_step)  // the steps were fixed until now
       g_->set_clock({timetable.restart_time, timetable.restart_time, first_step()});
@@ -152,6 +156,7 @@ class TurbulenceStudy final : public Study {
       all["free_energy_error"] = error;
     }
     all["free_energy_balance"]["bracket_at_end"] = take_census(g_->survey_bracket()).of(stored_rate);
+    all["window"] = window_to_json(means_.window());
     all["pressure_gradient"] = tube_.geometry.pressure_gradient;
     return all;
   }

@@ -9,9 +9,6 @@
 namespace tacit::global {
 namespace {
 
-/// A mode that the step resolves turns by less than π in so many.
-constexpr Index steps_per_sample = 4;
-
 class GlobalSolver final : public Solver {
  public:
   GlobalSolver(GlobalCase plasma, const Partition& partition, Hardware& hardware)
@@ -25,17 +22,23 @@ class GlobalSolver final : public Solver {
   // The spare is written too, so that the first step is not slowed by its page faults.
   void start() override { write_initial_state(simulation_.shop, {simulation_.g, simulation_.spare}); }
 
-  void resume(Index /*step*/, const Json& notes, bool /*same_physics*/) override {
+  void resume(Index step, const Json& notes, bool same_physics) override {
+    resumed_step_ = step;
     diagnostics_.resume(notes.at("start"));
-    for (ModeWatch& watch : modes_) watch.resume(notes.at("modes").at(watch.mode().name()));
+    for (ModeWatch& watch : modes_) {
+      watch.resume(notes.at("modes").at(watch.mode().name()));
+      if (same_physics || !watch.has_samples()) continue;
+      watch.restart_fit();
+      warn(fresh_means_warning(plasma_.timetable.time_at(step)));
+    }
   }
 
   Index points() const override { return plasma_.points(); }
   void record_step(Recorder& step) override { simulation_.record_step(step); }
-  Index next_observation(Index step) const override { return round_up(step + 1, steps_per_sample); }
+  Index next_observation(Index step) const override { return round_up(step + 1, ModeWatch::steps_per_sample); }
 
   bool observe(Index step) override {
-    if (step % steps_per_sample != 0) return false;
+    if (step % ModeWatch::steps_per_sample != 0 || step == resumed_step_) return false;
     look_at_modes(step);
     for (ModeWatch& watch : modes_) watch.sample(step);
     return false;
@@ -92,8 +95,7 @@ class GlobalSolver final : public Solver {
   Json results(Index step) override {
     diagnostics_.measure(step);
     Json results{{"modes", Json::array()}};
-    for (const ModeWatch& watch : modes_)
-      results["modes"].push_back(watch.result(plasma_.timetable.first_averaged_step));
+    for (const ModeWatch& watch : modes_) results["modes"].push_back(watch.result());
     for (const NamedValues& more : {diagnostics_.errors(), diagnostics_.totals()}) {
       for (const auto& [name, value] : more) results[name] = std::isfinite(value) ? Json(value) : Json();
     }
@@ -124,6 +126,7 @@ class GlobalSolver final : public Solver {
   Diagnostics diagnostics_;
   std::vector<ModeWatch> modes_;
   Index looked_at_ = -1;
+  Index resumed_step_ = -1;  ///< Its sample is in the checkpoint.
 };
 
 }  // namespace

@@ -1,26 +1,8 @@
 #include "global/mode_watch.hpp"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 namespace tacit::global {
-namespace {
-
-/// By least squares. Null with fewer than three points.
-Json fitted_slope(std::span<const double> x, std::span<const double> y, double scale) {
-  if (x.size() < 3) return nullptr;
-  const double mean = std::accumulate(x.begin(), x.end(), 0.0) / static_cast<double>(x.size());
-  double spread = 0;
-  double rise = 0;
-  for (std::size_t n = 0; n < x.size(); ++n) {
-    spread += (x[n] - mean) * (x[n] - mean);
-    rise += (x[n] - mean) * (y[n] - y[0]);
-  }
-  return scale * rise / spread;
-}
-
-}  // namespace
 
 void ModeWatch::look(std::span<const double> potential, Range planes, const Communicator& group) {
   const Index points = plasma_.nr() * plasma_.ntheta;
@@ -68,39 +50,43 @@ double ModeWatch::amplitude() const { return std::sqrt(overlap(shape_, shape_).r
 
 void ModeWatch::sample(Index step) {
   const double size = amplitude();
-  if (!(size > 0) || (!steps_.empty() && steps_.back() >= static_cast<double>(step))) return;
-  phases_.push_back(steps_.empty() ? 0 : phases_.back() + std::arg(overlap(sampled_shape_, shape_)));
-  steps_.push_back(static_cast<double>(step));
-  log_amplitudes_.push_back(std::log(size));
+  if (!(size > 0)) return;
+  if (!sampled_shape_.empty()) phase_ += std::arg(overlap(sampled_shape_, shape_));
   sampled_shape_ = shape_;
+  if (step >= plasma_.timetable.first_averaged_step)
+    fit_.add(plasma_.timetable.time_at(step), {std::log(size), phase_});
 }
 
-Json ModeWatch::result(Index first_step) const {
-  const std::size_t first =
-      std::lower_bound(steps_.begin(), steps_.end(), static_cast<double>(first_step)) - steps_.begin();
-  const auto rate = [&](const std::vector<double>& values, double sign) {
-    return fitted_slope(std::span(steps_).subspan(first), std::span(values).subspan(first),
-                        sign / plasma_.timetable.time_step);
-  };
+Json ModeWatch::result() const {
+  const std::optional<std::complex<double>> slope = fit_.slope();
   const bool is_real = mode_.n == 0 && mode_.m.value_or(0) == 0;
   return {{"m", mode_.m ? Json(*mode_.m) : Json()},
           {"n", mode_.n},
-          {"growth_rate", rate(log_amplitudes_, 1)},
-          {"frequency", is_real ? Json() : rate(phases_, -1)}};
+          {"growth_rate", slope ? Json(slope->real()) : Json()},
+          {"frequency", slope && !is_real ? Json(-slope->imag()) : Json()},
+          {"window", window_to_json(fit_.window())}};
 }
 
 Json ModeWatch::notes() const {
   std::vector<double> parts;
   for (const std::complex<double>& value : sampled_shape_) parts.insert(parts.end(), {value.real(), value.imag()});
-  return {{"steps", steps_}, {"log_amplitudes", log_amplitudes_}, {"phases", phases_}, {"shape", parts}};
+  return {{"fit", fit_.to_json()}, {"phase", phase_}, {"shape", parts}};
 }
 
 void ModeWatch::resume(const Json& notes) {
-  notes.at("steps").get_to(steps_);
-  notes.at("log_amplitudes").get_to(log_amplitudes_);
-  notes.at("phases").get_to(phases_);
   const auto parts = notes.at("shape").get<std::vector<double>>();
   for (std::size_t n = 0; n + 1 < parts.size(); n += 2) sampled_shape_.emplace_back(parts[n], parts[n + 1]);
+  if (notes.contains("fit")) {
+    phase_ = notes.at("phase");
+    fit_.restore(notes.at("fit"));
+    return fit_.start_at(fit_from());
+  }
+  // Older checkpoints list every sample.
+  for (std::size_t n = 0; n < notes.at("steps").size(); ++n) {
+    const double time = plasma_.timetable.time_at(notes.at("steps")[n]);
+    phase_ = notes.at("phases").at(n);
+    if (time >= fit_from()) fit_.add(time, {notes.at("log_amplitudes").at(n).get<double>(), phase_});
+  }
 }
 
 }  // namespace tacit::global

@@ -5,13 +5,16 @@
 
 #include "comm/communicator.hpp"
 #include "global/global_case.hpp"
-#include "run/json.hpp"
+#include "global/growth_fit.hpp"
 
 namespace tacit::global {
 
 /// Follows one mode of the potential, and fits exp(−iωt + γt) to it.
 class ModeWatch {
  public:
+  /// A mode that the step resolves turns by less than π in so many.
+  static constexpr Index steps_per_sample = 4;
+
   ModeWatch(const GlobalCase& plasma, Mode mode) : plasma_(plasma), mode_(mode) {}
 
   const Mode& mode() const { return mode_; }
@@ -22,11 +25,13 @@ class ModeWatch {
   std::vector<double> amplitudes() const;
   double amplitude() const;
 
-  /// Adds the last look to the samples, unless the step has one. The phase must turn by less than π in between.
+  /// Adds the last look to the fit, if that has begun. The phase must turn by less than π in between.
   void sample(Index step);
+  bool has_samples() const { return !fit_.empty(); }
+  void restart_fit() { fit_ = {}; }
 
-  /// From the samples since this step. A mode with n = 0 and no m, or m = 0, is real and has no frequency here.
-  Json result(Index first_step) const;
+  /// A mode with n = 0 and no m, or m = 0, is real and has no frequency here.
+  Json result() const;
 
   Json notes() const;
   void resume(const Json& notes);
@@ -34,6 +39,7 @@ class ModeWatch {
  private:
   using Shape = std::vector<std::complex<double>>;
 
+  double fit_from() const { return plasma_.timetable.time_at(plasma_.timetable.first_averaged_step); }
   /// The coefficient of exp(imθ).
   Shape along_radius(const Shape& plane) const;
   /// The mean of conj(a) b over the cross-section.
@@ -43,9 +49,8 @@ class ModeWatch {
   Mode mode_;
   Shape shape_;  ///< By r, and without an m also by θ.
   Shape sampled_shape_;
-  std::vector<double> steps_;
-  std::vector<double> log_amplitudes_;
-  std::vector<double> phases_;
+  double phase_ = 0;  ///< Of that.
+  GrowthFit fit_;
 };
 
 }  // namespace tacit::global

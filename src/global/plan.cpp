@@ -10,9 +10,11 @@
 #include "global/field_operators.hpp"
 #include "global/global_solver.hpp"
 #include "global/load.hpp"
+#include "global/mode_watch.hpp"
 #include "global/plots.hpp"
 #include "global/workshop.hpp"
 #include "run/point_counts.hpp"
+#include "run/row_spacing.hpp"
 
 namespace tacit::global {
 namespace {
@@ -93,7 +95,10 @@ SolverPlan plan(const CaseFile& file, const RunSettings& settings, int ranks) {
   const double density_error = check_velocity_grid(*plasma, file);
   check_source(*plasma, file);
   const Partition partition(*plasma, file["execution"]["split"], ranks);
-  return {.timetable = plasma->timetable,
+  // A row takes up to a third of a step, and shares the field with a sample of the modes.
+  Timetable planned = plasma->timetable;
+  space_default_rows(planned, ModeWatch::steps_per_sample, planned.time_step, static_cast<double>(plasma->points()));
+  return {.timetable = planned,
           .facts = describe(*plasma, partition, density_error),
           .warnings = list_warnings(*plasma, file),
           .state_keys = state_keys(*plasma, file),

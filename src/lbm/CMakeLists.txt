@@ -10,7 +10,7 @@ tacit_layer(lbm
                mesh/workload.cpp plan.cpp pressure_shift.cpp results/accuracy.cpp results/divergence.cpp
                results/gauges.cpp results/interpolation.cpp results/level_arrays.cpp results/measurements.cpp
                results/plots.cpp results/steadiness.cpp results/throat.cpp results/watch.cpp results/wetted_surface.cpp
-               case/mesh_store.cpp
+               case/mesh_store.cpp results/flow_record.cpp results/schedule.cpp
   GPU_SOURCES gpu/gpu_lattice.cu gpu/gpu_seam.cu
   NO_GPU_SOURCES gpu/no_gpu_lattice.cpp
   USES forest run surface)

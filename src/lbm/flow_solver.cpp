@@ -12,12 +12,12 @@ namespace {
 
 class FlowSolver final : public Solver {
  public:
-  FlowSolver(FlowCase flow, std::shared_ptr<const Forest> forest, Hardware& hardware)
+  FlowSolver(FlowCase flow, std::shared_ptr<const Forest> forest, const Schedule& schedule, Hardware& hardware)
       : flow_(std::move(flow)),
         forest_(std::move(forest)),
         hardware_(hardware),
         hierarchy_(flow_, *forest_, hardware),
-        measurements_(flow_, hierarchy_, hardware.ranks) {
+        measurements_(flow_, schedule, hierarchy_, hardware.ranks) {
     for (Tier& tier : hierarchy_.tiers()) arrays_.emplace_back(tier, *forest_, hardware.ranks.rank());
   }
 
@@ -34,7 +34,7 @@ class FlowSolver final : public Solver {
       if (is_from_first_release(notes)) take_datum_off(tier, step);
       tier.lattice->note_links(tier.steps_at(step));
     }
-    measurements_.resume(step, notes, same_physics);
+    if (const std::optional<std::string> warning = measurements_.resume(step, notes, same_physics)) warn(*warning);
   }
 
   void record_step(Recorder& step) override { hierarchy_.record_step(step); }
@@ -85,8 +85,9 @@ class FlowSolver final : public Solver {
 
 }  // namespace
 
-std::unique_ptr<Solver> make_flow_solver(FlowCase flow, std::shared_ptr<const Forest> forest, Hardware& hardware) {
-  return std::make_unique<FlowSolver>(std::move(flow), std::move(forest), hardware);
+std::unique_ptr<Solver> make_flow_solver(FlowCase flow, std::shared_ptr<const Forest> forest, const Schedule& schedule,
+                                         Hardware& hardware) {
+  return std::make_unique<FlowSolver>(std::move(flow), std::move(forest), schedule, hardware);
 }
 
 }  // namespace tacit::lbm

@@ -79,8 +79,11 @@ Setting resolution_of(const FlowCase& flow, const CaseFile& file) {
 SolverPlan plan(const CaseFile& file, const RunSettings& settings, int ranks) {
   const auto flow = std::make_shared<const FlowCase>(read_flow_case(file, settings));
   const auto forest = plant_forest(*flow, file, ranks);
+  const Schedule schedule(*flow, forest->tree());
+  Timetable planned = flow->timetable;
+  schedule.space_default_rows(planned);
   return {
-      .timetable = flow->timetable,
+      .timetable = planned,
       .facts = describe(*flow, *forest),
       .choices = choices(*flow, file),
       .state_keys = state_keys(*flow, file),
@@ -99,7 +102,7 @@ SolverPlan plan(const CaseFile& file, const RunSettings& settings, int ranks) {
           [=](Hardware& hardware, const Timetable& timetable) {
             FlowCase timed = *flow;
             timed.timetable = timetable;
-            return make_flow_solver(std::move(timed), forest, hardware);
+            return make_flow_solver(std::move(timed), forest, schedule, hardware);
           }};
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "core/text.hpp"
@@ -219,7 +220,7 @@ ChartSet read_profile(const std::filesystem::path& folder, const JsonNode& profi
 
 }  // namespace
 
-History read_history(const std::filesystem::path& folder, const JsonNode& plots) {
+History read_history(const std::filesystem::path& folder, const JsonNode& plots, const JsonNode& window) {
   const std::string file = "history.csv";
   CsvReader csv(folder / file);
   History history;
@@ -234,7 +235,7 @@ History read_history(const std::filesystem::path& folder, const JsonNode& plots)
     history.last_step = cell_number(row[0]);
     return cell_number(row[1]);
   });
-  const double average_from = plots["average_from"].number;
+  const double average_from = std::fmax(plots["average_from"].number, window["from"].number);
   for (Chart& chart : history.charts) {
     chart.x = linear_axis("time", history.abscissa);
     chart.x.unit = plots["time_unit"].text;

@@ -22,8 +22,8 @@ struct History : ChartSet {
   double last_step = 0;
 };
 
-/// Without a list of plots, each column gets a chart.
-History read_history(const std::filesystem::path& folder, const JsonNode& plots);
+/// Without a list of plots, each column gets a chart. `window` is that of the results, if they state one.
+History read_history(const std::filesystem::path& folder, const JsonNode& plots, const JsonNode& window);
 
 void add_histories(Page& page, const History& history);
 

@@ -123,7 +123,7 @@ void add_case(Page& page, const std::filesystem::path& folder, const JsonNode& s
 void write_run_page(Page& page, const std::filesystem::path& folder) {
   const JsonNode plots = read_json(folder / "plots.json");
   const JsonNode summary = read_json(folder / "summary.json");
-  const History history = read_history(folder, plots);
+  const History history = read_history(folder, plots, summary["results"]["window"]);
   add_status(page, folder, summary, plots, history);
   add_results(page, summary["results"], plots["headline"]);
   add_checks(page, summary);

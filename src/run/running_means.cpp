@@ -29,6 +29,11 @@ void RunningMeans::start_at(double time) {
   if (marks_.empty()) *this = {};
 }
 
+std::optional<TimeWindow> RunningMeans::window() const {
+  if (marks_.size() < 2) return std::nullopt;
+  return TimeWindow{marks_.front().time, marks_.back().time};
+}
+
 std::optional<RunningMeans::Values> RunningMeans::mean() const {
   if (marks_.size() < 2) return std::nullopt;
   Values means = marks_.back().integral;

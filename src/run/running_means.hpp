@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "run/json.hpp"
+#include "run/window.hpp"
 
 namespace tacit {
 
@@ -20,7 +20,9 @@ class RunningMeans {
   /// Forgets the marks before this time.
   void start_at(double time);
 
-  /// None with fewer than two samples.
+  bool empty() const { return marks_.empty(); }
+  /// None with fewer than two samples, as is the next.
+  std::optional<TimeWindow> window() const;
   std::optional<Values> mean() const;
   /// Of a mean, allowing for the correlation of neighbouring times. None with too few samples to tell.
   std::optional<double> standard_error(const Quantity& quantity) const;

@@ -1,23 +1,23 @@
-// Figures from a series of samples, taken at rising times. With too few samples there is none.
+// Figures from a series of samples, taken at rising times.
 #pragma once
 
-#include <optional>
 #include <span>
+#include <vector>
 
 namespace tacit {
 
 using Samples = std::span<const double>;
 
-/// By the trapezoidal rule.
-std::optional<double> time_mean(Samples times, Samples values);
+/// How far the means of the two halves of the time differ, from the means between these bounds. An oscillation with a
+/// period or more in each half adds little.
+double drift_of_mean(Samples bounds, Samples means);
 
-/// How far the means of the two halves of the time differ. An oscillation with a period or more in each adds little.
-double drift_of_mean(Samples times, Samples values);
+struct Oscillation {
+  std::vector<double> rises;  ///< The times at which the series rises through its mean.
+  double swing = 0;           ///< The root mean square about the mean.
+};
 
-std::optional<double> maximum(Samples values);
-
-/// From the times at which the series rises through its mean. None without so many whole cycles that swing by more
-/// than `noise`.
-std::optional<double> oscillation_frequency(Samples times, Samples values, double noise, int least_cycles = 2);
+/// Only swings of more than `noise` count.
+Oscillation find_oscillation(Samples times, Samples values, double noise);
 
 }  // namespace tacit

@@ -6,6 +6,7 @@
 #include "lbm/mesh/refinement.hpp"
 #include "lbm/mesh/workload.hpp"
 #include "lbm/physics/links.hpp"
+#include "lbm/results/flow_record.hpp"
 #include "run/memory.hpp"
 
 namespace tacit::lbm {
@@ -78,11 +79,12 @@ MemoryNeed memory_needed(const FlowCase& flow, const Forest& forest, int rank, b
       tables += rows * flow.q * sizeof(CopyRun);
     }
   }
-  if (!on_gpu) return {arrays + tables, 0};
+  const double samples = rank == 0 ? FlowRecord::bytes(flow) : 0;
+  if (!on_gpu) return {arrays + tables + samples, 0};
   constexpr double scratch_and_graphs = 30e6;
   const double snapshot = flow.timetable.fields.steps > 0 ? 4 * cells * bytes_of(flow.number_type()) : 0;
   const double links = arrays - cells * bytes_per_cell(flow);
-  return {links + tables + snapshot, arrays + links + tables + snapshot + scratch_and_graphs};
+  return {links + tables + snapshot + samples, arrays + links + tables + snapshot + scratch_and_graphs};
 }
 
 RankLoad rank_load(const FlowCase& flow, const Forest& forest, int rank) {

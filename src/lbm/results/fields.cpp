@@ -98,12 +98,13 @@ void add_vortices(std::vector<GlobalArray>& arrays, const LevelArrays& level,
       }));
 }
 
-void add_means(std::vector<GlobalArray>& arrays, const LevelArrays& level, double pressure_offset) {
+void add_means(std::vector<GlobalArray>& arrays, const LevelArrays& level, double pressure_offset, TimeWindow window) {
   Tier& tier = level.tier();
   const Units& units = tier.level.units;
   const MeanArrays means{units.dimensions};
   // One of `numbers` for each component, as far as they go.
   const auto add = [&](GlobalArray described, int components, const std::vector<int>& numbers, double unit) {
+    described.long_name += fmt::format(" from t = {:.10g} to {:.10g}", window.from, window.to);
     const auto fill = [=, &tier](const Box& slab, std::span<const Stretch> fluid, std::span<double> values) {
       std::vector<double> column(slab.volume());
       for (std::size_t component = 0; component < numbers.size(); ++component) {
@@ -115,15 +116,13 @@ void add_means(std::vector<GlobalArray>& arrays, const LevelArrays& level, doubl
   };
   std::vector<int> velocity(units.dimensions);
   for (int axis = 0; axis < units.dimensions; ++axis) velocity[axis] = MeanArrays::velocity(axis);
-  add({"mean_velocity", "velocity, averaged over time", speed_unit}, 3, velocity, units.velocity());
-  add({"mean_pressure", "gauge pressure, averaged over time", pressure_unit}, 1, {MeanArrays::density},
-      units.pressure() / 3);
+  add({"mean_velocity", "velocity, averaged", speed_unit}, 3, velocity, units.velocity());
+  add({"mean_pressure", "gauge pressure, averaged", pressure_unit}, 1, {MeanArrays::density}, units.pressure() / 3);
   arrays.back() = with_datum(std::move(arrays.back()), tier, pressure_offset);
   for (int a = 0; a < units.dimensions; ++a) {
     for (int b = a; b < units.dimensions; ++b) {
-      add({fmt::format("reynolds_stress_{}{}", "xyz"[a], "xyz"[b]), "covariance of the velocity over time",
-           "length^2/time^2"},
-          1, {means.covariance(a, b)}, units.velocity() * units.velocity());
+      add({fmt::format("reynolds_stress_{}{}", "xyz"[a], "xyz"[b]), "covariance of the velocity", "length^2/time^2"}, 1,
+          {means.covariance(a, b)}, units.velocity() * units.velocity());
     }
   }
 }
@@ -141,7 +140,7 @@ Snapshot take_snapshot(std::span<const LevelArrays> levels, const Forest& forest
     std::vector<GlobalArray>& arrays = levels.size() == 1 ? snapshot.arrays : snapshot.levels.emplace_back();
     add_moments(arrays, level, step, offsets);
     add_vortices(arrays, level, std::make_shared<Gradients>(level.tier(), forest, step, ranks));
-    if (offsets.mean_pressure) add_means(arrays, level, *offsets.mean_pressure);
+    if (offsets.window) add_means(arrays, level, offsets.mean_pressure, *offsets.window);
     if (!level.tier().lattice->keep_moments(level.tier().steps_at(step))) snapshot.outlasts_steps = false;
   }
   return snapshot;

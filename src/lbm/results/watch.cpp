@@ -8,15 +8,10 @@
 
 #include "lbm/pressure_shift.hpp"
 #include "lbm/results/divergence.hpp"
-#include "run/statistics.hpp"
+#include "lbm/results/schedule.hpp"
 
 namespace tacit::lbm {
-namespace {
 
-// A multiple of most counts of recorded steps, and even, since some flows keep a tiny flicker from step to step.
-constexpr Index check_interval = 120;
-
-/// Interpolated links and moving faces lose or gain a little mass, and without an open face nothing makes up for it.
 bool must_keep_mass(const FlowCase& flow) {
   const auto moves = [](const Face& face) {
     return face.kind == FaceKind::moving_wall || face.kind == FaceKind::velocity;
@@ -25,27 +20,25 @@ bool must_keep_mass(const FlowCase& flow) {
   return !flow.datum.face && !is_pumped && (!flow.bodies.empty() || std::ranges::any_of(flow.faces, moves));
 }
 
-}  // namespace
-
 Watch::Watch(const FlowCase& flow, Hierarchy& hierarchy, const Communicator& ranks)
     : flow_(flow), hierarchy_(hierarchy), ranks_(ranks), keeps_mass_(must_keep_mass(flow)) {
   for (const Tier& tier : hierarchy.tiers())
     fluid_volume_ += static_cast<double>(tier.fluid_cells) * tier.level.cell_volume();
 }
 
-Index Watch::next_check(Index step) { return round_up(step + 1, check_interval); }
+Index Watch::next_check(Index step) { return round_up(step + 1, Schedule::check_interval); }
 
 void Watch::check(Index step) {
-  if (step % check_interval != 0) return;
-  const bool compares = flow_.steady_distance && Steadiness::is_due(step, check_interval);
+  if (step % Schedule::check_interval != 0) return;
+  const bool compares = flow_.steady_distance && Steadiness::is_due(step, Schedule::check_interval);
   survey(step, compares);
   if (compares) {
     const double change = sum(Survey::change_squared);
     steadiness_.compare(step, change > 0 ? std::sqrt(change / sum(Survey::speed_squared)) : 0, flow_);
   }
-  const Checkup now = checkup(step);
-  last_speeds_ = {last_speeds_[1], now[1]};
-  if (step >= flow_.timetable.first_averaged_step) checkups_.push_back(now);
+  const SampleRecord::Values now = checkup();
+  last_speeds_ = {last_speeds_[1], now[top_speed]};
+  if (step >= flow_.timetable.first_averaged_step) checkups_.add(static_cast<double>(step), now);
   if (const double gained = excess(step); std::abs(gained) > flow_.lattice_velocity / 4) {
     for (Tier& tier : hierarchy_.tiers()) remove_excess(tier, step, gained);
     surveyed_step_ = -1;
@@ -69,33 +62,26 @@ Totals Watch::totals(Index step) {
           speed / static_cast<double>(flow_.grid.box().volume()) * velocity_sum};
 }
 
-Watch::Checkup Watch::checkup(Index step) const {
-  return {static_cast<double>(step), std::sqrt(ranks_.max(findings_.top_speed_squared)), sum(Survey::speed_squared),
-          sum(Survey::density)};
+SampleRecord::Values Watch::checkup() const {
+  return {std::sqrt(ranks_.max(findings_.top_speed_squared)), sum(Survey::speed_squared), sum(Survey::density)};
 }
 
 Evidence Watch::evidence(Index step) {
   survey(step, false);
-  std::vector<Checkup> window = checkups_;
-  if (window.empty() || window.back()[0] != static_cast<double>(step)) window.push_back(checkup(step));
-  const auto column = [&](int n) {
-    std::vector<double> values(window.size());
-    std::ranges::transform(window, values.begin(), [n](const Checkup& row) { return row[n]; });
-    return values;
-  };
-  const std::vector<double> steps = column(0);
-  const double mean_square = time_mean(steps, column(2)).value_or(window.back()[2]);
-  Evidence found{.top_speed = std::ranges::max(column(1)),
+  const SampleRecord::Values now = checkup();
+  SampleRecord all = checkups_;
+  all.add(static_cast<double>(step), now);
+  const double mean_square = all.mean(speeds_squared).value_or(now[speeds_squared]);
+  Evidence found{.top_speed = all.maximum(top_speed).value_or(now[top_speed]),
                  .fastest_place = fastest_place_of_all(findings_),
                  .fluid_volume = fluid_volume_,
                  .rms_speed = std::sqrt(mean_square / fluid_volume_),
                  .distance_from_steady = steadiness_.distance()};
-  if (flow_.datum.face && steps.size() > 1)
-    found.lost_mass = 2 * drift_of_mean(steps, column(3)) / (steps.back() - steps.front());
+  if (flow_.datum.face && all.window()) found.lost_mass = 2 * all.drift(mass) / all.window()->length();
   // A flow that is left to decay has no state to settle to.
   const bool is_driven = flow_.scales.is_pushed || flow_.scales.top_drive_speed > 0;
   if (is_driven && mean_square > 0)
-    found.drift_of_means = steps.size() > 2 ? drift_of_mean(steps, column(2)) / (2 * mean_square) : 1;
+    found.drift_of_means = all.intervals() > 1 ? all.drift(speeds_squared) / (2 * mean_square) : 1;
   return found;
 }
 
@@ -104,16 +90,22 @@ void Watch::add_notes(Json& notes) const {
   notes["steadiness"] = {{"compared_step", steadiness_.compared_step},
                          {"rate", steadiness_.rate},
                          {"estimates", {steadiness_.earlier_estimate, steadiness_.estimate}}};
-  notes["checkups"] = checkups_;
+  notes["checkups"] = checkups_.to_json();
 }
 
 void Watch::resume(const Json& notes, bool same_physics) {
   initial_density_sum_ = notes.at("initial_density_sum");
-  if (is_from_first_release(notes)) return;
-  notes.at("checkups").get_to(checkups_);
-  std::erase_if(checkups_,
-                [&](const Checkup& row) { return row[0] < static_cast<double>(flow_.timetable.first_averaged_step); });
-  if (!same_physics || !flow_.steady_distance) return;
+  if (is_from_first_release(notes) || !same_physics) return;
+  const auto first = static_cast<double>(flow_.timetable.first_averaged_step);
+  if (const Json& stored = notes.at("checkups"); stored.is_array()) {  // older checkpoints list them all
+    for (const Json& row : stored) {
+      if (row.at(0) >= first) checkups_.add(row.at(0), {row.at(1), row.at(2), row.at(3)});
+    }
+  } else {
+    checkups_.restore(stored);
+    checkups_.start_at(first);
+  }
+  if (!flow_.steady_distance) return;
   const Json& kept = notes.at("steadiness");
   steadiness_ = {kept.at("compared_step"), kept.at("rate"), kept.at("estimates").at(1), kept.at("estimates").at(0)};
 }

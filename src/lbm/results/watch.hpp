@@ -4,6 +4,7 @@
 #include "lbm/hierarchy.hpp"
 #include "lbm/results/accuracy.hpp"
 #include "lbm/results/steadiness.hpp"
+#include "run/sample_record.hpp"
 
 namespace tacit::lbm {
 
@@ -13,6 +14,9 @@ struct Totals {
   double kinetic_energy;
   Point mean_velocity;
 };
+
+/// Interpolated links and moving faces lose or gain a little mass, and without an open face nothing makes up for it.
+bool must_keep_mass(const FlowCase& flow);
 
 /// Keeps an eye on the whole flow: its totals, whether it has diverged, and whether it has become steady.
 /// All ranks call it together, and all get the same RunError if it has diverged.
@@ -46,10 +50,10 @@ class Watch {
     Point fastest_place;           ///< and where.
   };
 
-  /// The step, the top speed, and the sums of speed squared and of δρ.
-  using Checkup = std::array<double, 4>;
+  /// What a checkup holds: the top speed, and the sums of speed squared and of δρ.
+  enum Checked { top_speed, speeds_squared, mass };
 
-  Checkup checkup(Index step) const;
+  SampleRecord::Values checkup() const;
   void survey(Index step, bool compare);
   [[noreturn]] void report_divergence(const Findings& found, Index step) const;
   Point fastest_place_of_all(const Findings& found) const;
@@ -62,7 +66,7 @@ class Watch {
   bool keeps_mass_;
   double initial_density_sum_ = 0;
   Steadiness steadiness_;
-  std::vector<Checkup> checkups_;        ///< Since the means began.
+  SampleRecord checkups_{1, 512};        ///< Since the means began.
   std::array<double, 2> last_speeds_{};  ///< The top speeds at the last two health checks.
   Findings findings_;                    ///< The last sound ones.
   Index surveyed_step_ = -1;
