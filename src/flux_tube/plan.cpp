@@ -45,7 +45,9 @@ std::vector<StateKey> state_keys(const PhaseSpace& space, const Pacing& pacing, 
                              {box["ky_modes"], std::to_string(space.nky)},
                              {box["kx_modes"], std::to_string(space.nkx)},
                              {box["box_multiple"], std::to_string(tube.box->box_multiple)},
-                             {file["geometry"]["shear"], "a least kx of " + rounded(tube.box->kx_min)}});
+                             {file["geometry"]["shear"], "a least kx of " + rounded(tube.box->kx_min)},
+                             {file["time"]["step"],
+                              pacing.timetable.adaptive ? "a step that adapts" : rounded(pacing.step), true}});
     return keys;
   }
   keys.push_back({file["linear"]["ky"], fmt::format("[{:.12g}]", fmt::join(tube.linear.ky, ", "))});

@@ -43,17 +43,17 @@ class TurbulenceStudy final : public Study {
     means_ = RunningMeans::from_json(notes.at("means"));
     halfway_ = notes.at("halfway");
     const Timetable& timetable = pacing_.timetable;
-    means_.start_at(timetable.average_setting ? average_from() : timetable.restart_time);
+    if (timetable.average_setting) means_.start_at(average_from());
     if (timetable.adaptive)
       g_->set_clock(
           {notes.at("time"), notes.at("previous_time"), std::min(notes.at("step_size").get<double>(), pacing_.step)});
+    g_->solve_fields();
+    if (timetable.adaptive && timetable.restarts_at(step))  // the steps were fixed until now
+      g_->set_clock({timetable.restart_time, timetable.restart_time, first_step()});
     if (!same_physics && !means_.empty()) {
       means_ = {};
-      warn(fresh_means_warning(instant_of(*this, step, pacing_.timetable).time));
+      warn(fresh_means_warning(instant_of(*this, step, timetable).time));
     }
-    g_->solve_fields();
-    if (timetable.adaptive && step == timetable.restart_step)  // the steps were fixed until now
-      g_->set_clock({timetable.restart_time, timetable.restart_time, first_step()});
     require_stable(step);
   }
 
@@ -168,9 +168,8 @@ class TurbulenceStudy final : public Study {
                                   "The mean is too short for its error bar; raise time.end and resume, with a later "
                                   "output.average_from if the mean holds the first burst."));
     if (!means_.mean()) return all;
-    all.push_back(Check::at_most(
-        "free_energy_error", balance().error, 0.01,
-        "The step is too long for the fastest waves; raise time.end and resume with a shorter time.step."));
+    all.push_back(Check::at_most("free_energy_error", balance().error, 0.01,
+                                 "The step is too long for the fastest waves; start afresh with a shorter time.step."));
     std::ranges::copy(spectrum_checks(space_, Census(space_, *means_.mean())), std::back_inserter(all));
     return all;
   }

@@ -71,6 +71,7 @@ std::vector<StateKey> state_keys(const GlobalCase& plasma, const CaseFile& file)
           profile(geometry["safety_factor"], &Surface::psi_slope),
           {grid["v_max"], rounded(plasma.vpar.nodes.back())},
           {grid["mu_max"] ? grid["mu_max"] : grid["mu_rule"], "nodes up to mu = " + rounded(plasma.mu.nodes.back())},
+          {plasma.step_setting, rounded(plasma.timetable.time_step), true},
           {file["output"]["modes"], fmt::format("the modes [{}]", fmt::join(modes, ", "))}};
 }
 

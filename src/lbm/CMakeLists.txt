@@ -7,7 +7,7 @@ tacit_layer(lbm
                case/pressure_datum.cpp case/sample.cpp case/spin.cpp case/stl_body.cpp flow_solver.cpp
                gpu/gpu_tables.cpp hierarchy.cpp mesh/face_drive.cpp mesh/halo_plan.cpp mesh/layout.cpp mesh/level.cpp
                mesh/partition.cpp mesh/refinement.cpp mesh/seam_paths.cpp mesh/seam_tables.cpp mesh/sponge.cpp
-               mesh/workload.cpp plan.cpp pressure_shift.cpp results/accuracy.cpp results/divergence.cpp
+               mesh/workload.cpp plan.cpp pressure_shift.cpp step_change.cpp results/accuracy.cpp results/divergence.cpp
                results/gauges.cpp results/interpolation.cpp results/level_arrays.cpp results/measurements.cpp
                results/plots.cpp results/steadiness.cpp results/throat.cpp results/watch.cpp results/wetted_surface.cpp
                case/mesh_store.cpp results/flow_record.cpp results/schedule.cpp

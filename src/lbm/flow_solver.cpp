@@ -6,6 +6,7 @@
 #include "lbm/pressure_shift.hpp"
 #include "lbm/results/fields.hpp"
 #include "lbm/results/measurements.hpp"
+#include "lbm/step_change.hpp"
 
 namespace tacit::lbm {
 namespace {
@@ -30,11 +31,14 @@ class FlowSolver final : public Solver {
   }
 
   void resume(Index step, const Json& notes, bool same_physics) override {
+    const double ratio = step_ratio(step, notes);
     for (Tier& tier : hierarchy_.tiers()) {
+      if (ratio != 1) change_step(tier, step, ratio);
       if (is_from_first_release(notes)) take_datum_off(tier, step);
       tier.lattice->note_links(tier.steps_at(step));
     }
-    if (const std::optional<std::string> warning = measurements_.resume(step, notes, same_physics)) warn(*warning);
+    if (const std::optional<std::string> warning = measurements_.resume(step, notes, same_physics, ratio))
+      warn(*warning);
   }
 
   void record_step(Recorder& step) override { hierarchy_.record_step(step); }
@@ -75,6 +79,14 @@ class FlowSolver final : public Solver {
   }
 
  private:
+  /// The time step over that of the checkpoint. One that does not state it had the same from the start.
+  double step_ratio(Index step, const Json& notes) const {
+    const Timetable& timetable = flow_.timetable;
+    const double before =
+        timetable.restarts_at(step) ? timetable.restart_time / static_cast<double>(step) : timetable.time_step;
+    return timetable.time_step / notes.value("time_step", before);
+  }
+
   FlowCase flow_;
   std::shared_ptr<const Forest> forest_;
   Hardware& hardware_;

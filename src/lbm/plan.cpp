@@ -32,8 +32,8 @@ std::vector<StateKey> state_keys(const FlowCase& flow, const CaseFile& file) {
       {file["domain"]["periodic"],
        fmt::format("the periodic axes [{}{}{}]", periodic.x ? "x" : "", periodic.y ? "y" : "", periodic.z ? "z" : "")},
       {file["lattice"]["stencil"], fmt::format("D{}Q{}", flow.dimensions(), flow.q)},
-      {file["reference"]["velocity"], rounded(flow.reference_velocity)},
-      {file["lattice"]["velocity"], rounded(flow.lattice_velocity)},
+      {file["reference"]["velocity"], rounded(flow.reference_velocity), true},
+      {file["lattice"]["velocity"], rounded(flow.lattice_velocity), true},
       {file["fluid"]["density"], rounded(units.density)},
       {file["body"], counted(std::ssize(flow.bodies), "such table")},
       {file["refine"], counted(std::ssize(flow.refinements), "such table")},
@@ -102,6 +102,7 @@ SolverPlan plan(const CaseFile& file, const RunSettings& settings, int ranks) {
           [=](Hardware& hardware, const Timetable& timetable) {
             FlowCase timed = *flow;
             timed.timetable = timetable;
+            timed.units.time_origin = timetable.time_at(0);
             return make_flow_solver(std::move(timed), forest, schedule, hardware);
           }};
 }

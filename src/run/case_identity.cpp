@@ -49,16 +49,42 @@ void flatten(const CaseNode& node, const std::string& key, const FileHashes& fil
   }
 }
 
+bool mentions(std::string_view text, std::string_view name) {
+  const auto is_letter = [&](std::size_t at) {
+    return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
+  };
+  for (auto at = text.find(name); at != std::string::npos; at = text.find(name, at + 1)) {
+    if (!is_letter(at - 1) && !is_letter(at + name.size())) return true;
+  }
+  return false;
+}
+
+/// A constant counts through the keys that use it, directly or by way of others.
+void spell_out_constants(std::vector<CaseNode> unused, std::string& spelling) {
+  std::ranges::sort(unused, {}, &CaseNode::key);
+  std::string formulas = spelling;
+  const auto is_used = [&](const CaseNode& constant) { return mentions(formulas, constant.key); };
+  for (auto used = unused.end(); (used = std::ranges::find_if(unused, is_used)) != unused.end(); unused.erase(used)) {
+    spelling += fmt::format(" (constants.{} = {})", used->key, used->spelling());
+    formulas += " " + used->text;
+  }
+}
+
 Values values_of(const CaseIdentity& identity) {
+  CaseNode root = read_toml(identity.text, "case.toml", {}).root;
+  const CaseNode constants = root.find("constants") != nullptr ? *root.find("constants") : CaseNode{};
+  std::erase_if(root.children, [](const CaseNode& table) { return table.key == "constants"; });
   Values values{{"execution.precision", {R"("f64")"}}};
-  flatten(read_toml(identity.text, "case.toml", {}).root, "", identity.files, values);
+  flatten(root, "", identity.files, values);
+  for (auto& entry : values) spell_out_constants(constants.children, entry.second.spelling);
   return values;
 }
 
 std::optional<Bearing> bearing_of(const std::string& key) {
   const std::string table = key.substr(0, key.find('.'));
-  if (key == "execution.precision" || key == "time.step") return Bearing::accuracy;
-  if (key == "time.wall_limit" || table == "execution" || table == "checkpoint") return std::nullopt;
+  if (key == "execution.precision" || key == "time.step" || key == "lattice.velocity") return Bearing::accuracy;
+  if (key == "time.wall_limit" || key == "domain.block_cells" || table == "execution" || table == "checkpoint")
+    return std::nullopt;
   if (table == "time") return Bearing::end;
   if (table == "output" || table == "line" || table == "title") return Bearing::output;
   return Bearing::physics;
@@ -66,9 +92,9 @@ std::optional<Bearing> bearing_of(const std::string& key) {
 
 std::string describe(const std::string& key, const Value* was, const Value* is) {
   const std::string earlier =
-      was != nullptr ? fmt::format("{} = {}", printable(key), printable(was->spelling)) : "no " + printable(key);
+      was != nullptr ? fmt::format("{} = {}", printable(key), printable(was->spelling, 200)) : "no " + printable(key);
   if (was != nullptr && is != nullptr && was->spelling == is->spelling) return earlier + " with other contents";
-  return fmt::format("{}, where this case has {}", earlier, is != nullptr ? printable(is->spelling) : "none");
+  return fmt::format("{}, where this case has {}", earlier, is != nullptr ? printable(is->spelling, 200) : "none");
 }
 
 }  // namespace

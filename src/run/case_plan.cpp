@@ -86,6 +86,10 @@ CasePlan plan_case(const CaseSource& source, const std::vector<SolverKind>& solv
                                        ? std::vector<Choice>{}
                                        : assume(stored_choices(source.resumed_run, kind, file, world), file);
   CasePlan plan{kind, source.path, read_run_settings(file)};
+  std::shared_ptr<const void> shared_inputs;  // until the plan holds them
+  world.agree_on_input([&] {
+    if (kind.share_inputs != nullptr) shared_inputs = kind.share_inputs(file, hardware.node);
+  });
   // Each rank reads the tables that the case names, and may not see the same.
   world.agree_on_input([&] { plan.solver = kind.plan(file, plan.settings, planned_ranks); });
   file.refuse_unread_keys();

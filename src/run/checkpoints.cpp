@@ -46,7 +46,8 @@ Timetable Checkpoints::look_for_earlier() {
   Json notes;
   while (!survives([&] { notes = Json::parse(CheckpointFile(newest()).notes()); })) {
   }
-  world_.agree_on_input([&] { require_same_state(plan_, notes, output_.path(), newest().string()); });
+  const Json summary = stored_summary(output_.path(), world_);
+  world_.agree_on_input([&] { require_same_state(plan_, notes, summary, output_.path(), newest().string()); });
   return continued_timetable(plan_, notes, newest().string());
 }
 
@@ -68,7 +69,7 @@ bool Checkpoints::load(const std::vector<GlobalArray>& arrays) {
   });
 }
 
-std::optional<RunRecord> Checkpoints::restore(Solver& solver) {
+std::optional<RunRecord> Checkpoints::restore(Solver& solver, const Timetable& timetable) {
   while (!candidates_.empty()) {
     Json notes;
     if (!survives([&] { notes = Json::parse(CheckpointFile(newest()).notes()); })) continue;
@@ -77,9 +78,10 @@ std::optional<RunRecord> Checkpoints::restore(Solver& solver) {
     if (!notes.contains("choices")) mark_as_from_first_release(notes.at("solver"));
     warnings_.recall(notes.value("warnings", std::vector<std::string>{}));
     const CaseChanges changes(CaseIdentity::in(notes), plan_.identity);
-    solver.resume(notes.at("step"), notes.at("solver"), !changes.bear_on(Bearing::physics));
+    const Index step = notes.at("step");
+    solver.resume(step, notes.at("solver"), !changes.bear_on(Bearing::physics) && !timetable.restarts_at(step));
     kept_ = candidates_;
-    return RunRecord{.steps = notes.at("step"), .seconds = notes.at("seconds").get<RunRecord::Seconds>()};
+    return RunRecord{.steps = step, .seconds = notes.at("seconds").get<RunRecord::Seconds>()};
   }
   return std::nullopt;
 }

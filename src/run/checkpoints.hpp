@@ -19,7 +19,7 @@ class Checkpoints {
   Timetable look_for_earlier();
 
   /// Loads the newest checkpoint that is whole, if any was found, and warns of each that is not. Refuses if none is.
-  std::optional<RunRecord> restore(Solver& solver);
+  std::optional<RunRecord> restore(Solver& solver, const Timetable& timetable);
 
   /// Only when the new one is safe are the others removed, apart from the last good one.
   void save(Solver& solver, const RunRecord& record, const Timetable& timetable);

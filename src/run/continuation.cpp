@@ -42,6 +42,14 @@ std::map<std::string, fs::path> locate_files(const FileHashes& earlier, const Ca
   return paths;
 }
 
+/// Also where the run has been started with this case since, and was killed before its next checkpoint.
+bool may_change_step(const CasePlan& plan, const Json& summary) {
+  if (summary.empty()) return false;
+  const CaseChanges changes(CaseIdentity::in(summary), plan.identity);
+  return summary.value("status", "") == "failed" ||
+         !(changes.bear_on(Bearing::accuracy) || changes.bear_on(Bearing::physics));
+}
+
 /// Refuses an end that was lowered to before the checkpoint, whose results would pass for those of that end.
 void require_room(const Timetable& timetable, const Instant& stored, const std::string& place) {
   const bool is_past_the_time = timetable.adaptive ? stored.time > timetable.end_time * (1 + 1e-9)
@@ -69,7 +77,7 @@ void keep_defaults(Timetable& timetable, const Json& notes, const Instant& store
 
 }  // namespace
 
-void require_same_state(const CasePlan& plan, const Json& record, const fs::path& run_folder,
+void require_same_state(const CasePlan& plan, const Json& record, const Json& summary, const fs::path& run_folder,
                         const std::string& place) {
   const CaseIdentity stored = CaseIdentity::in(record);
   if (CaseChanges(stored, plan.identity).empty()) return;
@@ -89,7 +97,7 @@ void require_same_state(const CasePlan& plan, const Json& record, const fs::path
   }
   const std::vector<StateKey>& ours = plan.solver.state_keys;
   for (std::size_t n = 0; n < std::min(theirs.size(), ours.size()); ++n) {
-    if (ours[n].value == theirs[n].value) continue;
+    if (ours[n].value == theirs[n].value || (ours[n].sets_step && may_change_step(plan, summary))) continue;
     ours[n].setting.refuse(
         fmt::format("differs from the run in {}, which had {}, and its state cannot bear that; change it back, or {}",
                     place, printable(theirs[n].value, 200), start_afresh));
@@ -102,8 +110,7 @@ bool end_was_raised(const CaseIdentity& identity, const Timetable& timetable, co
   if (changes.empty()) return false;
   const Instant end{summary.value("steps", Index{0}), summary.value("time", 0.0)};
   const bool has_room = !(timetable.passes(end) ? timetable : timetable.restarted_at(end)).is_over(end);
-  // A constant can raise the end too, which shows unless the run converged before it.
-  if (has_room && (changes.bear_on(Bearing::end) || !summary.value("converged", false))) return true;
+  if (has_room && changes.bear_on(Bearing::end)) return true;
   throw InputError(
       fmt::format("{}: the run has finished with {}; raise time.end or time.steps to go on from there, or {}",
                   printable(place, 400), changes.description(), start_afresh));

@@ -9,8 +9,9 @@
 namespace tacit {
 
 /// Refuses a case that differs from the stored one in a key or a file that the state depends on.
-void require_same_state(const CasePlan& plan, const Json& record, const std::filesystem::path& run_folder,
-                        const std::string& place);
+/// The time step may differ if the folder's `summary` shows that the run failed.
+void require_same_state(const CasePlan& plan, const Json& record, const Json& summary,
+                        const std::filesystem::path& run_folder, const std::string& place);
 
 /// Whether a finished run is to go on. Refuses a case that has changed without its end being raised.
 bool end_was_raised(const CaseIdentity& identity, const Timetable& timetable, const Json& summary,

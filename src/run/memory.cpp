@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "core/text.hpp"
+#include "run/control_groups.hpp"
 
 namespace tacit {
 namespace {
@@ -30,7 +31,8 @@ std::optional<double> bytes_in(const std::filesystem::path& file) {
   return std::ifstream(file) >> bytes ? std::optional(bytes) : std::nullopt;
 }
 
-double left_in_group(const std::filesystem::path& group, bool version_1) {
+double left_in_group(const std::filesystem::path& group) {
+  const bool version_1 = bytes_in(group / "memory.limit_in_bytes").has_value();
   const std::optional<double> limit = bytes_in(group / (version_1 ? "memory.limit_in_bytes" : "memory.max"));
   if (!limit) return unlimited;
   double used = bytes_in(group / (version_1 ? "memory.usage_in_bytes" : "memory.current")).value_or(0);
@@ -39,20 +41,9 @@ double left_in_group(const std::filesystem::path& group, bool version_1) {
   return std::clamp(*limit - used, 0.0, *limit);
 }
 
-/// Batch schedulers and containers set a limit on the process's group, or on one above it.
 double left_in_control_groups(const std::filesystem::path& root) {
   double left = unlimited;
-  std::ifstream groups(root / "proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool version_1 = line.find(":memory:") != std::string::npos;
-    if (!version_1 && !line.starts_with("0::")) continue;
-    const std::filesystem::path top = root / (version_1 ? "sys/fs/cgroup/memory" : "sys/fs/cgroup");
-    const std::filesystem::path own = line.substr(line.find(':', line.find(':') + 1) + 1);
-    for (std::filesystem::path group = own.relative_path();; group = group.parent_path()) {
-      left = std::min(left, left_in_group(top / group, version_1));
-      if (group.empty()) break;
-    }
-  }
+  for (const std::filesystem::path& group : control_groups("memory", root)) left = std::min(left, left_in_group(group));
   return left;
 }
 

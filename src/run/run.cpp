@@ -20,9 +20,9 @@ EarlierResults earlier_results(const RunOptions& options) {
 
 /// The summary of the run in the folder, if that has finished and is not to go on.
 std::optional<Json> finished_run(const std::filesystem::path& folder, const CasePlan& plan, const Communicator& world) {
-  const Json summary = broadcast(world.is_root() ? stored_summary(folder) : Json(), world);
+  const Json summary = stored_summary(folder, world);
   if (summary.value("status", "") != "finished") return std::nullopt;
-  world.agree_on_input([&] { require_same_state(plan, summary, folder, folder.string()); });
+  world.agree_on_input([&] { require_same_state(plan, summary, summary, folder, folder.string()); });
   if (end_was_raised(plan.identity, plan.solver.timetable, summary, folder.string())) return std::nullopt;
   return summary;
 }
@@ -67,7 +67,7 @@ RunEnd run_case(const CasePlan& plan, const RunOptions& options, Hardware& hardw
   warnings.add_all(plan.solver.warnings);
 
   const std::unique_ptr<Solver> solver = plan.solver.make_solver(hardware, timetable);
-  const std::optional<RunRecord> restored = checkpoints.restore(*solver);
+  const std::optional<RunRecord> restored = checkpoints.restore(*solver, timetable);
   if (!restored) solver->start();
   if (options.resume && !restored && world.is_root() && std::filesystem::exists(options.output / "history.csv"))
     warnings.add(options.output.string() + " has no checkpoint, so the run starts from the beginning");

@@ -88,6 +88,7 @@ struct Timetable {
   bool passes(const Instant& now) const;
   /// For a run that took other steps until then. No mean reaches further back.
   Timetable restarted_at(const Instant& now) const;
+  bool restarts_at(Index step) const { return step > 0 && step == restart_step; }
 
   bool is_over(const Instant& now) const {
     return now.share_done >= 1 || now.step >= most_steps || reached(now) >= last_step;

@@ -117,6 +117,7 @@ inline Instant instant_of(Solver& solver, Index step, const Timetable& timetable
 struct StateKey {
   Setting setting;
   std::string value;
+  bool sets_step = false;  ///< It may change after the run has failed, and the solver can go on with another step.
 };
 
 /// A number in that form.

@@ -38,6 +38,10 @@ Json stored_summary(const std::filesystem::path& folder) {
   return summary;
 }
 
+Json stored_summary(const std::filesystem::path& folder, const Communicator& world) {
+  return broadcast(world.is_root() ? stored_summary(folder) : Json(), world);
+}
+
 Json stored_notes(const std::filesystem::path& folder) {
   for (std::vector<std::string> names = checkpoint_files().found_in(folder); !names.empty(); names.pop_back()) {
     try {

@@ -15,6 +15,8 @@ Json read_own_json(const std::filesystem::path& folder, const std::string& forma
 /// The summary, if there is one, with the "case" and the "input_files" that the run was last started with.
 /// Empty if there is no run.
 Json stored_summary(const std::filesystem::path& folder);
+/// As the root rank reads it. All ranks call it together.
+Json stored_summary(const std::filesystem::path& folder, const Communicator& world);
 
 /// The notes of the newest legible checkpoint. Empty if there is none.
 Json stored_notes(const std::filesystem::path& folder);

@@ -17,7 +17,8 @@ std::optional<TimeWindow> window_from_json(const Json& json) {
 
 std::string fresh_means_warning(double time) {
   return fmt::format(
-      "the case has changed in its physics or in what it measures, so the means and fits start afresh at t = {:.6g}; "
+      "the case has changed in its physics, its step or in what it measures, so the means and fits start afresh at t = "
+      "{:.6g}; "
       "raise output.average_from to leave out the transient that follows",
       time);
 }

@@ -60,6 +60,15 @@ def test_an_end_that_is_raised_in_the_folders_own_case_counts(go, out):
     assert Run(out).summary["steps"] == 55
 
 
+def test_a_constant_counts_through_the_keys_that_use_it(go, out):
+    case = ["flow.toml", "time.steps=N", "fluid.viscosity=nu", "constants.nu=1/Re"]
+    go(*case, "constants.N=40", "constants.Re=10")
+    assert "finished already" in go(*case, "constants.N=40", "constants.Re=10", "constants.unused=1").stdout
+    assert "constants.Re = 10" in go(*case, "constants.N=40", "constants.Re=20", status=2).stderr
+    assert "afresh" not in go(*case, "constants.N=50", "constants.Re=10").stderr
+    assert Run(out).summary["steps"] == 50
+
+
 def test_a_shortened_run_has_the_means_of_its_own_second_half(go, run, out, tmp_path):
     go("flow.toml", "time.steps=4000", "output.history_every=0.05", STOP, status=3)
     assert "past time.steps already" in go("flow.toml", "time.steps=1", status=2).stderr
@@ -80,11 +89,37 @@ def test_columns_keep_their_places_when_terms_come_and_go(go, out):
     assert list(after["step"][np.isfinite(after["buffer_power"])]) == [16, 17, 18, 19, 20]
 
 
+def mark_as_failed(folder):
+    write(folder / "summary.json", json.dumps(Run(folder).summary | {"status": "failed"}))
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_flow_goes_on_with_another_step(go, run, out, tmp_path, ranks):
+    settings = [
+        "time.steps=100000",
+        "boundary.x_min.velocity=['0.5 + 0.2*sin(3*t)', 0, 0]",
+        "output.history_every=0.25",
+    ]
+    settings += ["boundary.x_max.type=outflow", "fluid.acceleration=[0, 0.3, 0]", "fluid.viscosity=0.05"]
+    go("flow.toml", *settings, "lattice.velocity=0.04", "time.end=3")
+    assert "lattice.velocity" in go("flow.toml", *settings, "lattice.velocity=0.02", "time.end=4", status=2).stderr
+    before = Run(out).history
+    mark_as_failed(out)
+    go("flow.toml", *settings, "lattice.velocity=0.02", "time.end=5", ranks=ranks)
+    options = [f"--set={setting}" for setting in (*settings, "lattice.velocity=0.02", "time.end=5")]
+    after, unbroken = Run(out).history, run(tmp_path / "flow.toml", {}, options).history
+    assert after["time"] == pytest.approx(unbroken["time"])
+    assert after["kinetic_energy"][12] == pytest.approx(before["kinetic_energy"][12], rel=1e-9)
+    for name in ("kinetic_energy", "part.force_x"):
+        assert after[name][13:] == pytest.approx(unbroken[name][13:], rel=0.03)
+
+
 def test_the_global_solver_goes_on_with_another_step(go, run, out, tmp_path):
     wave = ["initial.perturbation=0.01*sin(pi*(r - 10)/20)*cos(theta + phi)", "output.modes=[{m = 1, n = 1}]"]
     case = write(tmp_path / "wave.toml", (tmp_path / "plasma.toml").read_text().replace("initial.amplitude = 0.01", ""))
     longer = [*wave, "time.steps=1000", "time.end=200", "output.fields_every=50", "output.history_every=10"]
     go(case, *longer, "time.step=2.5", "time.end=50")
+    mark_as_failed(out)
     go(case, *longer, "time.step=2", "time.end=120", "output.average_from=100")
     go(case, *longer, "time.step=2", "output.average_from=100")
     unbroken = run(case, {}, [f"--set={setting}" for setting in (*longer, "time.step=2", "output.average_from=100")])
@@ -106,9 +141,9 @@ def test_the_step_that_an_error_advises_is_accepted(go, out):
 def test_turbulence_goes_on_with_steps_that_adapt_and_with_fixed_ones(go, run, out):
     case = [ROOT / "tests/cases/awkward-flux-tube.toml", "time.steps=100000"]
     go(*case, "time.end=0.1", "time.step=0.01")
-    go(*case, "time.end=0.2", "time.step=0.005")
-    go(*case, "time.end=0.4")
-    go(*case, "time.end=0.6", "time.step=0.01")
+    for changes in (["time.end=0.2", "time.step=0.005"], ["time.end=0.4"], ["time.end=0.6", "time.step=0.01"]):
+        mark_as_failed(out)
+        go(*case, *changes)
     ours, unbroken = Run(out).history, run(case[0], {"time.steps": 1000, "time.end": 0.6, "time.step": 0.005}).history
     assert (np.diff(ours["time"]) > 0).all()
     assert ours["time"][-1] == pytest.approx(0.605, abs=0.0051)

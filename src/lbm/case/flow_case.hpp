@@ -26,7 +26,10 @@ struct Units {
   double length;
   double time;
   double density;
+  double time_origin = 0;  ///< Of step 0, had all steps been of the present size.
 
+  double time_at(double step) const { return time_origin + step * time; }
+  double steps_until(double instant) const { return (instant - time_origin) / time; }
   double velocity() const { return length / time; }
   double pressure() const { return density * velocity() * velocity(); }
   double volume() const { return std::pow(length, dimensions); }

@@ -66,7 +66,7 @@ void FaceDrive::contribute(int part, CaseFormula& source, Point position, double
 void FaceDrive::compute_factors(Index step, double* factors) {
   factors[0] = 1;
   for (Term& term : terms_) {
-    const double time = std::max(static_cast<double>(step) - term.lag, 0.0) * units_.time;
+    const double time = units_.time_at(std::max(static_cast<double>(step) - term.lag, 0.0));
     Formula& formula = term.amplitude_and_profile ? term.amplitude_and_profile->first : term.source->formula;
     for (const auto& [factor, at] : term.factors) factors[factor] = formula({at.x, at.y, at.z, time});
   }

@@ -69,7 +69,7 @@ std::vector<PointValue> PointGauges::measure(Index step, double offset, const Co
         units_.velocity() * point.wall_velocity.value_or(Point{sum[0].value(), sum[1].value(), sum[2].value()});
     for (int axis = 0; point.moving_face && axis < 3; ++axis) {
       velocity[axis] = faces_[*point.moving_face].velocity[axis].at(units_.to_case(point.at),
-                                                                    static_cast<double>(step) * units_.time);
+                                                                    units_.time_at(static_cast<double>(step)));
     }
     const double pressure = units_.pressure() * sum[3].value() / 3 + offset + datum_.at_start(point.at);
     values.push_back({velocity, is_wet_[values.size()] ? pressure : 0});

@@ -98,7 +98,8 @@ const Loads& Measurements::loads(Index step) {
 
 Json Measurements::notes(Index step) {
   watch_.totals(step);  // a state that has diverged must not replace a good checkpoint
-  Json notes{{"field_samples", field_samples_},
+  Json notes{{"time_step", flow_.units.time},
+             {"field_samples", field_samples_},
              {"mean_pressure_offset", mean_pressure_offset_},
              {"physics_since", physics_since_}};
   record_.add_notes(notes);
@@ -106,9 +107,9 @@ Json Measurements::notes(Index step) {
   return notes;
 }
 
-std::optional<std::string> Measurements::resume(Index step, const Json& notes, bool same_physics) {
+std::optional<std::string> Measurements::resume(Index step, const Json& notes, bool same_physics, double step_ratio) {
   resumed_step_ = step;
-  watch_.resume(notes, same_physics);
+  watch_.resume(notes, same_physics, step_ratio);
   if (is_from_first_release(notes) && (flow_.datum.level != 0 || flow_.datum.gradient != Point{}))
     watch_.restart_mass(step);
   const Index first = flow_.timetable.first_averaged_step;

@@ -27,7 +27,7 @@ class Measurements {
 
   Json notes(Index step);
   /// Returns a warning if means cannot cover the window that the case asks for.
-  std::optional<std::string> resume(Index step, const Json& notes, bool same_physics);
+  std::optional<std::string> resume(Index step, const Json& notes, bool same_physics, double step_ratio);
 
  private:
   bool sample_due(Index step) const { return schedule_.sample_due(step, first_sampled_step()); }

@@ -15,7 +15,7 @@ bool Steadiness::is_due(Index step, Index shortest) {
 void Steadiness::compare(Index step, double change, const FlowCase& flow) {
   const Index earlier_step = std::exchange(compared_step, step);
   if (earlier_step < 0) return;
-  const auto age = static_cast<double>(step);
+  const double age = static_cast<double>(step) - flow.units.steps_until(0);
   const auto interval = static_cast<double>(step - earlier_step);
   const double earlier_rate = std::exchange(rate, change / interval);
 

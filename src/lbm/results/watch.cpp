@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "core/errors.hpp"
-
 #include <nlohmann/json.hpp>
 
+#include "core/errors.hpp"
 #include "lbm/pressure_shift.hpp"
 #include "lbm/results/divergence.hpp"
 #include "lbm/results/schedule.hpp"
@@ -93,8 +92,8 @@ void Watch::add_notes(Json& notes) const {
   notes["checkups"] = checkups_.to_json();
 }
 
-void Watch::resume(const Json& notes, bool same_physics) {
-  initial_density_sum_ = notes.at("initial_density_sum");
+void Watch::resume(const Json& notes, bool same_physics, double step_ratio) {
+  initial_density_sum_ = step_ratio * step_ratio * notes.at("initial_density_sum").get<double>();
   if (is_from_first_release(notes) || !same_physics) return;
   const auto first = static_cast<double>(flow_.timetable.first_averaged_step);
   if (const Json& stored = notes.at("checkups"); stored.is_array()) {  // older checkpoints list them all

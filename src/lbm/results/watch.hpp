@@ -38,7 +38,7 @@ class Watch {
   Evidence evidence(Index step);
 
   void add_notes(Json& notes) const;
-  void resume(const Json& notes, bool same_physics);
+  void resume(const Json& notes, bool same_physics, double step_ratio);
   /// Counts the mass from this step on.
   void restart_mass(Index step);
 
