@@ -101,17 +101,17 @@ def test_a_flow_goes_on_with_another_step(go, run, out, tmp_path, ranks):
         "output.history_every=0.25",
     ]
     settings += ["boundary.x_max.type=outflow", "fluid.acceleration=[0, 0.3, 0]", "fluid.viscosity=0.05"]
-    go("flow.toml", *settings, "lattice.velocity=0.04", "time.end=3")
-    assert "lattice.velocity" in go("flow.toml", *settings, "lattice.velocity=0.02", "time.end=4", status=2).stderr
+    go("flow.toml", *settings, "lattice.velocity=0.01", "time.end=3")
+    assert "lattice.velocity" in go("flow.toml", *settings, "lattice.velocity=0.005", "time.end=4", status=2).stderr
     before = Run(out).history
     mark_as_failed(out)
-    go("flow.toml", *settings, "lattice.velocity=0.02", "time.end=5", ranks=ranks)
-    options = [f"--set={setting}" for setting in (*settings, "lattice.velocity=0.02", "time.end=5")]
+    go("flow.toml", *settings, "lattice.velocity=0.005", "time.end=5", ranks=ranks)
+    options = [f"--set={setting}" for setting in (*settings, "lattice.velocity=0.005", "time.end=5")]
     after, unbroken = Run(out).history, run(tmp_path / "flow.toml", {}, options).history
     assert after["time"] == pytest.approx(unbroken["time"])
     assert after["kinetic_energy"][12] == pytest.approx(before["kinetic_energy"][12], rel=1e-9)
     for name in ("kinetic_energy", "part.force_x"):
-        assert after[name][13:] == pytest.approx(unbroken[name][13:], rel=0.03)
+        assert after[name][13:] == pytest.approx(unbroken[name][13:], rel=0.01)
 
 
 def test_the_global_solver_goes_on_with_another_step(go, run, out, tmp_path):
