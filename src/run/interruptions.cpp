@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <map>
 
 namespace tacit {
 namespace {
@@ -11,12 +12,16 @@ namespace {
 std::atomic<int> signal_caught = 0;
 const Stopwatch program_clock;
 
+/// Batch systems warn of their time limit with one of the last three.
+const std::map<int, std::string> stop_signals{
+    {SIGTERM, "SIGTERM"}, {SIGINT, "SIGINT"}, {SIGUSR1, "SIGUSR1"}, {SIGUSR2, "SIGUSR2"}, {SIGXCPU, "SIGXCPU"}};
+
 void note_signal(int number) { signal_caught = number; }
 
 }  // namespace
 
 void catch_stop_signals() {
-  for (const int number : {SIGTERM, SIGINT, SIGUSR1}) {
+  for (const auto& [number, name] : stop_signals) {
     struct sigaction action {};
     action.sa_handler = note_signal;
     action.sa_flags = number == SIGINT ? SA_RESTART | SA_RESETHAND : SA_RESTART;
@@ -33,7 +38,7 @@ void Interruptions::poll(Index steps, double seconds) {
   world_.max(found);
   const auto [signal, wall, unsaved, step_seconds] = found;
   if (wall >= settings_.wall_limit) reason_to_stop_ = "time.wall_limit";
-  if (signal != 0) reason_to_stop_ = signal == SIGTERM ? "SIGTERM" : signal == SIGINT ? "SIGINT" : "SIGUSR1";
+  if (signal != 0) reason_to_stop_ = stop_signals.at(static_cast<int>(signal));
   checkpoint_due_ = settings_.checkpoint_seconds > 0 && unsaved >= settings_.checkpoint_seconds;
 
   // Whole replays are fastest, and are given up only where one would take seconds.

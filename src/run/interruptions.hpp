@@ -9,7 +9,7 @@
 
 namespace tacit {
 
-/// From now on SIGTERM, SIGINT and SIGUSR1 ask the run to stop. A second SIGINT ends the process at once.
+/// From now on SIGTERM, SIGINT, SIGUSR1, SIGUSR2 and SIGXCPU ask the run to stop. A second SIGINT ends it at once.
 void catch_stop_signals();
 
 /// Since the program started.

@@ -43,7 +43,10 @@ def assert_ends_as_if_unbroken(tacit, run, folder, steps):
     return done
 
 
-@pytest.mark.parametrize(("number", "ranks"), [(signal.SIGTERM, 1), (signal.SIGINT, 1), (signal.SIGUSR1, 2)])
+@pytest.mark.parametrize(
+    ("number", "ranks"),
+    [(signal.SIGTERM, 1), (signal.SIGINT, 1), (signal.SIGUSR1, 2), (signal.SIGUSR2, 1), (signal.SIGXCPU, 1)],
+)
 def test_a_signal_to_one_rank_stops_the_run_with_a_checkpoint(start, tacit, run, tmp_path, number, ranks):
     folder = tmp_path / "out"
     process = start({}, ranks)
