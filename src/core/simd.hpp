@@ -17,24 +17,37 @@ namespace tacit {
 template <class Real>
 using Batch = xsimd::batch<Real>;
 
-// For AVX-512, xsimd 8 multiplies and adds in two steps: twice the work, and other bits than a scalar gets.
+// These must round as the scalar ones do. Whether xsimd's own fuse depends on its version and on the processor: fnma
+// does not for NEON, and neither does for AVX-VNNI, or for AVX-512 in xsimd 8.
 
 template <class Real>
 TACIT_INLINE Batch<Real> multiply_add(Batch<Real> a, Batch<Real> b, Batch<Real> c) {
-#ifdef __AVX512F__
+#if defined(__AVX512F__)
   if constexpr (std::is_same_v<Real, float>) return _mm512_fmadd_ps(a, b, c);
   if constexpr (std::is_same_v<Real, double>) return _mm512_fmadd_pd(a, b, c);
-#endif
+#elif defined(__FMA__)
+  if constexpr (std::is_same_v<Real, float>) return _mm256_fmadd_ps(a, b, c);
+  if constexpr (std::is_same_v<Real, double>) return _mm256_fmadd_pd(a, b, c);
+#elif defined(__ARM_FEATURE_FMA)
   return xsimd::fma(a, b, c);
+#else
+  return a * b + c;
+#endif
 }
 
 template <class Real>
 TACIT_INLINE Batch<Real> multiply_subtract(Batch<Real> a, Batch<Real> b, Batch<Real> c) {
-#ifdef __AVX512F__
+#if defined(__AVX512F__)
   if constexpr (std::is_same_v<Real, float>) return _mm512_fnmadd_ps(a, b, c);
   if constexpr (std::is_same_v<Real, double>) return _mm512_fnmadd_pd(a, b, c);
+#elif defined(__FMA__)
+  if constexpr (std::is_same_v<Real, float>) return _mm256_fnmadd_ps(a, b, c);
+  if constexpr (std::is_same_v<Real, double>) return _mm256_fnmadd_pd(a, b, c);
+#elif defined(__ARM_FEATURE_FMA)
+  return xsimd::fma(-a, b, c);
+#else
+  return c - a * b;
 #endif
-  return xsimd::fnma(a, b, c);
 }
 
 /// Without it, a call of store() would find xsimd's own, which demands alignment.
