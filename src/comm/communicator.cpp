@@ -6,6 +6,7 @@
 #include <numeric>
 #include <random>
 
+#include "collectives/agreement.hpp"
 #include "core/errors.hpp"
 
 namespace tacit {
@@ -65,17 +66,17 @@ Communicator::Communicator(MPI_Comm handle) : handle_(new MPI_Comm(handle), rele
 
 Communicator Communicator::world() { return Communicator(MPI_COMM_WORLD); }
 
-Communicator Communicator::node() const {
-  MPI_Comm shared = MPI_COMM_NULL;
-  MPI_Comm_split_type(handle(), MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &shared);
-  return Communicator(shared);
-}
-
-Communicator Communicator::duplicate() const {
+Communicator Communicator::copy_of(MPI_Comm ranks) {
   MPI_Comm copy = MPI_COMM_NULL;
-  MPI_Comm_dup(handle(), &copy);
+  MPI_Comm_dup(ranks, &copy);
   return Communicator(copy);
 }
+
+Communicator Communicator::node() const {
+  return copy_of(collectives::PrivateCommunicator::node_of(handle()).handle());
+}
+
+Communicator Communicator::duplicate() const { return copy_of(handle()); }
 
 Communicator Communicator::split(int group) const {
   MPI_Comm part = MPI_COMM_NULL;

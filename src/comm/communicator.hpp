@@ -29,8 +29,10 @@ class MpiSession {
 class Communicator {
  public:
   static Communicator world();
+  /// The same ranks as these, as duplicate() gives them.
+  static Communicator copy_of(MPI_Comm ranks);
 
-  /// The ranks that share memory with this one.
+  /// The ranks on the same host as this one.
   Communicator node() const;
   /// The same ranks, for messages that cannot be taken for anyone else's.
   Communicator duplicate() const;
