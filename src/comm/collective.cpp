@@ -1,55 +1,26 @@
 #include "comm/collective.hpp"
 
-#include <algorithm>
 #include <optional>
 #include <utility>
 
 #include "collectives/settings.hpp"
 #include "collectives/team.hpp"
+#include "comm/ordered_sum.hpp"
 
 namespace tacit {
-namespace {
-
-bool worth_sharing_out(Index values, int ranks) { return ranks > 2 && values * ranks > 8192; }
-
-}  // namespace
-
 /// What the reductions of one array need on the host.
 struct Collectives::Reduction {
-  Reduction(Communicator group, std::span<double> array, gpu::Device* device) : ranks(std::move(group)), values(array) {
+  Reduction(Communicator group, std::span<double> array, gpu::Device* device, int own_tag)
+      : ranks(std::move(group)), values(array), tag(own_tag) {
     if (device != nullptr) {
       staged = device->allocate_pinned<double>(std::ssize(array));
       values = {staged.data(), array.size()};
     }
-    shared_out = worth_sharing_out(std::ssize(values), ranks.size());
-    const Range all{0, std::ssize(values)};
-    own = shared_out ? all.part(ranks.rank(), ranks.size()) : all;
-    terms.resize(own.size() * ranks.size());
-    for (int rank = 0; rank < ranks.size(); ++rank) {
-      const Range theirs = shared_out ? all.part(rank, ranks.size()) : all;
-      starts.push_back(static_cast<int>(theirs.begin));
-      counts.push_back(static_cast<int>(theirs.size()));
-      term_starts.push_back(static_cast<int>(rank * own.size()));
-      term_counts.push_back(static_cast<int>(own.size()));
-    }
   }
 
-  void fetch_terms() {
-    MPI_Ialltoallv(values.data(), counts.data(), starts.data(), MPI_DOUBLE, terms.data(), term_counts.data(),
-                   term_starts.data(), MPI_DOUBLE, ranks.handle(), &request);
-  }
-
-  void add_terms() {
-    double* sums = values.data() + own.begin;
-    std::copy_n(terms.begin(), own.size(), sums);
-    for (int rank = 1; rank < ranks.size(); ++rank) {
-      for (Index n = 0; n < own.size(); ++n) sums[n] += terms[rank * own.size() + n];
-    }
-  }
-
-  void spread_sums() {
-    MPI_Iallgatherv(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, values.data(), counts.data(), starts.data(), MPI_DOUBLE,
-                    ranks.handle(), &request);
+  Transfer in_order() {
+    if (!sum) sum.emplace(values, ranks, tag);
+    return {[this] { sum->start(); }, [this] { return sum->poll(); }};
   }
 
   void find_maxima() {
@@ -73,14 +44,9 @@ struct Collectives::Reduction {
 
   Communicator ranks;
   std::span<double> values;
+  int tag;  ///< From 1 on, since the messenger has 0.
   gpu::Array<double> staged;
-  bool shared_out;  ///< Each rank adds up a part. Otherwise each adds up all, and spares a round of messages.
-  Range own;
-  std::vector<double> terms;
-  std::vector<int> starts;
-  std::vector<int> counts;
-  std::vector<int> term_starts;
-  std::vector<int> term_counts;
+  std::optional<OrderedSum> sum;
   std::optional<collectives::Team> team;  ///< Its own, as a team does one thing at a time.
   MPI_Request request = MPI_REQUEST_NULL;
 };
@@ -94,7 +60,7 @@ void Collectives::reduce(Recorder& step, const std::string& name, const Access& 
                          Record record) {
   if (ranks().size() == 1 || values.empty()) return;
   std::shared_ptr<Reduction>& known = reductions_[{values.data(), values.size()}];
-  if (!known) known = std::make_shared<Reduction>(ranks(), values, device_);
+  if (!known) known = std::make_shared<Reduction>(ranks(), values, device_, static_cast<int>(reductions_.size()));
   Access written = access;
   written.writes = true;
   const auto copy = [&](const std::string& task, double* to, const double* from) {
@@ -107,25 +73,19 @@ void Collectives::reduce(Recorder& step, const std::string& name, const Access& 
   copy("unstage " + name, values.data(), known->values.data());
 }
 
-// MPI's own sums may change their order with the length of the message.
 void Collectives::sum(Recorder& step, const std::string& name, const Access& access, std::span<double> values) {
   reduce(step, name, access, values, [&](Reduction& sum, const Access& written) {
-    if (library_ == CollectiveLibrary::tacit)
-      return step.transfer(name, {written}, sum.by_team(collectives::Operator::sum));
-    const auto added = [&sum] {
-      if (!sum.finished()) return false;
-      sum.add_terms();
-      return true;
-    };
-    step.transfer(name, {written}, {[&sum] { sum.fetch_terms(); }, added});
-    if (sum.shared_out)
-      step.transfer(name, {written}, {[&sum] { sum.spread_sums(); }, [&sum] { return sum.finished(); }});
+    step.transfer(name, {written},
+                  library_ == CollectiveLibrary::tacit ? sum.by_team(collectives::Operator::sum) : sum.in_order());
   });
 }
 
 double Collectives::bytes_to_sum(Index values, int ranks) {
-  const double copies = worth_sharing_out(values, ranks) ? 2.0 * (ranks - 1) / ranks : ranks - 1;
-  return copies * static_cast<double>(values) * sizeof(double);
+  Index sent = 0;
+  for (const SumRound& round : sum_schedule(values, ranks / 2, ranks)) {
+    for (const SumPart& part : round.sent) sent += part.values.size();
+  }
+  return static_cast<double>(sent) * sizeof(double);
 }
 
 void Collectives::max(Recorder& step, const std::string& name, const Access& access, std::span<double> values) {

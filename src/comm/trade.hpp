@@ -15,7 +15,8 @@ using ByRank = std::map<int, std::vector<T>>;
 
 ByRank<std::byte> trade_bytes(const ByRank<std::byte>& sent, const Communicator& ranks);
 
-/// Delivers lists between ranks that do not know who writes to them. All call it together.
+/// Delivers lists between ranks that do not know who writes to them. All call it together, but a rank talks
+/// only to its partners and to the few that a barrier needs.
 template <class T>
 requires std::is_trivially_copyable_v<T> ByRank<T> trade(const ByRank<T>& sent, const Communicator& ranks) {
   ByRank<std::byte> packed;

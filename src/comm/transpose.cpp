@@ -9,17 +9,8 @@ namespace {
 constexpr Index slot_count = 3;  // one arriving, one in work, one leaving
 }
 
-void post_in_parts(Mail& mail, Message message, gpu::Space space) {
-  constexpr Index eager_bytes = 60 << 10;
-  constexpr Index most_parts = 32;
-  const Index part = space.device == nullptr && message.bytes <= most_parts * eager_bytes ? eager_bytes : message.bytes;
-  for (Index done = 0; done < message.bytes; done += part)
-    mail.messages.push_back(
-        {message.rank, static_cast<std::byte*>(message.data) + done, std::min(part, message.bytes - done)});
-}
-
 Transpose::Transpose(const Communicator& ranks, PlaneShape shape, MessageMemory memory)
-    : messenger_(ranks, memory), shape_(shape), space_{memory.device} {}
+    : messenger_(ranks, memory), shape_(shape), space_{memory.device}, parts_(messenger_.ranks(), space_) {}
 
 double Transpose::buffer_share(int ranks, int depth) {
   return std::min(1.0, static_cast<double>(slot_count) / depth) * (ranks - 1) / ranks;
@@ -53,9 +44,8 @@ Mail Transpose::travellers(Index number, PlaneArray array) const {
   for (int n = 1; n < ranks().size(); ++n) {
     const int other = (ranks().rank() + n) % ranks().size();
     const Range planes = chunk_of(other, number);
-    post_in_parts(
-        mail, {other, static_cast<std::byte*>(array.data) + planes.begin * slice_bytes, planes.size() * slice_bytes},
-        space_);
+    parts_.post(mail,
+                {other, static_cast<std::byte*>(array.data) + planes.begin * slice_bytes, planes.size() * slice_bytes});
     mail.accesses.push_back(reads(array.field, planes));
   }
   return mail;
@@ -65,7 +55,7 @@ Mail Transpose::visitors(const PlaneView& view, Field slot) const {
   Mail mail{{}, {reads(slot)}};
   for (int n = 1; n < ranks().size(); ++n) {
     const int other = (ranks().rank() + n) % ranks().size();
-    post_in_parts(mail, {other, view.visitors_from(other), view.chunk.size() * view.slice_bytes(other)}, space_);
+    parts_.post(mail, {other, view.visitors_from(other), view.chunk.size() * view.slice_bytes(other)});
   }
   return mail;
 }
@@ -75,7 +65,7 @@ void Transpose::record_sharing(Recorder& step, const std::string& name, PlaneArr
   Mail received{{}, {writes(array.field)}};
   const auto post_rows = [&](Mail& mail, int other, int owner) {
     const Range bytes = Range{0, shape_.rows}.part(owner, ranks().size()).scaled(row_bytes);
-    post_in_parts(mail, {other, static_cast<std::byte*>(array.data) + bytes.begin, bytes.size()}, space_);
+    parts_.post(mail, {other, static_cast<std::byte*>(array.data) + bytes.begin, bytes.size()});
   };
   for (int n = 1; n < ranks().size(); ++n) {
     const int other = (ranks().rank() + n) % ranks().size();

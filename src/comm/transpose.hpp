@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "comm/message_parts.hpp"
 #include "comm/messenger.hpp"
 
 namespace tacit {
@@ -71,11 +72,6 @@ struct PlaneWork {
   std::function<LoopWork(const PlaneView& view)> kernel;
 };
 
-/// Adds a message of a pipeline to the mail. Over TCP, MPI sends up to 64 kB at once. A longer message waits for a
-/// handshake, which queues behind the data on the link, so that the link falls idle between messages. So it goes in
-/// parts, unless it is too long for that to matter, or each part would cost a copy from a GPU.
-void post_in_parts(Mail& mail, Message message, gpu::Space space);
-
 /// Brings each plane to one rank, has it worked on, and takes the result back. The planes go in chunks, as many as
 /// the engine's pipeline depth, so that the next chunk arrives and the last one leaves while this one is computed.
 class Transpose {
@@ -109,6 +105,7 @@ class Transpose {
   Messenger messenger_;
   PlaneShape shape_;
   gpu::Space space_;
+  MessageParts parts_;
   Index depth_ = 0;
   Index slot_bytes_ = 0;
   gpu::Array<std::byte> slots_;

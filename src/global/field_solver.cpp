@@ -16,6 +16,7 @@ FieldSolver::FieldSolver(Workshop& shop)
     : shop_(shop),
       mesh_(shop.mesh),
       messenger_(shop.group.ranks(), shop.message_memory()),
+      parts_(messenger_.ranks(), shop.space),
       quasi_neutrality_(quasi_neutrality_matrices(shop.plasma), mesh_.nr, false, shop.space),
       zonal_(zonal_matrix(shop.plasma), mesh_.nr, false, shop.space),
       stencils_(shop.tables.upload(radial_stencils(shop.plasma))),
@@ -89,7 +90,7 @@ void FieldSolver::post(Mail& mail, int member, Field field, double* array, Index
                        Range radii) const {
   for (Index plane = phi.begin; plane < phi.end && !radii.empty(); ++plane) {
     const Range rows = rows_of(imu, plane, radii);
-    post_in_parts(mail, {member, array + rows.begin * width, rows.size() * width * Index{sizeof(double)}}, shop_.space);
+    parts_.post(mail, {member, array + rows.begin * width, rows.size() * width * Index{sizeof(double)}});
     mail.accesses.push_back(reads(field, rows));
   }
 }

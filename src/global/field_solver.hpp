@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "comm/message_parts.hpp"
 #include "global/workshop.hpp"
 
 namespace tacit::global {
@@ -61,6 +62,7 @@ class FieldSolver {
   Workshop& shop_;
   const Mesh& mesh_;
   Messenger messenger_;
+  MessageParts parts_;
   std::optional<TridiagonalPlan> smoothing_plan_;
   Smoothing smoothing_{};
   TridiagonalPlan quasi_neutrality_;
