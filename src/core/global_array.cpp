@@ -22,10 +22,7 @@ std::vector<Box> GlobalArray::owned_slabs() const {
   constexpr Index values_per_slab = 1 << 17;
   std::vector<Box> all;
   for (const Box& box : owned) {
-    Index most_cells = values_per_slab / components;
-    if (patchwork && patchwork->boxes.boxes()[*patchwork->boxes.holding(box.lo)].size().y > box.size().y)
-      most_cells = std::min(most_cells, box.size().x * box.size().y);
-    for (const Box& slab : slabs(box, most_cells)) all.push_back(slab);
+    for (const Box& slab : slabs(box, values_per_slab / components)) all.push_back(slab);
   }
   return all;
 }

@@ -47,8 +47,7 @@ struct GlobalArray {
   /// Summed modulo 2^64 over all slabs of all ranks, this is the same for any decomposition.
   std::uint64_t hash(const Box& slab, std::span<const double> values) const;
 
-  /// This rank's cells, in boxes whose values take a megabyte at most. In a patchwork, the rows of each are
-  /// evenly spaced in the list.
+  /// This rank's cells, in boxes whose values take a megabyte at most.
   std::vector<Box> owned_slabs() const;
 };
 

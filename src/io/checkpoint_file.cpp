@@ -5,9 +5,13 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <optional>
 #include <stdexcept>
+#include <system_error>
 
+#include "collectives/agreement.hpp"
 #include "core/errors.hpp"
+#include "io/file_pieces.hpp"
 #include "io/files.hpp"
 #include "io/hdf5.hpp"
 #include "io/parallel_writing.hpp"
@@ -27,10 +31,19 @@ hdf5::Shape shape_of(const GlobalArray& array) {
   return array.patchwork ? hdf5::listed_shape(array) : in_file_order(array.size, array.components);
 }
 
-hdf5::Selection selection_of(const Box& slab, const GlobalArray& array) {
-  if (array.patchwork) return hdf5::listed_cells(slab, array);
-  return slab.empty() ? hdf5::Selection{}
-                      : hdf5::Selection{in_file_order(slab.lo, 0), in_file_order(slab.size(), array.components)};
+hdf5::Selection selection_of(const FilePiece& piece, const GlobalArray& array) {
+  if (array.patchwork || piece.cells.empty()) return hdf5::listed_cells(piece.cells, array);
+  const Box& box = piece.boxes.front();
+  return {in_file_order(box.lo, 0), in_file_order(box.size(), array.components)};
+}
+
+std::uint64_t hash_of(const FilePiece& piece, std::span<const double> values, const GlobalArray& array) {
+  std::uint64_t sum = 0;
+  for (const Box& box : piece.boxes) {
+    sum += array.hash(box, values.first(box.volume() * array.components));
+    values = values.subspan(box.volume() * array.components);
+  }
+  return sum;
 }
 
 GlobalArray notes_array(std::string& notes, bool is_owner) {
@@ -46,98 +59,163 @@ GlobalArray notes_array(std::string& notes, bool is_owner) {
   return array;
 }
 
-std::uint64_t sum_over(std::uint64_t part, MPI_Comm ranks) {
-  MPI_Allreduce(MPI_IN_PLACE, &part, 1, MPI_UINT64_T, MPI_SUM, ranks);
-  return part;
-}
-
-void write_arrays(const std::filesystem::path& path, Index step, const std::vector<GlobalArray>& arrays,
-                  MPI_Comm ranks) {
-  const Object file = Object::create_file(path, ranks);
-  file.set("tacit_format", "checkpoint");
-  file.set("format_version", std::vector{major_version, 0});
-  file.set("step", step);
-  int rank = 0;
-  MPI_Comm_rank(ranks, &rank);
+void write_arrays(const Object& file, const std::vector<GlobalArray>& arrays, const Communicator& ranks) {
   std::map<const Patchwork*, std::string> box_lists;
   for (const GlobalArray& array : arrays) {
     const Object dataset = file.create_dataset(array.name, hdf5::stored_type(array.type), shape_of(array));
     std::uint64_t checksum = 0;
-    for_each_slab_together(array, ranks, [&](const Box& slab, std::span<const double> values) {
-      checksum += array.hash(slab, values);
-      dataset.write(selection_of(slab, array), values);
+    gather_pieces(array, ranks, [&](const FilePiece& piece, std::span<const double> values) {
+      checksum += hash_of(piece, values, array);
+      dataset.write(selection_of(piece, array), values);
     });
     if (array.patchwork) {
       const auto [list, is_new] =
           box_lists.try_emplace(array.patchwork.get(), fmt::format("boxes_{}", box_lists.size()));
-      if (is_new) hdf5::write_boxes(file, list->second, array.patchwork->boxes.boxes(), rank == 0);
+      if (is_new) hdf5::write_boxes(file, list->second, array.patchwork->boxes.boxes(), ranks.is_root());
       dataset.set("boxes", list->second);
     }
     dataset.set("long_name", array.long_name);
-    dataset.set("checksum", std::bit_cast<Index>(sum_over(checksum, ranks)));
+    dataset.set("checksum", std::bit_cast<Index>(ranks.sum(checksum)));
   }
-  file.flush();
+}
+
+/// An array's dataset, as one rank reads it.
+class CheckedReader {
+ public:
+  CheckedReader(const Object& file, const GlobalArray& array)
+      : array_(array),
+        dataset_(file.open(array.name)),
+        checksum_(std::bit_cast<std::uint64_t>(dataset_.integer("checksum"))) {
+    if (dataset_.shape() != shape_of(array)) throw std::runtime_error(array.name + " has the wrong shape");
+  }
+
+  void read(const FilePiece& piece, std::span<double> values) {
+    if (piece.cells.empty()) return;
+    dataset_.read(selection_of(piece, array_), values);
+    hash_ += hash_of(piece, values, array_);
+  }
+
+  /// Of what it has read.
+  std::uint64_t hash() const { return hash_; }
+  std::uint64_t checksum() const { return checksum_; }
+
+ private:
+  const GlobalArray& array_;
+  Object dataset_;
+  std::uint64_t checksum_;
+  std::uint64_t hash_ = 0;
+};
+
+/// Some MPI libraries lose the error of a failed write.
+void read_back(const std::filesystem::path& path, const std::vector<GlobalArray>& arrays, const Communicator& ranks) {
+  const Object file = Object::open_file(path);
+  std::vector<double> values;
+  for (const GlobalArray& array : arrays) {
+    CheckedReader reader(file, array);
+    for (const FilePiece& piece : own_pieces(array, ranks)) {
+      values.resize(piece.cells.size() * array.components);
+      reader.read(piece, values);
+    }
+    if (ranks.sum(reader.hash()) != reader.checksum() && ranks.is_root())
+      throw std::runtime_error("it reads back wrong");
+  }
+}
+
+/// Tells a file that cannot be read now from one that is damaged.
+template <class Read>
+auto reading(const std::filesystem::path& path, Read read) {
+  try {
+    return read();
+  } catch (const std::system_error& error) {
+    throw InputError(
+        fmt::format("{}: {}; resume when the file can be read, or move it away to go on from the checkpoint before",
+                    path.string(), collectives::system_complaint("cannot read the checkpoint", error.code().value())));
+  }
+}
+
+/// If `read` fails on any rank, all throw. A rank that cannot read counts for more than one that finds damage.
+void reading_together(const std::filesystem::path& path, const Communicator& ranks, const std::function<void()>& read) {
+  std::string symptom;
+  ranks.agree_on_input([&] {
+    try {
+      reading(path, read);
+    } catch (const InputError&) {
+      throw;
+    } catch (const std::runtime_error& error) {
+      symptom = error.what();
+    }
+  });
+  symptom = ranks.first_text(symptom);
+  if (!symptom.empty()) throw std::runtime_error(symptom);
+}
+
+Object open_checkpoint(const std::filesystem::path& path) {
+  Object file = Object::open_file(path);
+  const Index version = file.integer("format_version");
+  if (version > major_version) {
+    throw InputError(fmt::format("{}: the checkpoint has format {}, which is newer than this program; upgrade Tacit",
+                                 path.string(), version));
+  }
+  return file;
+}
+
+std::string read_notes(const Object& file) {
+  std::string text(file.open("notes").shape().at(2), ' ');
+  const GlobalArray array = notes_array(text, true);
+  CheckedReader reader(file, array);
+  for (const Box& slab : array.owned_slabs()) {
+    std::vector<double> values(slab.volume());
+    reader.read({{slab.lo.x, slab.hi.x}, {slab}}, values);
+    array.write(slab, values);
+  }
+  if (reader.hash() != reader.checksum()) throw std::runtime_error("its notes fail their checksum");
+  return text;
 }
 
 }  // namespace
 
 void write_checkpoint_file(const std::filesystem::path& path, Index step, const std::string& notes,
                            const std::vector<GlobalArray>& arrays, MPI_Comm ranks) {
-  int rank = 0;
-  MPI_Comm_rank(ranks, &rank);
+  const Communicator writers = Communicator::copy_of(ranks);
   std::string text = notes;
   std::vector<GlobalArray> all = arrays;
-  all.push_back(notes_array(text, rank == 0));
-  MPI_Bcast(&all.back().size.x, 1, MPI_INT64_T, 0, ranks);
-  write_together(path, all, ranks, "the checkpoints before it are whole, so free some space and resume",
+  all.push_back(notes_array(text, writers.is_root()));
+  MPI_Bcast(&all.back().size.x, 1, MPI_INT64_T, 0, writers.handle());
+  write_together(path, all, writers, "the checkpoints before it are whole, so free some space and resume",
                  [&](const std::filesystem::path& temporary) {
-                   write_arrays(temporary, step, all, ranks);
-                   synchronise(temporary);  // on every node, since each may hold back its own part
-                   MPI_Barrier(ranks);
-                   // Some MPI libraries lose the error of a failed write.
-                   const CheckpointFile written(temporary);
-                   for (const GlobalArray& array : all) {
-                     if (sum_over(written.read(array, false), ranks) != written.checksum(array) && rank == 0)
-                       throw std::runtime_error("it reads back wrong");
-                   }
+                   Object file = Object::create_file(temporary, ranks);
+                   file.set("tacit_format", "checkpoint");
+                   file.set("format_version", std::vector{major_version, 0});
+                   file.set("step", step);
+                   write_arrays(file, all, writers);
+                   file.close();
+                   synchronise_together(temporary, writers);
+                   read_back(temporary, all, writers);
                  });
-  if (rank == 0) synchronise(path.parent_path());
+  if (writers.is_root()) synchronise(path.parent_path());
 }
 
-CheckpointFile::CheckpointFile(const std::filesystem::path& path)
-    : file_(std::make_shared<Object>(Object::open_file(path))) {
-  const Index version = file_->integer("format_version");
-  if (version > major_version) {
-    throw InputError(fmt::format("{}: the checkpoint has format {}, which is newer than this program; upgrade Tacit",
-                                 path.string(), version));
+void read_checkpoint_file(const std::filesystem::path& path, const std::vector<GlobalArray>& arrays, MPI_Comm ranks) {
+  const Communicator readers = Communicator::copy_of(ranks);
+  std::optional<Object> file;
+  reading_together(path, readers, [&] { file = open_checkpoint(path); });
+  for (const GlobalArray& array : arrays) {
+    std::optional<CheckedReader> reader;
+    reading_together(path, readers, [&] {
+      if (!array.auxiliary || file->has(array.name)) reader.emplace(*file, array);
+    });
+    if (!reader) continue;
+    scatter_pieces(array, readers, [&](const FilePiece& piece, std::span<double> values) {
+      reading_together(path, readers, [&] { reader->read(piece, values); });
+    });
+    if (readers.sum(reader->hash()) != reader->checksum()) throw std::runtime_error(array.name + " fails its checksum");
   }
 }
+
+CheckpointFile::CheckpointFile(std::filesystem::path path) : path_(std::move(path)) {}
 
 std::string CheckpointFile::notes() const {
-  std::string text(file_->open("notes").shape().at(2), ' ');
-  const GlobalArray array = notes_array(text, true);
-  if (read(array, true) != checksum(array)) throw std::runtime_error("its notes fail their checksum");
-  return text;
-}
-
-bool CheckpointFile::holds(const GlobalArray& array) const { return file_->has(array.name); }
-
-std::uint64_t CheckpointFile::read(const GlobalArray& array, bool restore) const {
-  const Object dataset = file_->open(array.name);
-  if (dataset.shape() != shape_of(array)) throw std::runtime_error(array.name + " has the wrong shape");
-  std::uint64_t sum = 0;
-  std::vector<double> values;
-  for (const Box& slab : array.owned_slabs()) {
-    values.resize(slab.volume() * array.components);
-    dataset.read(selection_of(slab, array), values);
-    sum += array.hash(slab, values);
-    if (restore) array.write(slab, values);
-  }
-  return sum;
-}
-
-std::uint64_t CheckpointFile::checksum(const GlobalArray& array) const {
-  return std::bit_cast<std::uint64_t>(file_->open(array.name).integer("checksum"));
+  return reading(path_, [&] { return read_notes(open_checkpoint(path_)); });
 }
 
 }  // namespace tacit

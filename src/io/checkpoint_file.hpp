@@ -3,9 +3,7 @@
 
 #include <mpi.h>
 
-#include <cstdint>
 #include <filesystem>
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -13,31 +11,25 @@
 
 namespace tacit {
 
-namespace hdf5 {
-class Object;
-}
-
 /// All ranks write together. The file is read back and synchronised before it gets its name, so that whatever bears
 /// such a name is whole. Throws a std::runtime_error, perhaps on one rank alone.
 void write_checkpoint_file(const std::filesystem::path& path, Index step, const std::string& notes,
                            const std::vector<GlobalArray>& arrays, MPI_Comm ranks);
 
-/// Each rank reads by itself. A file that is damaged throws a std::runtime_error with the symptom,
-/// and one of a later format an InputError.
+/// All ranks read together, and hand the values to the arrays. An auxiliary array may be missing. It fails as
+/// CheckpointFile does, but on all ranks alike, and may then have changed the arrays in part.
+void read_checkpoint_file(const std::filesystem::path& path, const std::vector<GlobalArray>& arrays, MPI_Comm ranks);
+
+/// For one rank by itself. A file that is damaged throws a std::runtime_error with the symptom. One that the system
+/// does not let us read may well be whole: that is an InputError, and so is a later format.
 class CheckpointFile {
  public:
-  explicit CheckpointFile(const std::filesystem::path& path);
+  explicit CheckpointFile(std::filesystem::path path);
 
   std::string notes() const;
-  bool holds(const GlobalArray& array) const;
-
-  /// Reads this rank's cells, and with `restore` hands them to the array. Over all ranks, the numbers returned
-  /// sum to checksum() unless the file is damaged.
-  std::uint64_t read(const GlobalArray& array, bool restore) const;
-  std::uint64_t checksum(const GlobalArray& array) const;
 
  private:
-  std::shared_ptr<hdf5::Object> file_;
+  std::filesystem::path path_;
 };
 
 }  // namespace tacit

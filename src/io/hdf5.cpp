@@ -4,23 +4,51 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstring>
+#include <cstdlib>
 #include <exception>
 #include <stdexcept>
+#include <string_view>
+#include <system_error>
+#include <utility>
 
 namespace tacit::hdf5 {
 namespace {
 
+/// The error number of the call to the system that made HDF5 fail, or 0. It is only in the text of HDF5's messages,
+/// and `errno` itself may stem from any earlier call.
+int system_error_number() {
+  const auto look = [](unsigned /*depth*/, const H5E_error2_t* error, void* number) -> herr_t {
+    constexpr std::string_view label = ", errno = ";
+    const std::string_view text = error->desc != nullptr ? error->desc : "";
+    const std::size_t at = text.rfind(label);
+    if (at != std::string_view::npos) *static_cast<int*>(number) = std::atoi(error->desc + at + label.size());
+    return 0;
+  };
+  int number = 0;
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, look, &number);
+  return number;
+}
+
 template <class Status>
 Status checked(Status status) {
-  if (status < 0) throw std::runtime_error(errno != 0 ? std::strerror(errno) : "HDF5 cannot make sense of it");
-  return status;
+  if (status >= 0) return status;
+  if (const int number = system_error_number()) throw std::system_error(number, std::generic_category());
+  throw std::runtime_error("HDF5 cannot make sense of it");
+}
+
+/// MPI-IO passes no error number on to HDF5, so for a call that writes, `errno` is the best that there is.
+template <class Call>
+auto checked_writing(Call call) {
+  errno = 0;
+  const auto status = call();
+  if (status < 0 && errno != 0) throw std::system_error(errno, std::generic_category());
+  return checked(status);
 }
 
 /// Closing a parallel file waits for all ranks, so one that is on its way out with an error leaves it open.
 std::shared_ptr<hid_t> own(hid_t id, bool parallel = false) {
   return {new hid_t(checked(id)), [parallel](const hid_t* owned) {
-            if (!parallel || std::uncaught_exceptions() == 0) H5Idec_ref(*owned);
+            if (*owned >= 0 && (!parallel || std::uncaught_exceptions() == 0)) H5Idec_ref(*owned);
             delete owned;
           }};
 }
@@ -33,6 +61,18 @@ std::shared_ptr<hid_t> creation_properties(hid_t kind) {
   checked(kind == H5P_DATASET_CREATE ? H5Pset_fill_time(*properties, H5D_FILL_TIME_NEVER)
                                      : H5Pset_link_creation_order(*properties, ordered));
   return properties;
+}
+
+void use_mpi_io(hid_t access, MPI_Comm ranks) {
+  // Our pieces are long and whole. To gather them again, or to read and lock what lies between them, would only cost.
+  MPI_Info hints = MPI_INFO_NULL;
+  MPI_Info_create(&hints);
+  MPI_Info_set(hints, "collective_buffering", "false");
+  MPI_Info_set(hints, "romio_cb_write", "disable");
+  MPI_Info_set(hints, "romio_ds_write", "disable");
+  checked(H5Pset_fapl_mpio(access, ranks, hints));
+  MPI_Info_free(&hints);
+  checked(H5Pset_coll_metadata_write(access, true));
 }
 
 std::shared_ptr<hid_t> space_of(const Shape& shape) {
@@ -77,25 +117,9 @@ Object write_boxes(const Object& group, const std::string& name, const std::vect
 
 Shape listed_shape(const GlobalArray& array) { return listed(array.cell_count(), array.components, array); }
 
-Selection listed_cells(const Box& slab, const GlobalArray& array) {
-  // A patchwork has many small boxes, each in one piece in the file, so collective output would only add waits.
-  Selection cells{.independent = array.patchwork != nullptr};
-  if (slab.empty()) return cells;
-  Box whole{{}, array.size};
-  Index start = 0;
-  if (array.patchwork) {
-    const int number = array.patchwork->boxes.holding(slab.lo).value();
-    whole = array.patchwork->boxes.boxes()[number];
-    start = array.patchwork->starts[number];
-  }
-  const bool is_one_stretch = slab.size().x == whole.size().x;
-  cells.start = listed(start + whole.offset_of(slab.lo), 0, array);
-  cells.length = listed(is_one_stretch ? slab.volume() : slab.size().x, array.components, array);
-  if (!is_one_stretch) {
-    cells.stride = listed(whole.size().x, array.components, array);
-    cells.count = listed(slab.size().y * slab.size().z, 1, array);
-  }
-  return cells;
+Selection listed_cells(Range cells, const GlobalArray& array) {
+  if (cells.empty()) return {};
+  return {listed(cells.begin, 0, array), listed(cells.size(), array.components, array)};
 }
 
 hid_t stored_type(NumberType type) {
@@ -112,9 +136,11 @@ Object Object::create_file(const std::filesystem::path& path, MPI_Comm ranks) {
   const auto access = own(H5Pcreate(H5P_FILE_ACCESS));
   checked(H5Pset_libver_bounds(*access, H5F_LIBVER_V18, H5F_LIBVER_V18));  // the first with large attributes
   checked(H5Pset_file_locking(*access, false, true));                      // the run has locked its folder
-  if (size > 1) checked(H5Pset_fapl_mpio(*access, ranks, MPI_INFO_NULL));
-  errno = 0;
-  return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, *creation_properties(H5P_FILE_CREATE), *access), size > 1};
+  constexpr hsize_t stripe = 1 << 20;                                      // Lustre's default
+  checked(H5Pset_alignment(*access, 8 * stripe, stripe));
+  if (size > 1) use_mpi_io(*access, ranks);
+  const auto creation = creation_properties(H5P_FILE_CREATE);
+  return {checked_writing([&] { return H5Fcreate(path.c_str(), H5F_ACC_TRUNC, *creation, *access); }), size > 1};
 }
 
 Object Object::open_file(const std::filesystem::path& path) {
@@ -123,7 +149,6 @@ Object Object::open_file(const std::filesystem::path& path) {
   checked(H5Pset_file_locking(*access, false, true));
   // A plane across x takes one cell from each row. With its usual buffer, HDF5 would read the whole array for that.
   checked(H5Pset_sieve_buf_size(*access, 2048));
-  errno = 0;
   return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, *access), false};
 }
 
@@ -214,11 +239,12 @@ void Object::write(const Selection& selection, std::span<const double> values) c
   std::copy(values.begin(), values.end(), converted.begin());
   checked(H5Tconvert(H5T_NATIVE_DOUBLE, *type, values.size(), converted.data(), nullptr, H5P_DEFAULT));
   const auto transfer = own(H5Pcreate(H5P_DATASET_XFER));
-  if (parallel_ && !selection.independent) checked(H5Pset_dxpl_mpio(*transfer, H5FD_MPIO_COLLECTIVE));
-  errno = 0;
-  checked(H5Dwrite(*id_, *type, *in_memory, *in_file, *transfer, converted.data()));
+  if (parallel_) checked(H5Pset_dxpl_mpio(*transfer, H5FD_MPIO_COLLECTIVE));
+  checked_writing([&] { return H5Dwrite(*id_, *type, *in_memory, *in_file, *transfer, converted.data()); });
 }
 
-void Object::flush() const { checked(H5Fflush(*id_, H5F_SCOPE_LOCAL)); }
+void Object::close() {
+  checked_writing([&] { return H5Fclose(std::exchange(*id_, H5I_INVALID_HID)); });
+}
 
 }  // namespace tacit::hdf5

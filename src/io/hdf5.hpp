@@ -1,5 +1,6 @@
 // The part of HDF5 that our files need. All ranks make every call that writes together, with equal
-// arguments apart from their data. A failure is a std::runtime_error.
+// arguments apart from their data. A failure is a std::runtime_error, and a std::system_error if HDF5 tells of a failed
+// call to the system.
 #pragma once
 
 #include <hdf5.h>
@@ -12,6 +13,7 @@
 #include <vector>
 
 #include "core/global_array.hpp"
+#include "core/range.hpp"
 
 namespace tacit::hdf5 {
 
@@ -23,7 +25,6 @@ struct Selection {
   Shape length;
   Shape stride;  ///< May be left out, with `count`, for one stretch.
   Shape count;
-  bool independent = false;  ///< Written without waiting for the other ranks, which must agree on this.
 };
 
 /// A file, a group or a dataset. Copies refer to the same object, which is closed with the last of them.
@@ -60,8 +61,8 @@ class Object {
   void attach_scale(unsigned axis, const Object& scale) const;
 
   void write(const Selection& selection, std::span<const double> values) const;
-  /// Of a file. Unlike closing it, this reports a failure.
-  void flush() const;
+  /// Of a file whose groups and datasets are closed. Unlike the destructor, this reports a failure.
+  void close();
 
  private:
   Object(hid_t id, bool parallel);
@@ -81,7 +82,7 @@ Object write_boxes(const Object& group, const std::string& name, const std::vect
 
 /// Of an array that is stored as a list of cells, with a second axis if it has several components.
 Shape listed_shape(const GlobalArray& array);
-/// A slab's place in such a list. It spans y, or lies in one plane.
-Selection listed_cells(const Box& slab, const GlobalArray& array);
+/// A stretch of such a list.
+Selection listed_cells(Range cells, const GlobalArray& array);
 
 }  // namespace tacit::hdf5

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "io/file_pieces.hpp"
 #include "io/hdf5.hpp"
 #include "io/parallel_writing.hpp"
 #include "io/torus_mesh.hpp"
@@ -17,10 +18,8 @@ const std::vector<int> format_version{1, 0};
 
 class SnapshotWriter {
  public:
-  SnapshotWriter(const std::filesystem::path& path, const Snapshot& snapshot, MPI_Comm ranks)
-      : snapshot_(snapshot), ranks_(ranks), file_(Object::create_file(path, ranks)) {
-    MPI_Comm_rank(ranks, &rank_);
-  }
+  SnapshotWriter(Object file, const Snapshot& snapshot, const Communicator& ranks)
+      : snapshot_(snapshot), ranks_(ranks), file_(std::move(file)) {}
 
   void write(const SnapshotOrigin& origin) {
     file_.set("tacit_format", "snapshot");
@@ -40,7 +39,6 @@ class SnapshotWriter {
     } else {
       write_levels();
     }
-    file_.flush();
   }
 
  private:
@@ -66,7 +64,7 @@ class SnapshotWriter {
   Object write_whole(const Object& group, const std::string& name, hid_t type, const Shape& shape,
                      std::vector<double> values) const {
     Object dataset = group.create_dataset(name, type, shape);
-    if (rank_ != 0) values.clear();
+    if (!ranks_.is_root()) values.clear();
     dataset.write(!values.empty() ? Selection{Shape(shape.size(), 0), shape} : Selection{}, values);
     return dataset;
   }
@@ -85,13 +83,14 @@ class SnapshotWriter {
     return dimensions() == 3 ? describe_image(vtk) : describe_flat_level(vtk);
   }
 
-  /// The root writes a dataset in `parts` along its first axis.
+  /// The ranks take turns to make and write the `parts` of a dataset. They lie along its first axis, from `first` on.
   template <class Part>
-  void write_in_parts(const Object& dataset, Index parts, Shape length, Part part) const {
-    for (Index n = 0; n < parts; ++n) {
+  void write_in_parts(const Object& dataset, Index parts, Shape length, Part part, hsize_t first = 0) const {
+    for (Index round = 0; round < ceil_div(parts, ranks_.size()); ++round) {
+      const Index n = round * ranks_.size() + ranks_.rank();
       Shape start(length.size(), 0);
-      start[0] = n * length[0];
-      dataset.write(rank_ == 0 ? Selection{start, length} : Selection{}, rank_ == 0 ? part(n) : std::vector<double>{});
+      start[0] = first + n * length[0];
+      dataset.write(n < parts ? Selection{start, length} : Selection{}, n < parts ? part(n) : std::vector<double>{});
     }
   }
 
@@ -113,13 +112,10 @@ class SnapshotWriter {
                    [&](Index n) { return mesh.connectivity(n); });
     write_in_parts(vtk.create_dataset("Types", H5T_NATIVE_UINT8, {cells}), mesh.layers(), {layer},
                    [&](Index) { return std::vector(layer, double{hexahedron}); });
-    // Each part ends with the offset that the next one starts with.
     const Object offsets = vtk.create_dataset("Offsets", number, {cells + 1});
-    for (hsize_t first = 0; first < cells; first += layer) {
-      std::vector<double> part(rank_ == 0 ? layer + 1 : 0);
-      for (hsize_t n = 0; n < part.size(); ++n) part[n] = static_cast<double>((first + n) * TorusMesh::corners);
-      offsets.write(rank_ == 0 ? Selection{{first}, {layer + 1}} : Selection{}, part);
-    }
+    write_in_parts(offsets, 1, {1}, [](Index) { return std::vector{0.0}; });
+    write_in_parts(
+        offsets, mesh.layers(), {layer}, [&](Index n) { return mesh.cell_ends(n); }, 1);
     return vtk.create_group("PointData");
   }
 
@@ -137,7 +133,7 @@ class SnapshotWriter {
   Object describe_flat_level(const Object& vtk) const {
     describe_amr(vtk);
     const Object level = create_amr_level(vtk, 0);
-    hdf5::write_boxes(level, "AMRBox", {{{}, {axis(0).cells, axis(1).cells, 1}}}, rank_ == 0);
+    hdf5::write_boxes(level, "AMRBox", {{{}, {axis(0).cells, axis(1).cells, 1}}}, ranks_.is_root());
     return level.create_group("CellData");
   }
 
@@ -188,7 +184,7 @@ class SnapshotWriter {
     const std::string number = std::to_string(level);
     const std::vector<Box>& boxes = arrays.front().patchwork->boxes.boxes();
     const Object group = file_.create_group("level" + number);
-    const Object box_list = hdf5::write_boxes(group, "boxes", boxes, rank_ == 0);
+    const Object box_list = hdf5::write_boxes(group, "boxes", boxes, ranks_.is_root());
     box_list.attach_scale(0, write_dimension("box" + number, boxes.size()));
     box_list.attach_scale(1, bound);
     const Object vtk_level = create_amr_level(vtk, level);
@@ -200,8 +196,8 @@ class SnapshotWriter {
       dataset.attach_scale(0, cell);
       if (array.components > 1) dataset.attach_scale(1, scales_.back());
       vtk_arrays.link(array.name, dataset);
-      for_each_slab_together(array, ranks_, [&](const Box& slab, std::span<const double> values) {
-        dataset.write(hdf5::listed_cells(slab, array), values);
+      gather_pieces(array, ranks_, [&](const FilePiece& piece, std::span<const double> values) {
+        dataset.write(hdf5::listed_cells(piece.cells, array), values);
       });
     }
   }
@@ -235,19 +231,21 @@ class SnapshotWriter {
       flat_copy = vtk_arrays.create_dataset(array.name, type, flat_shape);
     }
 
-    for_each_slab_together(array, ranks_, [&](const Box& slab, std::span<const double> values) {
+    const Index all_points = array.size.x * array.size.y * planes;
+    gather_pieces(array, ranks_, [&](const FilePiece& piece, std::span<const double> values) {
+      const Box slab = piece.boxes.empty() ? Box{} : piece.boxes.front();
       const Selection cells{in_file_order(slab.lo, array, 0), in_file_order(slab.size(), array, array.components)};
       dataset.write(slab.empty() ? Selection{} : cells, values);
-      for (Index first = 0; flat_copy && first < planes; first += array.size.z) {
-        const Box copy = slab.with(2, first + slab.lo.z, std::min(first + slab.hi.z, planes));
-        flat_copy->write(hdf5::listed_cells(copy, array), values.first(copy.volume() * array.components));
+      for (Index first = 0; flat_copy && first < all_points; first += array.cell_count()) {
+        const Range copy{std::min(first + piece.cells.begin, all_points),
+                         std::min(first + piece.cells.end, all_points)};
+        flat_copy->write(hdf5::listed_cells(copy, array), values.first(copy.size() * array.components));
       }
     });
   }
 
   const Snapshot& snapshot_;
-  MPI_Comm ranks_;
-  int rank_ = 0;
+  const Communicator& ranks_;
   Object file_;
   std::vector<Object> scales_;
 };
@@ -258,9 +256,15 @@ void write_snapshot(const std::filesystem::path& path, const Snapshot& snapshot,
                     MPI_Comm ranks) {
   std::vector<GlobalArray> arrays = snapshot.arrays;
   for (const std::vector<GlobalArray>& level : snapshot.levels) arrays.insert(arrays.end(), level.begin(), level.end());
-  write_together(
-      path, arrays, ranks, "free some space, or raise output.fields_every",
-      [&](const std::filesystem::path& temporary) { SnapshotWriter(temporary, snapshot, ranks).write(origin); });
+  const Communicator writers = Communicator::copy_of(ranks);
+  write_together(path, arrays, writers, "free some space, or raise output.fields_every",
+                 [&](const std::filesystem::path& temporary) {
+                   Object file = Object::create_file(temporary, ranks);
+                   SnapshotWriter(file, snapshot, writers).write(origin);
+                   file.close();
+                   // MPI-IO may lose the error of a write that a network's file system has put off.
+                   if (writers.size() > 1) synchronise_together(temporary, writers);
+                 });
 }
 
 }  // namespace tacit

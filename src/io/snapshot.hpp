@@ -36,7 +36,7 @@ struct Snapshot {
   std::string name;                ///< Starts the name of the file.
   std::vector<SnapshotAxis> axes;  ///< Two or three, the fastest first.
   std::vector<GlobalArray> arrays;
-  /// If absent, the grid is a box. With it, an array's owned boxes span θ.
+  /// If absent, the grid is a box.
   std::optional<Tube> tube;
   /// The arrays are a copy that can still be read after further steps, until the next snapshot is taken.
   bool outlasts_steps = false;
@@ -51,7 +51,7 @@ struct SnapshotOrigin {
   std::string case_text;
 };
 
-/// All ranks write their own cells, a slab at a time. The file gets its name only when it is complete.
+/// All ranks write together, each in long stretches. The file gets its name only when it is complete.
 void write_snapshot(const std::filesystem::path& path, const Snapshot& snapshot, const SnapshotOrigin& origin,
                     MPI_Comm ranks);
 

@@ -52,4 +52,10 @@ std::vector<double> TorusMesh::connectivity(Index layer) const {
   return all;
 }
 
+std::vector<double> TorusMesh::cell_ends(Index layer) const {
+  std::vector<double> ends(cells_per_layer());
+  for (Index cell = layer * cells_per_layer(); double& end : ends) end = static_cast<double>(++cell * corners);
+  return ends;
+}
+
 }  // namespace tacit

@@ -25,6 +25,8 @@ class TorusMesh {
   std::vector<double> points(Index plane) const;
   /// The numbers of each cell's points, in VTK's order.
   std::vector<double> connectivity(Index layer) const;
+  /// Where each cell's numbers end, in the connectivity of all layers.
+  std::vector<double> cell_ends(Index layer) const;
 
  private:
   SnapshotAxis r_;
