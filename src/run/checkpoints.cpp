@@ -52,21 +52,7 @@ Timetable Checkpoints::look_for_earlier() {
 }
 
 bool Checkpoints::load(const std::vector<GlobalArray>& arrays) {
-  std::vector<std::uint64_t> errors(arrays.size());
-  const auto read = [&] {
-    const CheckpointFile file(newest());
-    for (std::size_t n = 0; n < arrays.size(); ++n) {
-      if (arrays[n].auxiliary && !file.holds(arrays[n])) continue;
-      errors[n] = file.read(arrays[n], true) - (world_.is_root() ? file.checksum(arrays[n]) : 0);
-    }
-  };
-  if (!survives(read)) return false;
-  for (std::uint64_t& error : errors) error = world_.sum(error);
-  return survives([&] {
-    for (std::size_t n = 0; n < arrays.size(); ++n) {
-      if (errors[n] != 0) throw std::runtime_error(arrays[n].name + " fails its checksum");
-    }
-  });
+  return survives([&] { read_checkpoint_file(newest(), arrays, world_.handle()); });
 }
 
 std::optional<RunRecord> Checkpoints::restore(Solver& solver, const Timetable& timetable) {
