@@ -1,5 +1,3 @@
-find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
-
 # The style sheet and the script are compiled in, so that every page can carry them.
 foreach(asset page.css page.js)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${asset})
@@ -16,5 +14,4 @@ set(sources
 tacit_layer(report
   COLD_SOURCES ${sources}
   USES io
-  PRIVATE hdf5::hdf5 nlohmann_json::nlohmann_json)
-target_include_directories(tacit_report_cold SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+  PRIVATE hdf5::hdf5 nlohmann_json::nlohmann_json ZLIB::ZLIB)

@@ -1,12 +1,9 @@
 #include "report/png.hpp"
 
+#include <zlib.h>
+
 #include <new>
 #include <string_view>
-
-#define STB_IMAGE_WRITE_IMPLEMENTATION
-#define STB_IMAGE_WRITE_STATIC
-#define STBI_WRITE_NO_STDIO
-#include <stb_image_write.h>
 
 namespace tacit::report {
 namespace {
@@ -19,26 +16,25 @@ std::string big_endian(std::uint32_t value) {
 
 /// Length, type, data and CRC-32: section 5.3 of the PNG specification.
 std::string chunk(const std::string& type, const std::string& data) {
-  std::uint32_t crc = ~0U;
-  for (const char byte : type + data) {
-    crc ^= static_cast<std::uint8_t>(byte);
-    for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1U) ^ ((crc & 1U) * 0xedb88320U);
-  }
-  return big_endian(data.size()) + type + data + big_endian(~crc);
+  const std::string checked = type + data;
+  return big_endian(data.size()) + checked +
+         big_endian(crc32(0, reinterpret_cast<const Bytef*>(checked.data()), checked.size()));
 }
 
-/// stb writes no palettes, but a grey picture differs from one with a palette only in its header. The file is a third
-/// of the size that it would have in full colour.
-std::string with_palette(const std::string& grey_png, const Palette& palette) {
-  constexpr std::size_t signature_size = 8;
-  constexpr std::size_t header_size = 13;
-  constexpr std::size_t colour_type_at = 9;
-  std::string header = grey_png.substr(signature_size + 8, header_size);
-  header[colour_type_at] = 3;
-  std::string colours;
-  for (const Colour& colour : palette) colours.append(colour.begin(), colour.end());
-  return grey_png.substr(0, signature_size) + chunk("IHDR", header) + chunk("PLTE", colours) +
-         grey_png.substr(signature_size + header_size + 12);
+/// Each row as its difference from the one above, which is small in a smooth field, and then deflated.
+std::string image_data(const std::vector<std::uint8_t>& pixels, std::size_t width) {
+  constexpr Bytef filter_up = 2;
+  std::vector<Bytef> rows;
+  for (std::size_t n = 0; n < pixels.size(); ++n) {
+    if (n % width == 0) rows.push_back(filter_up);
+    rows.push_back(pixels[n] - (n < width ? 0 : pixels[n - width]));
+  }
+  uLongf size = compressBound(rows.size());
+  std::string deflated(size, '\0');
+  if (compress(reinterpret_cast<Bytef*>(deflated.data()), &size, rows.data(), rows.size()) != Z_OK)
+    throw std::bad_alloc();
+  deflated.resize(size);
+  return deflated;
 }
 
 std::string base64(std::string_view bytes) {
@@ -57,13 +53,14 @@ std::string base64(std::string_view bytes) {
 }  // namespace
 
 std::string png_url(const std::vector<std::uint8_t>& pixels, int width, const Palette& palette) {
-  std::string grey_png;
-  const auto append = [](void* text, void* bytes, int size) {
-    static_cast<std::string*>(text)->append(static_cast<const char*>(bytes), size);
-  };
-  const int height = static_cast<int>(pixels.size()) / width;
-  if (stbi_write_png_to_func(append, &grey_png, width, height, 1, pixels.data(), width) == 0) throw std::bad_alloc();
-  return "data:image/png;base64," + base64(with_palette(grey_png, palette));
+  const std::string signature = "\x89PNG\r\n\x1a\n";
+  const std::string eight_bits_with_palette{8, 3, 0, 0, 0};
+  std::string colours;
+  for (const Colour& colour : palette) colours.append(colour.begin(), colour.end());
+  return "data:image/png;base64," +
+         base64(signature +
+                chunk("IHDR", big_endian(width) + big_endian(pixels.size() / width) + eight_bits_with_palette) +
+                chunk("PLTE", colours) + chunk("IDAT", image_data(pixels, width)) + chunk("IEND", ""));
 }
 
 }  // namespace tacit::report

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from spack.package import conflicts, depends_on, resource, version
+from spack.package import conflicts, depends_on, version
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 from spack_repo.builtin.build_systems.cuda import CudaPackage
 
@@ -29,8 +29,6 @@ class Tacit(CMakePackage, CudaPackage):
     depends_on("nlohmann-json@3.11:")
     depends_on("tomlplusplus@3.3:")
     depends_on("xsimd@8.1")
-    # Spack has no package of these headers.
-    resource(name="stb", git="https://github.com/nothings/stb.git", commit="31c1ad37456438565541f4919958214b6e762fb4")
 
     conflicts("%gcc@:11", msg="Tacit needs GCC 12 or newer")
     conflicts("cuda_arch=none", when="+cuda", msg="name the GPUs to build for, such as cuda_arch=90")
@@ -38,7 +36,6 @@ class Tacit(CMakePackage, CudaPackage):
     def cmake_args(self) -> list[str]:
         arguments = [
             self.define("TACIT_ARCH", ""),  # Spack's compiler wrapper names the target
-            self.define("STB_INCLUDE_DIR", f"{self.stage.source_path}/stb"),
             self.define_from_variant("TACIT_CUDA", "cuda"),
         ]
         if self.spec.satisfies("+cuda"):
