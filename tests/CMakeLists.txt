@@ -25,6 +25,14 @@ tacit_test(unit_tests tacit_gpu_back_end numerics/lane_fft_test.cpp
 tacit_test(geometry_tests tacit_gpu_back_end
   fuzz/readers.cpp io/readers_test.cpp lbm/balance_test.cpp lbm/scenes_test.cpp surface/surface_test.cpp)
 tacit_test(run_tests tacit_gpu_back_end run/control_groups_test.cpp run/resume_test.cpp)
+# tests/comm/test_comm.py starts this on several ranks.
+add_executable(mpi_tests support/mpi_main.cpp comm/comm_test.cpp io/file_pieces_test.cpp)
+target_link_libraries(mpi_tests PRIVATE tacit_io GTest::gtest)
+target_compile_options(mpi_tests PRIVATE -O1)
+set_target_properties(mpi_tests PROPERTIES UNITY_BUILD ${TACIT_UNITY})
+add_executable(rounding core/rounding.cpp)
+target_link_libraries(rounding PRIVATE tacit_core)
+add_test(NAME rounding COMMAND rounding)
 add_subdirectory(fuzz)
 add_subdirectory(collectives)
 

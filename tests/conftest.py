@@ -62,6 +62,12 @@ def tacit(tmp_path):
     return call
 
 
+@pytest.fixture(scope="session")
+def open_mpi():
+    if "Open MPI" not in subprocess.check_output([PROGRAM, "info"], env=environment() | NO_GPU, text=True):
+        pytest.skip("needs Open MPI")
+
+
 @pytest.fixture
 def run(tacit, tmp_path):
     """Runs a case, given as a path or as text, in a new folder."""
