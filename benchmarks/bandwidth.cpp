@@ -1,6 +1,6 @@
 // usage: bandwidth THREADS
 // Prints the bytes per second, read plus written, at which an array of a gigabyte is updated in place.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // Times two parts of the global solver's step, with and without overlap: those that Asahi et al. (2019) timed in
 // GYSELA. usage: mpirun -n N global_overlap CASE ROUNDS [KEY=VALUE]... Prints a line of JSON for each part and round.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "global/initial_state.hpp"
 #include "global/simulation.hpp"

@@ -1,7 +1,7 @@
 #include "bench/collective_bench.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdio>

@@ -1,6 +1,6 @@
 #include "bench/collective_timing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

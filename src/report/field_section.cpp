@@ -1,6 +1,6 @@
 #include "report/field_section.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

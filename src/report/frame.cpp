@@ -1,6 +1,6 @@
 #include "report/frame.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "report/json_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <nlohmann/json.hpp>

@@ -1,6 +1,6 @@
 #include "report/refined_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

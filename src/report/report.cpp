@@ -1,6 +1,6 @@
 #include "report/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/errors.hpp"
 #include "report/run_page.hpp"

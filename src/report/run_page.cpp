@@ -1,6 +1,6 @@
 #include "report/run_page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/errors.hpp"
 #include "io/case_file.hpp"

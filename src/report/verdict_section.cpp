@@ -1,6 +1,6 @@
 #include "report/verdict_section.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/html.hpp"
 
