@@ -149,7 +149,11 @@ Object Object::open_file(const std::filesystem::path& path) {
   checked(H5Pset_file_locking(*access, false, true));
   // A plane across x takes one cell from each row. With its usual buffer, HDF5 would read the whole array for that.
   checked(H5Pset_sieve_buf_size(*access, 2048));
-  return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, *access), false};
+  errno = 0;
+  const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, *access);
+  // HDF5 gives no number for a failed lstat. After any failure it may look for plugins, and leave ENOENT behind.
+  if (file < 0 && errno != 0 && errno != ENOENT) throw std::system_error(errno, std::generic_category());
+  return {file, false};
 }
 
 bool Object::has(const std::string& name) const { return checked(H5Lexists(*id_, name.c_str(), H5P_DEFAULT)) > 0; }

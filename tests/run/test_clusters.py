@@ -95,6 +95,7 @@ def test_a_checkpoint_that_cannot_be_read_is_not_taken_for_damaged(tacit, small_
         assert contents(tmp_path / "out") == before
 
     fail("openat:error=EACCES", "Permission denied")
+    fail("%fstat:error=ESTALE:when=2+", "Stale file handle")
     for once_at in (1, 2, 4, 30):
         fail(f"pread64:error=ESTALE:when={once_at}", "Stale file handle")
     # The last rank alone fails, while the state is being read.
