@@ -1,9 +1,10 @@
 # shellcheck shell=bash
 # Completion for bash. Commands, options and examples come from the program itself.
 
-# The first words of the entries under one heading of a help text.
+# The first words of the entries under one heading of a help text. From CLI11 2.5 on, headings are in capitals
+# and options are indented further.
 _tacit_entries() { # HEADING TEXT
-    sed -n "/^$1:/,/^\$/s/^  \(-h,\)\?\([^ ]\+\).*/\2/p" <<<"$2"
+    sed -n "/^$1:/I,/^\$/s/^ \{2,10\}\(-h, *\)\?\([^ ]\+\).*/\2/p" <<<"$2"
 }
 
 _tacit() {
@@ -18,7 +19,7 @@ _tacit() {
     done
 
     # What the previous word takes, if it is an option: DEVICE:{auto,cpu,gpu}, for instance.
-    value=$(awk -v option="$previous" '$1 == option && index($0, "  " option " " $2) == 1 { print $2 }' <<<"$help")
+    value=$(awk -v option="$previous" '$1 == option && index($0, "  " option " " $2) { print $2 }' <<<"$help")
     if [[ $previous == -* && $value == *"{"*"}"* ]]; then
         words=$(sed 's/.*{\(.*\)}.*/\1/; y/,/ /' <<<"$value")
     elif [[ $typed == -* ]]; then

@@ -15,8 +15,8 @@ COMPLETION = ROOT / "packaging/tacit.bash"
 def options_by_command(*command: str) -> Iterator[tuple[str, set[str]]]:
     text = subprocess.check_output([PROGRAM, *command, "--help"], text=True)
     if command and " SUBCOMMAND" not in text:
-        yield " ".join(command), set(re.findall(r"^  (--[\w-]+)", text, re.MULTILINE))
-    for name in re.findall(r"^  ([a-z]+) ", text.partition("Subcommands:")[2], re.MULTILINE):
+        yield " ".join(command), set(re.findall(r"^ {2,10}(--[\w-]+)", text, re.MULTILINE))
+    for name in re.findall(r"^  ([a-z]+) ", text.lower().partition("subcommands:")[2], re.MULTILINE):
         yield from options_by_command(*command, name)
 
 
