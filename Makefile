@@ -3,8 +3,12 @@ PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 JOBS ?= $(shell nproc)
 CUDA ?= AUTO
 PREFIX ?= /usr/local
+CONDA ?= micromamba
+CONDA_TESTS ?= tests/cli/test_commands.py tests/comm tests/packaging/test_manual.py tests/global_gk/test_output.py \
+	tests/global_gk/test_same_bits.py tests/run/test_clusters.py tests/run/test_faults.py tests/run/test_resume.py
 
-.PHONY: build install package demo test test-gpu test-races test-memory test-faults test-install fuzz lint validate bench gpu-check clean
+.PHONY: build install package demo test test-gpu test-races test-memory test-faults test-install test-conda test-slurm \
+	fuzz lint validate bench gpu-check clean
 .NOTPARALLEL:
 
 # $(call compile,PRESET,TARGET,OPTIONS)
@@ -46,6 +50,16 @@ test-faults: build .venv/ready
 test-install: build .venv/ready
 	TACIT_BUILD_ALONE=1 .venv/bin/pytest -q tests/packaging
 
+test-slurm: build
+	scripts/slurm-check build/release/bin/tacit
+
+# Unless it is throttled, MPICH spins on cores that the ranks of a test have to share.
+test-conda: export MPIR_CVAR_CH4_PROGRESS_THROTTLE = 1
+test-conda: export MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT = 64
+test-conda: .venv/ready build/conda-env/ready
+	$(CONDA) run --prefix $(CURDIR)/build/conda-env sh -c '$(call compile,conda,all) && ctest --preset conda \
+		&& TACIT=$(CURDIR)/build/conda/bin/tacit .venv/bin/pytest -q $(CONDA_TESTS)'
+
 gpu-check: build
 	@scripts/install-packages test
 	$(call compile,release,tridiagonal_gpu_tests tridiagonal_gpu_bench,-DTACIT_TESTS=ON)
@@ -86,6 +100,10 @@ bench: build .venv/ready
 
 clean:
 	rm -rf build
+
+build/conda-env/ready: packaging/conda.yml
+	$(CONDA) env create --yes --quiet --prefix $(CURDIR)/build/conda-env --file $<
+	@touch $@
 
 .venv/ready: scripts/requirements.txt
 	@scripts/install-packages test

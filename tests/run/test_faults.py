@@ -103,6 +103,7 @@ def test_a_later_format_is_refused(tacit, tmp_path):
     assert "upgrade Tacit" in tacit(*arguments({"time.steps": 40}), status=2).stderr
 
 
+@pytest.mark.usefixtures("open_mpi")  # MPICH's own files of shared memory exceed the limit
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_a_write_that_fails_half_way_leaves_the_last_checkpoint_whole(tacit, run, tmp_path, ranks):
     tacit(*arguments({"time.steps": 200}))
