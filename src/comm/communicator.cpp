@@ -72,8 +72,12 @@ Communicator Communicator::copy_of(MPI_Comm ranks) {
   return Communicator(copy);
 }
 
+// Not MPI_Comm_split_type: under PMIX_MCA_gds=hash, Open MPI 4.1 gives the ranks answers that contradict each other.
 Communicator Communicator::node() const {
-  return copy_of(collectives::PrivateCommunicator::node_of(handle()).handle());
+  const std::uint64_t mine = collectives::identify_node();
+  std::vector<std::uint64_t> all(size_);
+  MPI_Allgather(&mine, 1, MPI_UINT64_T, all.data(), 1, MPI_UINT64_T, handle());
+  return split(static_cast<int>(std::ranges::find(all, mine) - all.begin()));
 }
 
 Communicator Communicator::duplicate() const { return copy_of(handle()); }

@@ -114,8 +114,8 @@ class SnapshotWriter {
                    [&](Index) { return std::vector(layer, double{hexahedron}); });
     const Object offsets = vtk.create_dataset("Offsets", number, {cells + 1});
     write_in_parts(offsets, 1, {1}, [](Index) { return std::vector{0.0}; });
-    write_in_parts(
-        offsets, mesh.layers(), {layer}, [&](Index n) { return mesh.cell_ends(n); }, 1);
+    const auto cell_ends = [&](Index n) { return mesh.cell_ends(n); };
+    write_in_parts(offsets, mesh.layers(), {layer}, cell_ends, 1);
     return vtk.create_group("PointData");
   }
 
