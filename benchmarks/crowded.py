@@ -13,7 +13,7 @@ CASES: dict[str, Mapping[str, object]] = {
     "cylinder": {"time.steps": 12000},
     "speed-lbm": {"time.steps": 24},
     "cyclone-turbulence-small": {"time.steps": 150},
-    "screw-pinch": {"time.steps": 40},
+    "screw-pinch": {"time.steps": 40, "output.average_from": 320},
 }
 
 

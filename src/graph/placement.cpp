@@ -9,7 +9,9 @@
 #include <array>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <memory>
+#include <string>
 
 namespace tacit {
 namespace {
@@ -98,6 +100,20 @@ double seconds_kept_waiting() {
   const char* second = read(file, text.data(), text.size() - 1) > 0 ? std::strchr(text.data(), ' ') : nullptr;
   close(file);
   return second != nullptr ? 1e-9 * std::strtod(second, nullptr) : 0;
+}
+
+// A processor's line has its times in user code, at low priority, in the kernel, idle, and idle while a disk works.
+double seconds_idle() {
+  const std::vector<int> cores = usable_cores();
+  std::ifstream lines("/proc/stat");
+  double ticks = 0;
+  for (std::string name; lines >> name && name.starts_with("cpu");) {
+    std::array<double, 5> times{};
+    for (double& time : times) lines >> time;
+    lines.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+    if (name != "cpu" && std::ranges::count(cores, std::stoi(name.substr(3))) > 0) ticks += times[3] + times[4];
+  }
+  return ticks / static_cast<double>(sysconf(_SC_CLK_TCK));
 }
 
 double cache_bytes_per_core() {

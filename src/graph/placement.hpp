@@ -31,6 +31,9 @@ void pin_thread(pthread_t thread, std::optional<int> processor);
 /// tell.
 double seconds_kept_waiting();
 
+/// The seconds for which the usable cores have had nothing to do, summed over them.
+double seconds_idle();
+
 /// The size of the last-level cache, divided by the cores that share it.
 double cache_bytes_per_core();
 

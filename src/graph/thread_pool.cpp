@@ -49,7 +49,7 @@ void ThreadPool::announce(const Order& order, int threads) {
 }
 
 void ThreadPool::dispatch(const Order& order) {
-  const bool ends_period = placement_.gives_way && period_.seconds() >= Crowding::period_seconds;
+  const bool ends_period = placement_.gives_way && period_.seconds() >= crowding_.period_seconds();
   announce({order.call, order.job, order.threads, ends_period}, crowding_.threads());
   carry_out(0);
   for (Backoff backoff; busy_workers_ > 0;) backoff.pause();
@@ -83,9 +83,12 @@ void ThreadPool::end_period() {
   double waited = 0;
   for (Member& member : members_)
     waited += member.seconds_waited - std::exchange(member.seconds_counted, member.seconds_waited);
-  const int before = crowding_.threads();
-  crowding_.take(waited / std::exchange(period_, {}).seconds());
-  if ((before == size()) != (crowding_.threads() == size())) pin_threads();
+  const double seconds = std::exchange(period_, {}).seconds();
+  const bool was_crowded = crowding_.is_crowded();
+  const double idle = was_crowded ? seconds_idle() - seconds_idle_before_ : 0;
+  crowding_.take(waited / seconds, idle / seconds);
+  if (crowding_.is_crowded()) seconds_idle_before_ = was_crowded ? seconds_idle_before_ + idle : seconds_idle();
+  if (crowding_.is_crowded() != was_crowded) pin_threads();
 }
 
 // While some rest, the system is free to move the others to the cores that are left.
@@ -93,7 +96,7 @@ void ThreadPool::pin_threads() {
   if (placement_.pinning.empty()) return;
   for (int thread = 0; thread < size(); ++thread) {
     pin_thread(thread == 0 ? first_thread_ : workers_[thread - 1].native_handle(),
-               crowding_.threads() == size() ? std::optional(placement_.pinning[thread]) : std::nullopt);
+               crowding_.is_crowded() ? std::nullopt : std::optional(placement_.pinning[thread]));
   }
 }
 

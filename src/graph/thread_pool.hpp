@@ -81,6 +81,7 @@ class ThreadPool {
   pthread_t first_thread_ = pthread_self();
   Crowding crowding_{placement_.threads};
   Stopwatch period_;
+  double seconds_idle_before_ = 0;  ///< At the start of the period.
   std::vector<Member> members_;
   Order order_{};
   std::atomic<int> busy_workers_ = 0;

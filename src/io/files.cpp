@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstring>
-#include <sstream>
 #include <stdexcept>
 #include <utility>
 
@@ -39,15 +39,25 @@ void TextFile::check() const {
   if (!stream_) fail_to_write(path_, std::strerror(errno));
 }
 
+void require_read_or_absent(const std::filesystem::path& path, int error) {
+  if (error == 0 || error == ENOENT || error == ENOTDIR || error == EISDIR) return;
+  throw std::runtime_error(fmt::format("{}: cannot read ({}); nothing is lost, so try again once it can be read",
+                                       path.string(), std::strerror(error)));
+}
+
 bool is_taken(const std::filesystem::path& path) {
-  std::error_code absent;
-  return std::filesystem::exists(std::filesystem::symlink_status(path, absent));
+  std::error_code error;
+  const bool exists = std::filesystem::exists(std::filesystem::symlink_status(path, error));
+  if (error != std::errc::permission_denied) require_read_or_absent(path, error.value());
+  return exists;
 }
 
 std::string read_file(const std::filesystem::path& path) {
-  std::ostringstream text;
-  text << std::ifstream(path, std::ios::binary).rdbuf();
-  return text.str();
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  for (std::array<char, 8192> chunk{}; file;) text.append(chunk.data(), file.read(chunk.data(), chunk.size()).gcount());
+  if (!file.eof()) require_read_or_absent(path, errno);
+  return text;
 }
 
 void synchronise(const std::filesystem::path& path) {

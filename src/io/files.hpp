@@ -24,10 +24,13 @@ class TextFile {
   std::ofstream stream_;
 };
 
+/// Throws unless `error` is 0 or says that there is no such file, so that a passing fault is not taken for that.
+void require_read_or_absent(const std::filesystem::path& path, int error);
+
 /// Whether anything bears this name, even a link that leads nowhere.
 bool is_taken(const std::filesystem::path& path);
 
-/// Empty if it cannot be read.
+/// Empty if there is none.
 std::string read_file(const std::filesystem::path& path);
 
 /// Returns once a file, or a folder's list of names, is on the disk.

@@ -33,7 +33,7 @@ const SolverKind& choose_solver(CaseFile& file, const std::vector<SolverKind>& s
 
 /// The root rank's view counts, and no other may have read something else.
 void identify(const CaseFile& file, const Communicator& world, CasePlan& plan) {
-  const auto hashes = broadcast(file.files_read(), world).get<FileHashes>();
+  const auto hashes = from_root(world, [&] { return Json(file.files_read()); }).get<FileHashes>();
   const std::filesystem::path folder = plan.path.parent_path();
   world.agree_on_input([&] {
     for (const auto& [name, hash] : file.files_read()) {

@@ -40,13 +40,12 @@ bool Checkpoints::survives(const std::function<void()>& read) {
 }
 
 Timetable Checkpoints::look_for_earlier() {
-  if (world_.is_root()) candidates_ = checkpoint_files().found_in(output_.path());
-  broadcast(candidates_, world_).get_to(candidates_);
+  from_root(world_, [&] { return Json(checkpoint_files().found_in(output_.path())); }).get_to(candidates_);
   if (candidates_.empty()) return plan_.solver.timetable;
   Json notes;
   while (!survives([&] { notes = Json::parse(CheckpointFile(newest()).notes()); })) {
   }
-  const Json summary = stored_summary(output_.path(), world_);
+  const Json summary = from_root(world_, [&] { return stored_summary(output_.path()); });
   world_.agree_on_input([&] { require_same_state(plan_, notes, summary, output_.path(), newest().string()); });
   return continued_timetable(plan_, notes, newest().string());
 }

@@ -1,6 +1,7 @@
 #include "run/history_file.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <cmath>
 #include <utility>
 
@@ -15,6 +16,7 @@ HistoryFile::HistoryFile(std::filesystem::path path, Index step) : path_(std::mo
     if (length > 0 && std::atoll(line.c_str()) >= step) break;
     if (length == 0) split_csv_line(line, false, columns_ = {""});
   }
+  if (!lines.is_open() || lines.bad()) require_read_or_absent(path_, errno);
   if (lines.is_open()) {
     break_hard_link(path_);
     std::filesystem::resize_file(path_, length);
@@ -56,6 +58,7 @@ void HistoryFile::add_columns(const std::vector<std::string>& names) {
     text += line + "," + std::exchange(added, empty_cells);
     if (text.size() > chunk_bytes) file_->append(std::exchange(text, ""));
   }
+  if (!lines.eof()) require_read_or_absent(path_, errno);
   file_->append(text);
   file_.reset();
   tacit::synchronise(unfinished(path_));

@@ -23,10 +23,11 @@ std::optional<Index> NumberedFiles::step_of(const std::string& name) const {
 std::vector<std::string> NumberedFiles::found_in(const fs::path& folder) const {
   const fs::path within = fs::path(prefix).parent_path();
   std::vector<std::string> names;
-  std::error_code absent;
-  for (const auto& entry : fs::directory_iterator(folder / within, absent)) {
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(folder / within, error)) {
     if (const std::string name = within / entry.path().filename(); step_of(name)) names.push_back(name);
   }
+  require_read_or_absent(folder / within, error.value());
   std::ranges::sort(names, {}, [this](const std::string& name) { return step_of(name); });
   return names;
 }

@@ -20,7 +20,7 @@ EarlierResults earlier_results(const RunOptions& options) {
 
 /// The summary of the run in the folder, if that has finished and is not to go on.
 std::optional<Json> finished_run(const std::filesystem::path& folder, const CasePlan& plan, const Communicator& world) {
-  const Json summary = stored_summary(folder, world);
+  const Json summary = from_root(world, [&] { return stored_summary(folder); });
   if (summary.value("status", "") != "finished") return std::nullopt;
   world.agree_on_input([&] { require_same_state(plan, summary, summary, folder, folder.string()); });
   if (end_was_raised(plan.identity, plan.solver.timetable, summary, folder.string())) return std::nullopt;

@@ -24,11 +24,11 @@ std::vector<Choice> choices_in(const Json& record, const SolverKind& kind, const
 
 std::vector<Choice> stored_choices(const std::filesystem::path& folder, const SolverKind& kind, const CaseFile& file,
                                    const Communicator& world) {
-  Json record = world.is_root() ? stored_notes(folder) : Json();
-  if (world.is_root() && record.empty()) {
-    if (const Json summary = stored_summary(folder); summary.value("status", "") == "finished") record = summary;
-  }
-  record = broadcast(record, world);
+  const Json record = from_root(world, [&] {
+    if (Json notes = stored_notes(folder); !notes.empty()) return notes;
+    const Json summary = stored_summary(folder);
+    return summary.value("status", "") == "finished" ? summary : Json::object();
+  });
   return record.empty() ? std::vector<Choice>{} : choices_in(record, kind, file);
 }
 

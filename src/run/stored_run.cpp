@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/errors.hpp"
 #include "io/checkpoint_file.hpp"
 #include "io/files.hpp"
 #include "run/output_names.hpp"
@@ -38,22 +39,24 @@ Json stored_summary(const std::filesystem::path& folder) {
   return summary;
 }
 
-Json stored_summary(const std::filesystem::path& folder, const Communicator& world) {
-  return broadcast(world.is_root() ? stored_summary(folder) : Json(), world);
-}
-
 Json stored_notes(const std::filesystem::path& folder) {
   for (std::vector<std::string> names = checkpoint_files().found_in(folder); !names.empty(); names.pop_back()) {
     try {
       return Json::parse(CheckpointFile(folder / names.back()).notes());
+    } catch (const InputError&) {
+      throw;
     } catch (const std::exception&) {  // the resume itself says what is wrong with it
     }
   }
   return Json::object();
 }
 
-Json broadcast(const Json& record, const Communicator& world) {
-  return Json::parse(world.broadcast(world.is_root() ? to_line(record) : ""));
+Json from_root(const Communicator& world, const std::function<Json()>& read) {
+  std::string text;
+  world.agree_on_input([&] {
+    if (world.is_root()) text = to_line(read());
+  });
+  return Json::parse(world.broadcast(text));
 }
 
 }  // namespace tacit

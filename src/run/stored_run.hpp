@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 
 #include "comm/communicator.hpp"
@@ -15,13 +16,11 @@ Json read_own_json(const std::filesystem::path& folder, const std::string& forma
 /// The summary, if there is one, with the "case" and the "input_files" that the run was last started with.
 /// Empty if there is no run.
 Json stored_summary(const std::filesystem::path& folder);
-/// As the root rank reads it. All ranks call it together.
-Json stored_summary(const std::filesystem::path& folder, const Communicator& world);
 
 /// The notes of the newest legible checkpoint. Empty if there is none.
 Json stored_notes(const std::filesystem::path& folder);
 
-/// The root rank's record, on all ranks.
-Json broadcast(const Json& record, const Communicator& world);
+/// What the root rank reads, or its InputError, on all ranks.
+Json from_root(const Communicator& world, const std::function<Json()>& read);
 
 }  // namespace tacit

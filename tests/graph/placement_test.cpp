@@ -35,12 +35,12 @@ TEST(Placement, AQuotaLimitsTheThreadsAndLeavesThemUnpinned) {
   EXPECT_EQ(place_threads({four_cores}, 0, std::nullopt, 0.5).threads, 1);
 }
 
-/// The share of so many periods that is spent on each number of threads, where some cores are free.
-std::map<int, double> shares(Crowding& crowding, int free_cores, int periods) {
+/// The share of a minute that is spent on each number of threads, with so many cores to be had, and so many in sight.
+std::map<int, double> shares(Crowding& crowding, int to_be_had, int in_sight) {
   std::map<int, double> spent;
-  for (int period = 0; period < periods; ++period) {
-    spent[crowding.threads()] += 1.0 / periods;
-    crowding.take(0.5 * std::max(crowding.threads() - free_cores, 0));
+  for (double time = 0; time < 60; time += crowding.period_seconds()) {
+    spent[crowding.threads()] += crowding.period_seconds() / 60;
+    crowding.take(0.5 * std::max(crowding.threads() - to_be_had, 0), std::max(in_sight - crowding.threads(), 0));
   }
   return spent;
 }
@@ -48,11 +48,15 @@ std::map<int, double> shares(Crowding& crowding, int free_cores, int periods) {
 TEST(Crowding, ThreadsFollowTheFreeCores) {
   for (const auto& [threads, free_cores] : {std::pair{2, 1}, {64, 63}, {64, 10}}) {
     Crowding crowding(threads);
-    EXPECT_EQ(shares(crowding, threads, 100).size(), 1);
-    EXPECT_GT(shares(crowding, free_cores, 5000)[free_cores], 0.95);
-    shares(crowding, threads, 150);
-    EXPECT_EQ(crowding.threads(), threads);
+    EXPECT_EQ(shares(crowding, threads, threads).size(), 1);
+    EXPECT_GT(shares(crowding, free_cores, free_cores)[free_cores], 0.9);
+    EXPECT_GT(shares(crowding, threads, threads)[threads], 0.9);
   }
+}
+
+TEST(Crowding, CoresThatAQuotaWithholdsAreSeldomTried) {
+  Crowding crowding(2);
+  EXPECT_GT(shares(crowding, 1, 2)[1], 0.95);
 }
 
 }  // namespace

@@ -28,10 +28,13 @@ def running(arguments, folder, ranks=1):
 
 
 def ranks_of(process):
-    if process.poll() is not None:
-        return []
-    children = "".join(path.read_text() for path in Path(f"/proc/{process.pid}/task").glob("*/children"))
-    return [int(child) for child in children.split()] or [process.pid]
+    """The leaves of its tree of processes: MPICH puts a proxy between the launcher and the ranks."""
+
+    def leaves(pid):
+        children = "".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children"))
+        return [leaf for child in children.split() for leaf in leaves(int(child))] or [pid]
+
+    return leaves(process.pid) if process.poll() is None else []
 
 
 def wait_until(condition, process):

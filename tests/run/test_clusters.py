@@ -8,6 +8,7 @@ from collections import Counter
 import h5py
 import pytest
 
+from tests.run.cases import contents
 from validation.collectives import vcluster
 from validation.program import PROGRAM, ROOT, environment, launcher, set_options
 from validation.runner import Run
@@ -77,10 +78,6 @@ def test_the_ranks_share_the_writing_of_the_torus_mesh(file_calls, tmp_path):
     assert written[-2] > 0.45 * mesh
 
 
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
 def test_a_checkpoint_that_cannot_be_read_is_not_taken_for_damaged(tacit, small_case, tmp_path):
     tacit(*resuming(small_case, {"checkpoint.every_steps": 20})[1:])
     newest = max((tmp_path / "out/checkpoints").iterdir())
@@ -101,6 +98,20 @@ def test_a_checkpoint_that_cannot_be_read_is_not_taken_for_damaged(tacit, small_
     # The last rank alone fails, while the state is being read.
     fail("pread64:error=EIO:when=40", "Input/output error", launcher(2)[0], "-n", 1, *resume, ":", "-n", 1)
     assert "Resuming at step 40," in tacit(*resume[1:]).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "calls"), [("checkpoints", "openat"), (".tacit-files", "read"), ("history.csv", "read,%%stat")]
+)
+def test_nor_is_another_file_that_cannot_be_read_taken_for_absent(tacit, run, small_case, tmp_path, name, calls):
+    tacit(*resuming(small_case, {"output.average_from": 0})[1:])
+    longer = {"time.steps": 50, "output.average_from": 0}
+    strace = ["-o/dev/null", f"-P{tmp_path}/out/{name}", f"-Pout/{name}"]
+    for call in calls.split(","):
+        done = tacit(*strace, f"-einject={call}:error=EIO", *resuming(small_case, longer), program="strace", status=1)
+        assert f"{name}: cannot read (Input/output error)" in done.stderr
+    assert "Resuming at step 40," in tacit(*resuming(small_case, longer)[1:]).stderr
+    assert (tmp_path / "out/history.csv").read_text() == (run(small_case, longer).folder / "history.csv").read_text()
 
 
 @pytest.mark.usefixtures("open_mpi")
