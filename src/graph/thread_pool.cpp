@@ -58,13 +58,15 @@ void ThreadPool::dispatch(const Order& order) {
 }
 
 void ThreadPool::carry_out(int thread) {
+  Member& member = members_[thread];
+  if (std::exchange(member.has_rested, false)) member.seconds_waited = member.seconds_counted = seconds_kept_waiting();
   try {
     for (int part = thread; part < order_.threads; part += crowding_.threads()) order_.call(order_.job, part);
   } catch (...) {
     const std::scoped_lock lock(failure_mutex_);
     if (!failure_) failure_ = std::current_exception();
   }
-  if (order_.ends_period) members_[thread].seconds_waited = seconds_kept_waiting();
+  if (order_.ends_period) member.seconds_waited = seconds_kept_waiting();
 }
 
 void ThreadPool::serve(int thread) {
@@ -87,6 +89,7 @@ void ThreadPool::end_period() {
   const bool was_crowded = crowding_.is_crowded();
   const double idle = was_crowded ? seconds_idle() - seconds_idle_before_ : 0;
   crowding_.take(waited / seconds, idle / seconds);
+  for (int thread = crowding_.threads(); thread < size(); ++thread) members_[thread].has_rested = true;
   if (crowding_.is_crowded()) seconds_idle_before_ = was_crowded ? seconds_idle_before_ + idle : seconds_idle();
   if (crowding_.is_crowded() != was_crowded) pin_threads();
 }

@@ -68,6 +68,7 @@ class ThreadPool {
     std::atomic<unsigned> orders_given = 0;
     double seconds_waited = 0;  ///< For a core, since it started.
     double seconds_counted = 0;
+    bool has_rested = false;  ///< What it waited meanwhile held nobody up.
   };
 
   void announce(const Order& order, int threads);
