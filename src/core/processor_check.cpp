@@ -88,7 +88,7 @@ constexpr Extension extensions[] = {  // NOLINT(modernize-avoid-c-arrays)
 [[TACIT_ANY_PROCESSOR]] unsigned saved_registers() {
   if ((cpuid(1, 0, ecx) & bit_OSXSAVE) == 0) return 0;
   unsigned bits = 0;
-  asm("xgetbv" : "=a"(bits) : "c"(0) : "edx");
+  asm volatile("xgetbv" : "=a"(bits) : "c"(0) : "edx");  // or it may be moved above the test
   return bits;
 }
 

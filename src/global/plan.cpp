@@ -45,11 +45,11 @@ MemoryNeed memory_needed(const GlobalCase& plasma, const Partition& partition, i
 /// g is measured from F0, so the profiles are part of the state.
 std::vector<StateKey> state_keys(const GlobalCase& plasma, const CaseFile& file) {
   const auto whole = [](Index value) { return std::to_string(value); };
-  const auto profile = [&](const Setting& formula, double Surface::*member) {
+  const auto profile = [&](const char* name, const Setting& formula, double Surface::*member) {
     double fingerprint = 0;
     for (const Surface& surface : plasma.surfaces) fingerprint += surface.r * surface.*member;
     return StateKey{formula ? formula : file["profiles"]["file"],
-                    fmt::format("a profile with the moment {:.9g}", fingerprint)};
+                    fmt::format("another {} (its checksum was {:.9g})", name, fingerprint)};
   };
   std::vector<std::string> modes;
   for (const Mode& mode : plasma.modes) modes.push_back(mode.name());
@@ -66,9 +66,9 @@ std::vector<StateKey> state_keys(const GlobalCase& plasma, const CaseFile& file)
           {grid["phi_points"], whole(plasma.nphi)},
           {grid["vpar_points"], whole(plasma.nv())},
           {grid["mu_points"], whole(plasma.nmu())},
-          profile(file["profiles"]["density"], &Surface::density),
-          profile(file["profiles"]["ion_temperature"], &Surface::temperature),
-          profile(geometry["safety_factor"], &Surface::psi_slope),
+          profile("density", file["profiles"]["density"], &Surface::density),
+          profile("ion temperature", file["profiles"]["ion_temperature"], &Surface::temperature),
+          profile("safety factor", geometry["safety_factor"], &Surface::psi_slope),
           {grid["v_max"], rounded(plasma.vpar.nodes.back())},
           {grid["mu_max"] ? grid["mu_max"] : grid["mu_rule"], "nodes up to mu = " + rounded(plasma.mu.nodes.back())},
           {plasma.step_setting, rounded(plasma.timetable.time_step), true},

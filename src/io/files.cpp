@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstring>
 #include <stdexcept>
@@ -52,11 +51,16 @@ bool is_taken(const std::filesystem::path& path) {
   return exists;
 }
 
-std::string read_file(const std::filesystem::path& path) {
+void read_in_chunks(const std::filesystem::path& path, const std::function<void(std::string_view)>& take) {
   std::ifstream file(path, std::ios::binary);
-  std::string text;
-  for (std::array<char, 8192> chunk{}; file;) text.append(chunk.data(), file.read(chunk.data(), chunk.size()).gcount());
+  for (std::string chunk(1 << 16, ' '); file.read(chunk.data(), std::ssize(chunk)).gcount() > 0;)
+    take(std::string_view(chunk).substr(0, file.gcount()));
   if (!file.eof()) require_read_or_absent(path, errno);
+}
+
+std::string read_file(const std::filesystem::path& path) {
+  std::string text;
+  read_in_chunks(path, [&](std::string_view chunk) { text += chunk; });
   return text;
 }
 

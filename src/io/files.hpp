@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -30,6 +31,8 @@ void require_read_or_absent(const std::filesystem::path& path, int error);
 /// Whether anything bears this name, even a link that leads nowhere.
 bool is_taken(const std::filesystem::path& path);
 
+/// All but the last have the same length. There are none if there is no such file.
+void read_in_chunks(const std::filesystem::path& path, const std::function<void(std::string_view)>& take);
 /// Empty if there is none.
 std::string read_file(const std::filesystem::path& path);
 

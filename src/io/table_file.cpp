@@ -91,6 +91,20 @@ std::vector<std::string> header_names(std::string_view line, char separator) {
   return names;
 }
 
+/// For each of header_names(), whether a unit such as [MW] follows it.
+std::vector<bool> have_dimensions(std::string_view line, char separator) {
+  std::vector<bool> found;
+  for (const std::string& cell : table_cells(without_margins(line, " #%"), separator)) {
+    const std::size_t start = cell.find_first_of("([");
+    if (start != 0 || separator != ' ') found.push_back(false);
+    if (start == std::string::npos || found.empty()) continue;
+    const std::string unit = lower_case(without_margins(cell.substr(start), "()[] .-1"));
+    // A bracket may also hold the abscissa, as in q(r).
+    found.back() = !unit.empty() && unit != "r" && unit != "dimensionless";
+  }
+  return found;
+}
+
 std::optional<double> table_number(std::string cell) {
   replace_all(cell, ",", ".");
   for (const char* fortran_exponent : {"d", "D"}) replace_all(cell, fortran_exponent, "e");
@@ -147,14 +161,17 @@ TableFile::TableFile(const Setting& path, const std::vector<TableColumn>& known)
     refuse_line(1, fmt::format("there is no column {}; name the columns in a line above the numbers", abscissa));
   header_ = {static_cast<int>(header->line) + 1, header_names(lines[header->line], header->separator)};
   separator_ = header->separator;
-  match_headings(known);
+  match_headings(known, have_dimensions(lines[header->line], separator_));
   read_rows(lines);
   if (rows_.empty()) refuse_line(header_.line, "there are no rows beneath the header; add them");
 }
 
-void TableFile::match_headings(const std::vector<TableColumn>& known) {
-  for (const TableColumn& column : known) {
-    if (!column.symbol.empty()) std::ranges::replace(header_.cells, lower_case(column.symbol), lower_case(column.name));
+void TableFile::match_headings(const std::vector<TableColumn>& known, const std::vector<bool>& has_dimension) {
+  for (std::size_t n = 0; n < header_.cells.size(); ++n) {
+    std::string& heading = header_.cells[n];
+    const auto column = std::ranges::find(known, heading, &TableColumn::symbol);
+    // Q [MW] is a heat flux, and no safety factor.
+    if (!heading.empty() && column != known.end() && !has_dimension[n]) heading = lower_case(column->name);
   }
   for (const std::string& heading : header_.cells) {
     const TableColumn* meant = resembled_column(heading, header_.cells, known);
@@ -191,15 +208,21 @@ std::vector<double> TableFile::column(std::string_view name) const {
     refuse_line(header_.line, fmt::format("there is no column {} among {}; add it, or correct its name", name,
                                           printable(fmt::format("{}", fmt::join(names, ", ")), 300)));
   }
-  if (std::count(found, names.end(), *found) > 1)
-    refuse_line(header_.line, fmt::format("there are two columns {}; remove one", name));
   const std::size_t index = found - names.begin();
+  if (const auto second = std::find(found + 1, names.end(), *found); second != names.end()) {
+    refuse_line(header_.line,
+                fmt::format("there are two columns {}, numbers {} and {}, since units and letter case do not count; "
+                            "remove or rename one",
+                            name, index + 1, second - names.begin() + 1));
+  }
   std::vector<double> values;
   for (const Row& row : rows_) {
     const std::string& cell = row.cells[index];
     const std::optional<double> value = table_number(cell);
     if (!value)
-      refuse_line(row.line, fmt::format("{} = \"{}\" is not a number; give one in each row", name, printable(cell)));
+      refuse_line(row.line,
+                  fmt::format("{} = \"{}\" is not a number; give one in each row, with no separator of thousands", name,
+                              printable(cell)));
     values.push_back(*value);
   }
   require_plain_marks(name, index);

@@ -35,7 +35,7 @@ class TableFile {
     std::vector<std::string> cells;
   };
 
-  void match_headings(const std::vector<TableColumn>& known);
+  void match_headings(const std::vector<TableColumn>& known, const std::vector<bool>& has_dimension);
   void read_rows(const std::vector<std::string>& lines);
   /// Whether a number in these columns has the mark where it cannot part thousands.
   bool shows_decimal_mark(char mark, std::size_t first_column, std::size_t end_column) const;

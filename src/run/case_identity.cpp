@@ -18,9 +18,11 @@ using Kind = CaseNode::Kind;
 struct Value {
   std::string spelling;                   ///< Of a file, its name without the folder.
   std::optional<std::uint64_t> contents;  ///< Of a file, where they are known.
+  bool is_word = false;                   ///< Such as "outflow", which may have any letter case.
 
   bool operator==(const Value& other) const {
-    return contents && other.contents ? contents == other.contents : spelling == other.spelling;
+    if (contents && other.contents) return contents == other.contents;
+    return is_word && other.is_word ? lower_case(spelling) == lower_case(other.spelling) : spelling == other.spelling;
   }
 };
 
@@ -45,7 +47,9 @@ void flatten(const CaseNode& node, const std::string& key, const FileHashes& fil
     Value& value = values[key] = {fmt::format("\"{}\"", std::filesystem::path(node.text).filename().string())};
     if (files.contains(node.text)) value.contents = files.at(node.text);
   } else {
-    values[key] = {node.spelling()};
+    const bool is_word =
+        std::ranges::all_of(node.text, [](unsigned char c) { return std::isalnum(c) != 0 || c == '-'; });
+    values[key] = {.spelling = node.spelling(), .is_word = node.kind == Kind::text && is_word && node.key != "name"};
   }
 }
 
@@ -74,7 +78,7 @@ Values values_of(const CaseIdentity& identity) {
   CaseNode root = read_toml(identity.text, "case.toml", {}).root;
   const CaseNode constants = root.find("constants") != nullptr ? *root.find("constants") : CaseNode{};
   std::erase_if(root.children, [](const CaseNode& table) { return table.key == "constants"; });
-  Values values{{"execution.precision", {R"("f64")"}}};
+  Values values{{"execution.precision", {.spelling = R"("f64")", .is_word = true}}};
   flatten(root, "", identity.files, values);
   for (auto& entry : values) spell_out_constants(constants.children, entry.second.spelling);
   return values;

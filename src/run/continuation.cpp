@@ -110,10 +110,16 @@ bool end_was_raised(const CaseIdentity& identity, const Timetable& timetable, co
   if (changes.empty()) return false;
   const Instant end{summary.value("steps", Index{0}), summary.value("time", 0.0)};
   const bool has_room = !(timetable.passes(end) ? timetable : timetable.restarted_at(end)).is_over(end);
-  if (has_room && changes.bear_on(Bearing::end)) return true;
-  throw InputError(
-      fmt::format("{}: the run has finished with {}; raise time.end or time.steps to go on from there, or {}",
-                  printable(place, 400), changes.description(), start_afresh));
+  const auto refuse = [&](std::string_view remedy) {
+    throw InputError(fmt::format("{}: the run has finished with {}; {} {}", printable(place, 400),
+                                 changes.description(), remedy, start_afresh));
+  };
+  if (!has_room || !changes.bear_on(Bearing::end)) refuse("raise time.end or time.steps to go on from there, or");
+  // Starting again replaces its results, which loses nothing only if they all come back.
+  const bool has_other_results =
+      changes.bear_on(Bearing::output) || changes.bear_on(Bearing::accuracy) || changes.bear_on(Bearing::physics);
+  if (has_other_results && !summary.at("has_checkpoint")) refuse("it has no checkpoint to go on from, so");
+  return true;
 }
 
 Json timetable_notes(const Timetable& timetable) {

@@ -55,6 +55,7 @@ void HistoryFile::add_columns(const std::vector<std::string>& names) {
   file_.emplace(unfinished(path_));
   std::ifstream lines(path_, std::ios::binary);
   for (std::string line; std::getline(lines, line);) {
+    if (line.ends_with('\r')) line.pop_back();
     text += line + "," + std::exchange(added, empty_cells);
     if (text.size() > chunk_bytes) file_->append(std::exchange(text, ""));
   }

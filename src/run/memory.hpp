@@ -7,6 +7,10 @@ namespace tacit {
 
 /// What a rank takes besides its solver's arrays: libraries, MPI and the buffers of output.
 inline constexpr double program_bytes = 40e6;
+/// The part of that which is not yet taken when a case is checked.
+inline constexpr double output_bytes = 20e6;
+/// What each of several ranks takes in addition, for MPI and to pass cells on for output.
+inline constexpr double exchange_bytes = 12e6;
 
 /// What can still be allocated, and why no more.
 struct FreeMemory {

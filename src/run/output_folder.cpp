@@ -18,7 +18,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string checksum_of(std::string_view text) { return fmt::format("{:016x}", hash_bytes(text)); }
+std::string checksum_of(const fs::path& file) {
+  std::uint64_t hash = 0;
+  read_in_chunks(file, [&](std::string_view chunk) { hash = mix_bits(hash + hash_bytes(chunk)); });
+  return fmt::format("{:016x}", hash);
+}
+
+/// A history grows, and so has no checksum. Its heading shows whether a spreadsheet has saved it in its own way.
+bool is_foreign_history(const fs::path& name, const fs::path& file) {
+  constexpr std::string_view start = "step,time";
+  if (name.has_parent_path() || !name.native().ends_with("history.csv")) return false;
+  std::string found(start.size(), ' ');
+  found.resize(std::ifstream(file, std::ios::binary).read(found.data(), std::ssize(found)).gcount());
+  return !start.starts_with(found);
+}
 
 bool stays_inside(const fs::path& name) {
   return name.is_relative() && name.has_filename() && name == name.lexically_normal() && *name.begin() != "..";
@@ -37,7 +50,8 @@ FileList::Entries recognise_files(const fs::path& folder, const OutputNames& exp
   const Json plots = read_own_json(folder, "plots");
   if (plots.contains("outputs")) {
     take(names_of_run(plots["outputs"]["files"], plots["outputs"]["snapshots"]));
-    found["case.toml"] = checksum_of(plots["case"].get<std::string>());
+    if (plots["outputs"]["case_is_edited"] || plots["case"] != read_file(folder / "case.toml"))
+      found.erase("case.toml");
   } else if (!plots.empty()) {
     take(names_of_run({}, ""));
     take(expected);
@@ -78,12 +92,11 @@ void OutputFolder::find_own_files(const FolderUse& use) {
   own_ = listed ? *listed : recognise_files(path_, use.outputs);
   std::erase_if(own_, [&](const auto& entry) {
     const auto& [name, checksum] = entry;
+    const fs::path file = path_ / name;
     std::error_code absent;
-    if (!stays_inside(name) || fs::is_symlink(path_ / name, absent)) return true;
-    if (checksum.empty()) return false;
-    const std::string text = read_file(path_ / name);  // a crash of the machine may have left it empty
-    const bool is_the_case = name == "case.toml" && text == use.case_text;
-    return !text.empty() && !is_the_case && checksum_of(text) != checksum;
+    if (!stays_inside(name) || fs::is_symlink(file, absent) || is_foreign_history(name, file)) return true;
+    // A crash of the machine may have left it empty.
+    return !checksum.empty() && is_taken(file) && !fs::is_empty(file) && checksum_of(file) != checksum;
   });
 }
 
@@ -104,13 +117,15 @@ void OutputFolder::spare_inputs(const FolderUse& use, const std::vector<std::str
 
 void OutputFolder::spare_foreign_files(const FolderUse& use, const std::vector<std::string>& in_the_way) const {
   const auto refuse = [this](const std::string& name) {
-    refuse_folder(path_,
-                  fmt::format("holds a {} that Tacit did not write, or that was changed since, and that not even "
-                              "--force replaces",
-                              printable(name, 200)),
-                  "move it");
+    refuse_folder(
+        path_,
+        fmt::format("holds a {} that Tacit did not write, or that was changed since, and that not even "
+                    "--force replaces",
+                    printable(name, 200)),
+        name == "case.toml" && owns("plots.json") ? "run that very file without --set, or move it" : "move it");
   };
   for (const std::string& name : in_the_way) {
+    if (name == "case.toml" && owns("plots.json") && read_file(path_ / name) == use.case_text) continue;  // it stays
     const bool was_put_back = use.earlier == EarlierResults::resumed && checkpoint_files().step_of(name);
     if (!owns(name) && !was_put_back) refuse(is_taken(path_ / name) ? name : unfinished(name).string());
   }
@@ -152,8 +167,10 @@ void OutputFolder::write(const std::string& name, std::string_view text) { repla
 
 void OutputFolder::write_editable(const std::string& name, std::string_view text) {
   write(name, text);
-  list_.add(name, own_[name] = checksum_of(text));
+  seal(name);
 }
+
+void OutputFolder::seal(const std::string& name) { list_.add(name, own_[name] = checksum_of(path_ / name)); }
 
 void OutputFolder::remove(const std::function<bool(const std::string&)>& unwanted, const std::string& prefix) {
   for (auto next = own_.lower_bound(prefix); next != own_.end() && next->first.starts_with(prefix);) {

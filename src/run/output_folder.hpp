@@ -39,7 +39,9 @@ class OutputFolder {
   /// Lists a file as Tacit's, makes the folders on the way to it, and returns its path.
   std::filesystem::path claim(const std::string& name);
   void write(const std::string& name, std::string_view text);
-  /// For the kinds of file that people edit. One that they have changed is theirs from then on.
+  /// Notes the checksum of a file of a kind that people edit. Once they have changed it, it is theirs.
+  void seal(const std::string& name);
+  /// Writes and seals it.
   void write_editable(const std::string& name, std::string_view text);
   /// Of Tacit's files whose names start with `prefix`.
   void remove(const std::function<bool(const std::string& name)>& unwanted, const std::string& prefix = "");

@@ -26,8 +26,8 @@ RankTally tally_ranks(const SolverPlan& plan, const Hardware& hardware, int plan
   for (int rank = world.rank(); rank < planned_ranks; rank += world.size()) {
     const MemoryNeed need = plan.memory_needed(rank, hardware.gpu != nullptr);
     const RankLoad load = plan.load ? plan.load(rank) : RankLoad{};
-    const RankTally::Figures figures{need.host + program_bytes, need.device, load.updates, load.bytes_sent,
-                                     load.updates > 0 ? 0.0 : 1.0};
+    const RankTally::Figures figures{need.host + program_bytes + (planned_ranks > 1 ? exchange_bytes : 0), need.device,
+                                     load.updates, load.bytes_sent, load.updates > 0 ? 0.0 : 1.0};
     for (int n = 0; n < RankTally::figure_count; ++n) {
       tally.total[n] += figures[n];
       tally.most[n] = std::max(tally.most[n], figures[n]);

@@ -54,14 +54,14 @@ void RunOutput::keep_inputs(const fs::path& sibling) {
 }
 
 void RunOutput::copy_input(const InputFile& input, const fs::path& sibling) {
-  const fs::path copy = folder_->claim(input.copy);
-  if (is_taken(copy)) return;
-  if (!sibling.empty() && link((sibling / input.copy).c_str(), copy.c_str()) == 0) return;
+  if (is_taken(path_ / input.copy)) return;
   if (std::error_code gone; fs::last_write_time(input.path, gone) != input.modified) {
     throw InputError(fmt::format("{}: the file has changed while the run was being set up; start it again",
                                  printable(input.path.string(), 400)));
   }
-  copy_whole(input.path, copy);
+  const fs::path copy = folder_->claim(input.copy);
+  if (sibling.empty() || link((sibling / input.copy).c_str(), copy.c_str()) != 0) copy_whole(input.path, copy);
+  folder_->seal(input.copy);
 }
 
 void RunOutput::start(std::optional<Index> resumed_step, Json plots) {
@@ -74,9 +74,11 @@ void RunOutput::start(std::optional<Index> resumed_step, Json plots) {
     folder_->clear(kept);
   }
   plan_.identity.store_in(plots);
-  plots["outputs"] = {{"files", further_files(plan_)}, {"snapshots", plan_.solver.snapshots}};
+  const bool case_is_edited = !folder_->owns("case.toml") && is_taken(path_ / "case.toml");
+  plots["outputs"] = {
+      {"files", further_files(plan_)}, {"snapshots", plan_.solver.snapshots}, {"case_is_edited", case_is_edited}};
   folder_->write("plots.json", to_text(plots));
-  folder_->write_editable("case.toml", plan_.identity.text);
+  if (!case_is_edited) folder_->write_editable("case.toml", plan_.identity.text);
   folder_->claim("report.html");
 }
 

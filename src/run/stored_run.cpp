@@ -36,6 +36,7 @@ Json stored_summary(const std::filesystem::path& folder) {
   const Json started = plots.contains("case") ? plots : case_of_first_release(folder, summary);
   if (started["case"].get<std::string>().empty()) return Json::object();
   for (const char* key : {"case", "input_files"}) summary[key] = started.at(key);
+  summary["has_checkpoint"] = !checkpoint_files().found_in(folder).empty();
   return summary;
 }
 

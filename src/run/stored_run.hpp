@@ -13,8 +13,8 @@ namespace tacit {
 /// FORMAT.json in the folder, or an empty object unless that is Tacit's.
 Json read_own_json(const std::filesystem::path& folder, const std::string& format);
 
-/// The summary, if there is one, with the "case" and the "input_files" that the run was last started with.
-/// Empty if there is no run.
+/// The summary, if there is one, with the "case" and the "input_files" that the run was last started with, and
+/// "has_checkpoint". Empty if there is no run.
 Json stored_summary(const std::filesystem::path& folder);
 
 /// The notes of the newest legible checkpoint. Empty if there is none.

@@ -120,6 +120,12 @@ TEST(TableFile, TakesASymbolForItsName) {
   EXPECT_THROW(table_of("r,q,safety_factor\n1,3,3").column("safety_factor"), InputError);
 }
 
+TEST(TableFile, TakesNoQuantityWithAUnitForTheSafetyFactor) {
+  EXPECT_EQ(table_of("r [m] q [-]\n1 3").column("safety_factor"), std::vector{3.0});
+  EXPECT_EQ(table_of("r,Q [MW],safety_factor\n1,9,3").column("safety_factor"), std::vector{3.0});
+  EXPECT_THAT(refusal_of("r density Q [MW]\n1 2 9"), testing::HasSubstr("near safety_factor"));
+}
+
 TEST(TableFile, RefusesAMarkThatMayPartThousands) {
   for (const char* table :
        {"r;density\n1;1,000\n2;950", "r,density\n1,\"1,000\"", "r\tdensity\n0.5\t1,000", "r;density\n0,5;1.000"})

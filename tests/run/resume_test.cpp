@@ -97,7 +97,7 @@ TEST_F(Resume, AnExtendedRunKeepsThemThroughEveryResume) {
 
 TEST_F(Resume, AFinishedRunWithoutACheckpointKeepsThem) {
   resume({"checkpoint.at_end=false"});
-  EXPECT_EQ(resume({"time.end=0.5"})["time"], 1);
+  EXPECT_EQ(resume({})["time"], 1);
   EXPECT_EQ(resume({"time.end=2"})["steps"], 20);
 }
 

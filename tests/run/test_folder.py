@@ -8,21 +8,15 @@ from pathlib import Path
 
 import pytest
 
-from tests.run.cases import PROFILES, STOP, contents, write, write_cases
+from tests.run.cases import PROFILES, STOP, contents, write
 from validation.program import PROGRAM
 from validation.runner import Run
 
 DATA = Path(__file__).parents[1] / "data"
 
 
-@pytest.fixture(autouse=True)
-def out(tmp_path):
-    write_cases(tmp_path)
-    return tmp_path / "out"
-
-
 @pytest.fixture
-def go(tacit):
+def go(tacit, out):
     return lambda case, *options, **how: tacit("run", case, "--output=out", "--threads=1", *options, **how)
 
 
@@ -69,9 +63,32 @@ def test_a_file_that_was_edited_is_the_users(go, out):
     mine = write(out / "lines/across.csv", "measured")
     assert "lines/across.csv" in go("flow.toml", "--force", status=2).stderr
     go("flow.toml", "--force", "--set=line=[]")
-    edited = write(out / "case.toml", "# mine\n" + (out / "case.toml").read_text())
-    go(edited, "--resume", "--set=time.steps=50", status=2)
-    assert (mine.read_text(), edited.read_text()[:6]) == ("measured", "# mine")
+    assert mine.read_text() == "measured"
+
+
+@pytest.mark.parametrize("copied", [False, True])
+def test_an_edited_case_can_be_run_and_stays_the_users(go, out, copied):
+    go("flow.toml")
+    text = "# mine\n" + (out / "case.toml").read_text().replace("steps = 40", "steps = 50")
+    edited = write(out / "case.toml", text)
+    go(edited, "--resume")
+    if copied:
+        (out / ".tacit-files").unlink()
+    assert "without --set" in go(edited, "--resume", "--set=time.steps=60", status=2).stderr
+    go("flow.toml", "--force", status=2)
+    go(edited, "--force")
+    assert (edited.read_text(), Run(out).summary["steps"]) == (text, 50)
+
+
+@pytest.mark.parametrize(("pattern", "old", "new"), [("inputs/*/*.csv", "1.1", "1.2"), ("history.csv", ",", ";")])
+def test_so_does_an_edited_copy_of_an_input_and_a_history_in_another_format(go, out, pattern, old, new):
+    go("plasma.toml")
+    (path,) = out.glob(pattern)
+    write(path, path.read_text().replace(old, new))
+    before = contents(out)
+    for mode in ("--resume", "--force"):
+        assert path.name in go("plasma.toml", mode, "--set=time.steps=20", status=2).stderr
+    assert contents(out) == before
 
 
 def test_a_copy_of_a_checkpoint_is_neither_resumed_from_nor_removed(go, out):

@@ -8,19 +8,13 @@ import subprocess
 import numpy as np
 import pytest
 
-from tests.run.cases import PROFILES, STOP, contents, octahedron, write, write_cases
+from tests.run.cases import PROFILES, STOP, contents, octahedron, write
 from validation.program import PROGRAM, ROOT
 from validation.runner import Run
 
 
-@pytest.fixture(autouse=True)
-def out(tmp_path):
-    write_cases(tmp_path)
-    return tmp_path / "out"
-
-
 @pytest.fixture
-def go(tacit):
+def go(tacit, out):
     def call(case, *settings, command="run", **how):
         options = [setting if setting.startswith("-") else f"--set={setting}" for setting in settings]
         return tacit(command, case, "--output=out", "--threads=1", "--resume", *options, **how)
@@ -40,7 +34,13 @@ def test_a_finished_case_that_has_changed_is_refused_by_name(go, out, tmp_path, 
     assert contents(out) == before
 
     write(tmp_path / "renamed.stl", octahedron(0.27))
-    harmless = ["body.part.file=renamed.stl", "execution.precision=f64", "execution.overlap=false", STOP]
+    harmless = [
+        "body.part.file=renamed.stl",
+        "execution.precision=F64",
+        "boundary.x_max.type=Pressure",
+        "execution.overlap=false",
+        STOP,
+    ]
     assert "finished" in go("flow.toml", *options, *harmless, command=command).stdout
     assert all(path.read_bytes() == text for path, text in before.items() if path.name != ".tacit-files")
 
@@ -53,11 +53,11 @@ def test_a_table_is_part_of_the_case(go, tmp_path):
     assert "Resuming" in go("plasma.toml", "profiles.file=hotter.csv", "time.steps=14").stderr
 
 
-def test_an_end_that_is_raised_in_the_folders_own_case_counts(go, out):
-    go("flow.toml")
-    write(out / "case.toml", (out / "case.toml").read_text().replace("steps = 40", "steps = 55"))
-    go("out/case.toml")
-    assert Run(out).summary["steps"] == 55
+def test_a_finished_run_without_a_checkpoint_starts_again_only_as_the_same_run(go, out):
+    go("flow.toml", "checkpoint.at_end=false")
+    assert "no checkpoint" in go("flow.toml", "time.steps=50", "fluid.viscosity=0.2", status=2).stderr
+    go("flow.toml", "time.steps=50")
+    assert Run(out).summary["steps"] == 50
 
 
 def test_a_constant_counts_through_the_keys_that_use_it(go, out):

@@ -42,7 +42,7 @@ std::string diagnose_divergence(const FlowCase& flow, double last_speed, bool ha
                                                               : "lower lattice.velocity";
   return fmt::format(
       "The cells are too coarse for this viscosity, with a cell Reynolds number of {:.3g} and a "
-      "relaxation time of {:.6g}; lower domain.cell_size, or {}",
+      "relaxation time of {:.6g}; start afresh, and lower domain.cell_size or {}",
       flow.cell_reynolds(), rates.time, remedy);
 }
 
