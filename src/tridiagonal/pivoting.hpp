@@ -21,22 +21,25 @@ class BandFactors {
     int swap;  ///< How far below the pivot's row was.
   };
 
-  /// A periodic matrix needs room for a trial vector after its steps.
-  TACIT_HD static Index bytes(Index n) { return n * Index(sizeof(Step) + (Reach > 1 ? sizeof(T) : 0)); }
+  /// The steps, and a trial vector after them.
+  TACIT_HD static Index bytes(Index n) { return n * Index(sizeof(Step) + sizeof(T)); }
 
   TACIT_HD BandFactors(void* steps, Index n) : steps_(static_cast<Step*>(steps)), n_(n) {}
 
   /// Most matrices take one pass, which finds that their rows are of like size.
   TACIT_HD Status factor(const Systems<T>& matrix) const {
     SizeRange<Real> sizes;
-    const Scales<T> as_given(matrix, Scales<T>::Order::columns_alone);
-    const Status status = factor(matrix, as_given, [&](Index /*i*/, const Row<T>& row) {
-      sizes.note(size_of(row));
-      return std::integral_constant<int, 1>();  // which costs no division
+    std::array<Real, Reach> recent{};
+    const Pass pass = eliminate_all<false>(matrix, [&](Index /*i*/, const Row<T>& row) TACIT_INLINE_LAMBDA {
+      const Real size = size_of(row);
+      const Real neighbour = recent[0];
+      recent[0] = recent[Reach - 1];
+      recent[Reach - 1] = size;
+      sizes.note(size);
+      return greater(size, neighbour);  // a lone small row is chance, which long random matrices should not pay for
     });
-    if (sizes.is_narrow()) return status;
-    const auto scales = Scales<T>::best_for(matrix);
-    return factor(matrix, scales, [&](Index i, const Row<T>& /*row*/) { return scales.row(i); });
+    if (!sizes.is_narrow() || pass.outgrown) return factor_badly_scaled(matrix, pass);
+    return status_of(pass, matrix, {matrix, Order::columns_alone});
   }
 
   template <class X>
@@ -65,37 +68,82 @@ class BandFactors {
 
  private:
   using Window = std::array<T, width>;
+  using Order = typename Scales<T>::Order;
 
   /// A row that has not been a pivot's yet.
-  template <class Scale>
   struct Candidate {
     Window entries;
-    Scale scale;
-
-    TACIT_INLINE Real merit() const { return magnitude(entries[0]) / scale; }
+    Real scale;
   };
 
-  /// scale_of(i, row) gives `scales.row(i)`.
-  template <class ScaleOf>
-  TACIT_HD Status factor(const Systems<T>& matrix, const Scales<T>& scales, ScaleOf scale_of) const {
-    using Waiting = Candidate<decltype(scale_of(0, Row<T>{}))>;
-    const auto fetch = [&](Index place, Index first, const Waiting& above) TACIT_INLINE_LAMBDA {
-      if (place >= n_) return Waiting{Window{}, above.scale};
-      const Row<T> row = matrix.row(row_at(place));
-      return Waiting{window(row, place, first), scale_of(row_at(place), row)};
-    };
-    std::array<Waiting, Reach + 1> rows{};
-    for (int k = 0; k < Reach; ++k) rows[k] = fetch(k, 0, rows[0]);
-    Real last_scale = 1;
-    for (Index i = 0; i < n_; ++i) {
-      rows[Reach] = fetch(i + Reach, i, rows[0]);
-      last_scale = rows[0].scale;
-      const Step step = eliminate(rows);
-      if (!is_finite(step.upper[0]) || magnitude(step.upper[0]) == 0)
-        return matrix.cause_of_failure(TACIT_GTSV_SINGULAR);
-      steps_[i] = step;
+  struct Pass {
+    bool complete = false;  ///< Every pivot is finite and not zero.
+    bool outgrown = false;  ///< Some pivot is so far above its row's scale that the row has lost digits.
+    Real last_weight = 1;
+  };
+
+  /// Graded rows and graded columns look alike from nearby, and the weights for the one ruin the other. But undoing a
+  /// grading that was never there leaves an ill-conditioned matrix, so the better conditioned reading is taken.
+  TACIT_HD Status factor_badly_scaled(const Systems<T>& matrix, const Pass& as_given) const {
+    const Scales<T> by_rows(matrix, Order::rows_first);
+    const Scales<T> by_columns(matrix, Order::columns_first);
+    const Real condition_by_rows = condition(eliminate_all(matrix, by_rows), by_rows);
+    const Pass pass = eliminate_all(matrix, by_columns);
+    // A close call goes to the columns if no row came to harm without weights.
+    const Real allowance = as_given.complete && !as_given.outgrown ? 2 : 1;
+    if (condition(pass, by_columns) <= allowance * condition_by_rows) return status_of(pass, matrix, by_columns);
+    return status_of(eliminate_all(matrix, by_rows), matrix, by_rows);
+  }
+
+  /// Estimates the norm of the inverse of the matrix divided by its scales. One trial could miss it by cancellation.
+  TACIT_HD Real condition(const Pass& pass, const Scales<T>& scales) const {
+    constexpr Real infinity = std::numeric_limits<Real>::infinity();
+    constexpr int trials = 4;
+    if (!pass.complete) return infinity;
+    T* const trial = trial_vector();
+    Noise noise;
+    Real sum = 0;
+    for (int k = 0; k < trials; ++k) {
+      for (Index i = 0; i < n_; ++i) trial[i] = scales.row(i) * constant<T>(noise.next());
+      if (solve(trial, 1) != TACIT_GTSV_OK) return infinity;
+      Real largest = 0;
+      for (Index i = 0; i < n_; ++i) largest = greater(scales.column(i) * magnitude(trial[i]), largest);
+      sum += largest;
     }
-    return Reach > 1 && singular_to_rounding(scales, last_scale) ? TACIT_GTSV_SINGULAR : TACIT_GTSV_OK;
+    return sum / trials;
+  }
+
+  TACIT_HD Pass eliminate_all(const Systems<T>& matrix, const Scales<T>& scales) const {
+    return eliminate_all<true>(matrix, [&](Index i, const Row<T>& /*row*/) { return scales.row(i); });
+  }
+
+  /// If `Weighed`, each row competes divided by its scale_of(i, row).
+  template <bool Weighed, class ScaleOf>
+  TACIT_HD Pass eliminate_all(const Systems<T>& matrix, ScaleOf scale_of) const {
+    const auto fetch = [&](Index place, Index first) TACIT_INLINE_LAMBDA {
+      if (place >= n_) return Candidate{Window{}, 1};
+      const Row<T> row = matrix.row(row_at(place));
+      return Candidate{window(row, place, first), scale_of(row_at(place), row)};
+    };
+    std::array<Candidate, Reach + 1> rows{};
+    for (int k = 0; k < Reach; ++k) rows[k] = fetch(k, 0);
+    Pass pass;
+    for (Index i = 0; i < n_; ++i) {
+      rows[Reach] = fetch(i + Reach, i);
+      const int swap = best_of<Weighed>(rows);
+      const Candidate pivot = take(rows, swap);
+      if (!is_finite(pivot.entries[0]) || magnitude(pivot.entries[0]) == 0) return pass;
+      steps_[i] = {pivot.entries, eliminate(rows, pivot.entries), swap};
+      pass.outgrown |= magnitude(pivot.entries[0]) > 16 * pivot.scale;
+      if (Weighed) pass.last_weight = pivot.scale;
+    }
+    pass.complete = true;
+    return pass;
+  }
+
+  TACIT_HD Status status_of(const Pass& pass, const Systems<T>& matrix, const Scales<T>& scales) const {
+    if (!pass.complete) return matrix.cause_of_failure(TACIT_GTSV_SINGULAR);
+    return Reach > 1 && singular_to_rounding(scales, pass.last_weight) ? TACIT_GTSV_SINGULAR : TACIT_GTSV_OK;
   }
 
   /// Rounding leaves a singular periodic matrix, such as the Laplacian, a last pivot of noise in place of zero. If that
@@ -105,7 +153,7 @@ class BandFactors {
     const Index last = row_at(n_ - 1);
     const Real pivot = magnitude(steps_[n_ - 1].upper[0]) / scale_of_last_row / scales.column(last);
     if (pivot > Real(n_) * epsilon<Real>) return false;
-    T* const trial = reinterpret_cast<T*>(steps_ + n_);
+    T* const trial = trial_vector();
     for (Index i = 0; i < n_; ++i) trial[i] = constant<T>(i == last ? 1 : 0);
     Real largest = 1;
     for (int pass = 0; pass < 2; ++pass) {
@@ -119,6 +167,8 @@ class BandFactors {
     }
     return largest >= 1;
   }
+
+  TACIT_HD T* trial_vector() const { return reinterpret_cast<T*>(steps_ + n_); }
 
   TACIT_HD Index row_at(Index place) const {
     if (Reach == 1) return place;
@@ -155,26 +205,33 @@ class BandFactors {
     return taken;
   }
 
-  /// Clears the first column, and moves the rows that remain up and to the left.
-  template <class Scale>
-  TACIT_INLINE static Step eliminate(std::array<Candidate<Scale>, Reach + 1>& rows) {
-    Step step{};
-    Real best = rows[0].merit();
+  template <bool Weighed>
+  TACIT_INLINE static int best_of(const std::array<Candidate, Reach + 1>& rows) {
+    const auto merit = [&](int k) TACIT_INLINE_LAMBDA {
+      return magnitude(rows[k].entries[0]) / (Weighed ? rows[k].scale : 1);
+    };
+    int which = 0;
+    Real best = merit(0);
     for (int k = 1; k <= Reach; ++k) {
-      if (rows[k].merit() > best) step.swap = k;
-      best = greater(rows[k].merit(), best);
+      if (merit(k) > best) which = k;
+      best = greater(merit(k), best);
     }
-    step.upper = take(rows, step.swap).entries;
+    return which;
+  }
+
+  /// Clears the first column, moves the rows that remain up and to the left, and returns the multipliers.
+  TACIT_INLINE static std::array<T, Reach> eliminate(std::array<Candidate, Reach + 1>& rows, const Window& upper) {
+    std::array<T, Reach> multipliers{};
     unroll<Reach>([&](int k) TACIT_INLINE_LAMBDA {
       const Window& below = rows[k + 1].entries;
-      const T multiplier = step.multipliers[k] = quotient(below[0], step.upper[0]);
+      multipliers[k] = quotient(below[0], upper[0]);
       unroll<width - 1>([&](int j) TACIT_INLINE_LAMBDA {
-        rows[k].entries[j] = minus_product(below[j + 1], multiplier, step.upper[j + 1]);
+        rows[k].entries[j] = minus_product(below[j + 1], multipliers[k], upper[j + 1]);
       });
       rows[k].entries[width - 1] = constant<T>(0);
       rows[k].scale = rows[k + 1].scale;
     });
-    return step;
+    return multipliers;
   }
 
   Step* steps_;

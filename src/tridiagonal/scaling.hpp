@@ -2,7 +2,7 @@
 // column, but it passes over a tiny row until the row's own entries are lost in what was added to them.
 #pragma once
 
-#include <cmath>
+#include <cstdint>
 
 #include "tridiagonal/systems.hpp"
 
@@ -27,6 +27,19 @@ struct SizeRange {
   TACIT_HD bool is_narrow() const { return most <= 256 * least; }
 };
 
+/// Entries for a trial vector: from 1 to 2 in size, in no pattern that a matrix could share, and the same on every run.
+class Noise {
+ public:
+  TACIT_HD float next() {
+    state_ = state_ * 1664525U + 1013904223U;
+    const float size = 1 + static_cast<float>(state_ >> 21 & 1023U) / 1024;
+    return state_ >> 31 == 0 ? size : -size;
+  }
+
+ private:
+  std::uint32_t state_ = 1;
+};
+
 /// Sizes of rows and columns such that the matrix, divided by both, has entries of at most 1 and no tiny row or column.
 /// Whichever are measured first may have had any scale at all.
 template <class T>
@@ -36,16 +49,6 @@ class Scales {
   enum class Order { columns_alone, rows_first, columns_first };
 
   TACIT_HD Scales(const Systems<T>& matrix, Order order) : matrix_(matrix), order_(order) {}
-
-  /// The wrong order takes a run of tiny rows for one of tiny columns, or the reverse. It leaves tiny entries at the
-  /// ends of the run, and so has the larger product of sizes.
-  TACIT_HD static Scales best_for(const Systems<T>& matrix) {
-    const Scales by_rows(matrix, Order::rows_first);
-    const Scales by_columns(matrix, Order::columns_first);
-    double excess = 0;
-    for (Index i = 0; i < matrix.n; ++i) excess += by_rows.log_of_product(i) - by_columns.log_of_product(i);
-    return excess < 0 ? by_rows : by_columns;
-  }
 
   TACIT_HD Real row(Index i) const {
     if (order_ == Order::columns_alone) return 1;
@@ -65,7 +68,6 @@ class Scales {
 
  private:
   TACIT_HD static Real positive(Real size) { return greater(size, least_normal<Real>); }
-  TACIT_HD double log_of_product(Index i) const { return std::log(row(i)) + std::log(column(i)); }
 
   Systems<T> matrix_;
   Order order_;

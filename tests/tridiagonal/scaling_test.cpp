@@ -75,10 +75,67 @@ double any_tiny(char type, int factors) {
 /// Half the time next to a corner.
 Index any_place(Index n) { return any_flag() ? any_of(0, n - 1) : (2 * n + any_of(-2, 1)) % n; }
 
+/// Strictly dominant by rows, whose sizes vary. Like the next two, it looks a little scaled before it is.
+System uneven_rows(Index n) {
+  return make_system(n, [](Index) {
+    const double lower = uniform();
+    const double upper = uniform();
+    return Equation{lower, std::copysign(std::abs(lower) + std::abs(upper) + 0.5, uniform()), upper};
+  });
+}
+
+System uneven_columns(Index n) {
+  const System rows = uneven_rows(n);
+  return make_system(n, [&](Index i) {
+    return Equation{rows[(i + n - 1) % n].upper, rows[i].diagonal, rows[(i + 1) % n].lower};
+  });
+}
+
+/// In a random medium. Barely dominant, or else the equation of a wave.
+System uneven_diffusion(Index n, double dominance) {
+  Factors conductances(n);
+  for (double& conductance : conductances) conductance = 1.5 + uniform();
+  return make_system(n, [&](Index i) {
+    const double capacity = 1.5 + uniform();
+    const double lower = conductances[i] / capacity;
+    const double upper = conductances[(i + 1) % n] / capacity;
+    return Equation{-lower, dominance * (lower + upper), -upper};
+  });
+}
+
+/// Often long, since what tells rows from columns may lie in one place, and what misleads lies everywhere.
+Trial any_uneven_trial() {
+  seed_uniform(any_of(0, 1 << 20));
+  const char type = all_types[any_of(0, 3)];
+  const Index n = any_flag() ? any_of(1000, 5000) : any_of(2, 400);
+  const System system =
+      any_flag() ? (any_flag() ? uneven_rows(n) : uneven_columns(n)) : uneven_diffusion(n, any_flag() ? 1.01 : 0.95);
+  return {.system = is_real(type) ? system : with_phases(system),
+          .type = type,
+          .periodic = any_flag(),
+          .with_plan = any_flag(),
+          .flags = any_flag() ? 0U : unsigned{TACIT_GTSV_PIVOTING}};
+}
+
+enum class Grading { ramp, tent, step };
+
+/// From 1 to 2^exponent, starting at `first`.
+Factors graded(Index n, Grading grading, double exponent, Index first = 0) {
+  Factors factors(n);
+  for (Index i = 0; i < n; ++i) {
+    const double ramp = static_cast<double>(i) / static_cast<double>(n);
+    const double height = grading == Grading::ramp   ? ramp
+                          : grading == Grading::tent ? std::abs(2 * ramp - 1)
+                                                     : ramp < 0.5;
+    factors[(first + i) % n] = std::exp2(std::round(exponent * height));
+  }
+  return factors;
+}
+
 template <class Scale>
-void check_scalings(Processor processor, Scale scale) {
+void check_scalings(Processor processor, Scale scale, Trial (*make_trial)() = any_trial) {
   check_property([&] {
-    const Trial trial = any_trial();
+    const Trial trial = make_trial();
     Scaling scaling(std::ssize(trial.system));
     scale(scaling, std::ssize(trial.system), trial.type);
     const testing::AssertionResult solved = trial.survives(scaling, processor);
@@ -113,6 +170,45 @@ TEST_P(OnEach, ScalingOfEveryColumnOrRowDoesNoHarm) {
   }
 }
 
+TEST_P(OnEach, ScalingOfGradedColumnsOrRowsDoesNoHarm) {
+  for (Factors Scaling::*lines : {&Scaling::columns, &Scaling::rows}) {
+    const auto grade = [&](Scaling& scaling, Index n, char type) {
+      const double exponent = any_flag() ? -std::log2(any_tiny(type, 1)) : static_cast<double>(any_of(4, 20));
+      const auto grading = static_cast<Grading>(any_of(0, 2));
+      scaling.*lines = graded(n, grading, any_flag() ? exponent : -exponent, any_flag() ? 0 : any_place(n));
+    };
+    check_scalings(GetParam(), grade);
+    check_scalings(GetParam(), grade, any_uneven_trial);
+  }
+}
+
+TEST_P(OnEach, ScalingThatJumpsAtTheCornerOfALongSystemDoesNoHarm) {
+  constexpr Index n = 5000;
+  for (const char type : all_types) {
+    for (const double exponent : {-20, 12, 54}) {
+      for (const bool of_rows : {false, true}) {
+        Scaling scaling(n);
+        (of_rows ? scaling.rows : scaling.columns) = graded(n, Grading::ramp, exponent);
+        const Trial trial{.system = of_rows ? uneven_columns(n) : uneven_rows(n),
+                          .type = type,
+                          .flags = of_rows ? unsigned{TACIT_GTSV_PIVOTING} : 0U};
+        EXPECT_TRUE(trial.survives(scaling, GetParam())) << (of_rows ? "rows" : "columns") << " by 2^" << exponent;
+      }
+    }
+  }
+}
+
+TEST_P(OnEach, ScalingOfRowsByLittleDoesNoHarmToPivoting) {
+  for (const char type : all_types) {
+    for (Index n = 8; n < 40; ++n) {
+      Scaling scaling(n);
+      scaling.rows = graded(n, Grading::step, -8);
+      const Trial trial{.system = constant_system(n, -2, 2.5, -0.3), .type = type, .flags = TACIT_GTSV_PIVOTING};
+      EXPECT_TRUE(trial.survives(scaling, GetParam()));
+    }
+  }
+}
+
 TEST_P(OnEach, ScalingOfAnyColumnDoesNoHarmToElimination) {
   for (const char type : all_types) {
     for (Index column = 0; column < 16; ++column) {
@@ -139,7 +235,9 @@ TEST_P(OnEach, ScalingHidesNoSingularMatrix) {
     const Index n = any_of(2, 100);
     const char type = all_types[any_of(0, 3)];
     Scaling scaling(n);
-    (any_flag() ? scaling.rows : scaling.columns)[any_place(n)] = any_tiny(type, 2);
+    Factors& lines = any_flag() ? scaling.rows : scaling.columns;
+    lines[any_place(n)] = any_tiny(type, 2);
+    if (any_flag()) lines = graded(n, static_cast<Grading>(any_of(0, 2)), std::log2(any_tiny(type, 2)));
     Batch batch(scaling.applied_to(constant_system(n, -0.3, 0.6, -0.3)), type, true);
     RC_ASSERT(solve(GetParam(), batch).status == int{TACIT_GTSV_SINGULAR});
   });
