@@ -58,12 +58,18 @@ std::optional<RunRecord> Checkpoints::restore(Solver& solver, const Timetable& t
   while (!candidates_.empty()) {
     Json notes;
     if (!survives([&] { notes = Json::parse(CheckpointFile(newest()).notes()); })) continue;
+    const Index step = notes.at("step");
+    if (step < timetable.restart_step) {
+      throw InputError(
+          fmt::format("{}: the new time step was to start from a later checkpoint, which is damaged; move "
+                      "that away, and resume again",
+                      newest().string()));
+    }
     solver.expect(notes.at("solver"));
-    if (!load(solver.state(notes.at("step")))) continue;
+    if (!load(solver.state(step))) continue;
     if (!notes.contains("choices")) mark_as_from_first_release(notes.at("solver"));
     warnings_.recall(notes.value("warnings", std::vector<std::string>{}));
     const CaseChanges changes(CaseIdentity::in(notes), plan_.identity);
-    const Index step = notes.at("step");
     solver.resume(step, notes.at("solver"), !changes.bear_on(Bearing::physics) && !timetable.restarts_at(step));
     kept_ = candidates_;
     return RunRecord{.steps = step, .seconds = notes.at("seconds").get<RunRecord::Seconds>()};

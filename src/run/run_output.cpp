@@ -166,7 +166,9 @@ void RunOutput::write_summary(const Json& summary) {
   if (folder_) folder_->write("summary.json", to_text(summary));
 }
 
-bool RunOutput::owns(const std::string& name) const { return world_.max(folder_ && folder_->owns(name) ? 1 : 0) > 0; }
+bool RunOutput::owns(const std::string& name) const {
+  return world_.max(folder_ && folder_->owns(name) && is_taken(path_ / name) ? 1 : 0) > 0;
+}
 
 fs::path RunOutput::claim(const std::string& name) {
   if (folder_) folder_->claim(name);

@@ -39,6 +39,7 @@ class RunOutput {
   void write_traces(const Trace& trace, bool whole);
   void write_summary(const Json& summary);
 
+  /// Whether the file is there, and Tacit's.
   bool owns(const std::string& name) const;
   /// For a file that all ranks write.
   std::filesystem::path claim(const std::string& name);

@@ -155,6 +155,13 @@ def test_the_lock_is_of_the_kind_that_holds_across_nodes(go, out):
         assert "in use by another run" in go("flow.toml", "--force", status=2).stderr
 
 
+def test_a_folder_that_was_emptied_of_all_but_its_list_is_free(go, tacit, out):
+    tacit("scan", "flow.toml", "--output=out", "--vary=fluid.viscosity=0.1", "--threads=1")
+    tacit("-c", "rm -r out/*", program="sh")
+    go("flow.toml")
+    assert Run(out).summary["steps"] == 40
+
+
 def test_the_runs_of_a_scan_share_one_copy_of_a_mesh(tacit, out):
     tacit("scan", "flow.toml", "--output=out", "--vary=fluid.viscosity=0.1,0.2", "--threads=1")
     first, second = out.rglob("part.stl")

@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 
+import h5py
 import numpy as np
 import pytest
 
@@ -136,6 +137,18 @@ def test_the_step_that_an_error_advises_is_accepted(go, out):
     (step,) = re.findall(r"time.step = (\S+) would do", go(*case, "time.step=300", status=1).stderr)
     assert "Resuming" in go(*case, f"time.step={step}", STOP, status=3).stderr
     assert set(np.diff(Run(out).history["time"]).round(6)) == {300, float(step)}
+
+
+def test_a_new_step_does_not_start_from_the_time_of_a_damaged_checkpoint(go, out):
+    go("plasma.toml", "checkpoint.every_steps=8")
+    mark_as_failed(out)
+    newest = max((out / "checkpoints").iterdir())
+    with h5py.File(newest, "r+") as file:
+        file["perturbation"][0, 0, 0, 0] += 1
+    assert "move that away" in go("plasma.toml", "time.step=1", status=2).stderr
+    newest.unlink()
+    go("plasma.toml", "time.step=1")
+    assert Run(out).summary["time"] == 8 * 5 + 4
 
 
 def test_turbulence_goes_on_with_steps_that_adapt_and_with_fixed_ones(go, run, out):

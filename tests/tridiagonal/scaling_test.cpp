@@ -126,7 +126,7 @@ Factors graded(Index n, Grading grading, double exponent, Index first = 0) {
     const double ramp = static_cast<double>(i) / static_cast<double>(n);
     const double height = grading == Grading::ramp   ? ramp
                           : grading == Grading::tent ? std::abs(2 * ramp - 1)
-                                                     : ramp < 0.5;
+                                                     : static_cast<double>(ramp < 0.5);
     factors[(first + i) % n] = std::exp2(std::round(exponent * height));
   }
   return factors;
