@@ -25,9 +25,9 @@ std::string checksum_of(const fs::path& file) {
 }
 
 /// A history grows, and so has no checksum. Its heading shows whether a spreadsheet has saved it in its own way.
-bool is_foreign_history(const fs::path& name, const fs::path& file) {
+bool is_foreign_history(const std::string& name, const fs::path& file) {
   constexpr std::string_view start = "step,time";
-  if (name.has_parent_path() || !name.native().ends_with("history.csv")) return false;
+  if (!is_history(name)) return false;
   std::string found(start.size(), ' ');
   found.resize(std::ifstream(file, std::ios::binary).read(found.data(), std::ssize(found)).gcount());
   return !start.starts_with(found);
@@ -37,24 +37,29 @@ bool stays_inside(const fs::path& name) {
   return name.is_relative() && name.has_filename() && name == name.lexically_normal() && *name.begin() != "..";
 }
 
-/// A folder that was copied without its list still says what it is. The first release did not record the names of a
-/// run's tables, so there they are taken to be those that are `expected` now.
+/// A folder that was copied without its list still says what it is, and has the checksums of the files that people
+/// edit. The first release recorded neither those nor the names of a run's tables, which are then the `expected` ones.
 FileList::Entries recognise_files(const fs::path& folder, const OutputNames& expected) {
   FileList::Entries found;
   const auto take = [&](const OutputNames& names) {
     for (const std::string& name : names.found_in(folder)) found[name] = "";
   };
-  if (!read_own_json(folder, "scan").empty()) take(names_of_scan());
+  const Json scan = read_own_json(folder, "scan");
+  const Json plots = read_own_json(folder, "plots");
+  if (!scan.empty()) take(names_of_scan());
   if (!read_own_json(folder, "converge").empty()) take({{"converge.json"}});
   if (!read_own_json(folder, "collectives").empty()) take({{"collectives.json", "report.html"}});
-  const Json plots = read_own_json(folder, "plots");
   if (plots.contains("outputs")) {
-    take(names_of_run(plots["outputs"]["files"], plots["outputs"]["snapshots"]));
-    if (plots["outputs"]["case_is_edited"] || plots["case"] != read_file(folder / "case.toml"))
-      found.erase("case.toml");
+    std::vector<std::string> histories = plots["outputs"]["files"];
+    std::erase_if(histories, [](const std::string& name) { return !is_history(name); });
+    take(names_of_run(histories, plots["outputs"]["snapshots"]));
+    found.erase("case.toml");
   } else if (!plots.empty()) {
     take(names_of_run({}, ""));
     take(expected);
+  }
+  for (const Json& description : {scan, plots}) {
+    for (const auto& [name, checksum] : description.value("checksums", FileList::Entries())) found[name] = checksum;
   }
   return found;
 }
@@ -144,6 +149,12 @@ std::vector<std::string> OutputFolder::own_files() const {
   names.reserve(own_.size());
   for (const auto& entry : own_) names.push_back(entry.first);
   return names;
+}
+
+FileList::Entries OutputFolder::checksums() const {
+  FileList::Entries sealed = own_;
+  std::erase_if(sealed, [](const auto& entry) { return entry.second.empty(); });
+  return sealed;
 }
 
 void OutputFolder::open() {

@@ -32,6 +32,8 @@ class OutputFolder {
   const std::filesystem::path& path() const { return path_; }
   bool owns(const std::string& name) const { return own_.contains(name); }
   std::vector<std::string> own_files() const;
+  /// Of the sealed files. plots.json and scan.json repeat them as "checksums", for a copy that lacks the list.
+  FileList::Entries checksums() const;
 
   /// Call it before the first change. Throws an InputError.
   void open();

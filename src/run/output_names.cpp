@@ -36,6 +36,8 @@ NumberedFiles checkpoint_files() { return {"checkpoints/step_", 13}; }
 NumberedFiles snapshot_files(const std::string& snapshot_name) { return {"fields/" + snapshot_name + "_", 9}; }
 std::string series_file(const std::string& snapshot_name) { return "fields/" + snapshot_name + ".hdf.series"; }
 
+bool is_history(const std::string& name) { return name.ends_with("history.csv") && !fs::path(name).has_parent_path(); }
+
 std::vector<std::string> OutputNames::found_in(const fs::path& folder) const {
   std::vector<std::string> names;
   for (const std::string& name : files) {

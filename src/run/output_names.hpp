@@ -25,6 +25,7 @@ struct NumberedFiles {
 NumberedFiles checkpoint_files();
 NumberedFiles snapshot_files(const std::string& snapshot_name);
 std::string series_file(const std::string& snapshot_name);
+bool is_history(const std::string& name);
 
 struct OutputNames {
   std::vector<std::string> files;

@@ -73,13 +73,19 @@ void RunOutput::start(std::optional<Index> resumed_step, Json plots) {
     for (const InputFile& input : plan_.inputs) kept.push_back(input.copy);
     folder_->clear(kept);
   }
-  plan_.identity.store_in(plots);
-  const bool case_is_edited = !folder_->owns("case.toml") && is_taken(path_ / "case.toml");
-  plots["outputs"] = {
-      {"files", further_files(plan_)}, {"snapshots", plan_.solver.snapshots}, {"case_is_edited", case_is_edited}};
-  folder_->write("plots.json", to_text(plots));
-  if (!case_is_edited) folder_->write_editable("case.toml", plan_.identity.text);
+  // A case.toml that the user has edited, and that is the one being run, stays as it is.
+  if (folder_->owns("case.toml") || !is_taken(path_ / "case.toml"))
+    folder_->write_editable("case.toml", plan_.identity.text);
+  plots_ = std::move(plots);
+  plan_.identity.store_in(plots_);
+  plots_["outputs"] = {{"files", further_files(plan_)}, {"snapshots", plan_.solver.snapshots}};
+  write_plots();
   folder_->claim("report.html");
+}
+
+void RunOutput::write_plots() {
+  plots_["checksums"] = folder_->checksums();
+  folder_->write("plots.json", to_text(plots_));
 }
 
 void RunOutput::go_back_to(Index step) {
@@ -91,7 +97,7 @@ void RunOutput::go_back_to(Index step) {
   folder_->remove([this](const std::string& name) { return !is_taken(path_ / name); });  // those that were cut short
   std::set<std::string> snapshot_names;
   for (const std::string& name : folder_->own_files()) {
-    if (name.ends_with("history.csv") && !name.starts_with("inputs/")) histories_.try_emplace(name, path_ / name, step);
+    if (is_history(name)) histories_.try_emplace(name, path_ / name, step);
     if (const std::string file = fs::path(name).filename(); name.starts_with("fields/") && file.ends_with(".hdf"))
       snapshot_names.insert(file.substr(0, file.rfind('_')));
   }
@@ -163,7 +169,9 @@ void RunOutput::write_trace(const std::string& name, const std::string& events, 
 }
 
 void RunOutput::write_summary(const Json& summary) {
-  if (folder_) folder_->write("summary.json", to_text(summary));
+  if (!folder_) return;
+  write_plots();
+  folder_->write("summary.json", to_text(summary));
 }
 
 bool RunOutput::owns(const std::string& name) const {

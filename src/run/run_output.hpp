@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -48,6 +49,7 @@ class RunOutput {
 
  private:
   void copy_input(const InputFile& input, const std::filesystem::path& sibling);
+  void write_plots();
   void go_back_to(Index step);
   void go_back_in_series(const std::string& snapshot_name, Index step);
   void write_trace(const std::string& name, const std::string& events, int ranks);
@@ -57,6 +59,7 @@ class RunOutput {
   const Communicator& world_;
   // The root rank alone has these.
   std::optional<OutputFolder> folder_;
+  Json plots_;
   std::map<std::string, HistoryFile> histories_;
   std::map<std::string, SnapshotSeries> series_;
 };

@@ -185,8 +185,10 @@ class SeriesRunner {
   }
 
   void write_table() {
-    folder_->write("scan.json", to_text(scan_description(series_.keys, runs_)));
     folder_->write_editable("scan.csv", scan_table(series_.keys, runs_));
+    Json description = scan_description(series_.keys, runs_);
+    description["checksums"] = folder_->checksums();
+    folder_->write("scan.json", to_text(description));
     folder_->claim("report.html");
   }
 

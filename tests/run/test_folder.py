@@ -58,8 +58,11 @@ def test_an_input_is_never_replaced_even_if_tacit_wrote_it(go, tacit, out):
     assert table.read_text() == PROFILES
 
 
-def test_a_file_that_was_edited_is_the_users(go, out):
+@pytest.mark.parametrize("copied", [False, True])
+def test_a_file_that_was_edited_is_the_users(go, out, copied):
     go("flow.toml")
+    if copied:
+        (out / ".tacit-files").unlink()
     mine = write(out / "lines/across.csv", "measured")
     assert "lines/across.csv" in go("flow.toml", "--force", status=2).stderr
     go("flow.toml", "--force", "--set=line=[]")

@@ -54,9 +54,9 @@ class User:
             if original in path.parents:
                 self.own[self.out / path.relative_to(original)] = text
 
-    def start(self):
-        command = self.chance.choice([["run"], ["run"], ["scan", "--vary=initial.pressure=0,1"]])
-        options = self.chance.choice(
+    def start(self, command=None, options=None):
+        command = command or self.chance.choice([["run"], ["run"], ["scan", "--vary=initial.pressure=0,1"]])
+        options = options or self.chance.choice(
             [[], ["--resume"], ["--resume"], ["--resume", STOP], ["--force"], ["--force", STOP]]
         )
         before = contents(self.out)
@@ -117,4 +117,7 @@ def test_own_files_stay_whole_and_every_result_belongs_to_the_case_beside_it(tmp
         (action,) = user.chance.choices([user.start, user.edit, user.add_own_file, user.copy], [5, 2, 2, 1])
         action()
         user.check()
+    for _ in range(2):  # the first may meet a file in its way
+        user.start(["run"], ["--force"])
+    user.check()
     assert user.references
