@@ -117,8 +117,10 @@ build/conda-env/ready: packaging/conda.yml
 	$(CONDA) env create --yes --quiet --prefix $(CURDIR)/build/conda-env --file $<
 	@touch $@
 
-.venv/ready: scripts/requirements.txt
+# The package is installed without its program, since the tests use that of build/release.
+.venv/ready: scripts/requirements.txt pyproject.toml
 	@scripts/install-packages test
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet -r $<
+	.venv/bin/pip install --quiet --editable . --config-settings wheel.cmake=false --config-settings editable.mode=inplace
 	@touch $@

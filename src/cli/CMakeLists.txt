@@ -20,7 +20,7 @@ file(CONFIGURE OUTPUT meshes.inc CONTENT "@mesh_entries@" @ONLY)
 
 tacit_layer(cli
   SOURCES solvers.cpp  # on its own, so that another program can bring its own list
-  COLD_SOURCES bench_cases.cpp check.cpp command_line.cpp examples.cpp info.cpp
+  COLD_SOURCES bench_cases.cpp check.cpp command_line.cpp examples.cpp hand_over.cpp info.cpp
   USES bench flux_tube global lbm report tridiagonal
   PRIVATE CLI11::CLI11)
 

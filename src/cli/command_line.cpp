@@ -111,6 +111,36 @@ void add_gkv_options(CLI::App& app, Command& command) {
   size("--mu-points", grid.mu_points, 4, "GKV's global_nm + 1 (default: chosen by the run)");
 }
 
+/// A command that is handed over to a function of the Python package.
+CLI::App& add_python_command(CLI::App& app, Command& command, const std::string& name, const std::string& function,
+                             const std::string& help) {
+  return *app.add_subcommand(name, help)->callback([&command, function] {
+    command.kind = Command::Kind::python;
+    command.python.function = function;
+  });
+}
+
+/// If the option is given, the function gets its text as the argument `keyword`.
+CLI::Option* add_python_option(CLI::App& app, Command& command, const std::string& name, const std::string& keyword,
+                               const std::string& help) {
+  return app.add_option_function<std::string>(
+      name, [&command, keyword](const std::string& value) { command.python.arguments[keyword] = value; }, help);
+}
+
+void add_movie_options(CLI::App& app, Command& command) {
+  const auto add = [&](const char* name, const char* keyword, const char* value, const char* help) {
+    return add_python_option(app, command, name, keyword, help)->type_name(value);
+  };
+  add("DIR", "folder", "TEXT", "The folder of a run")->required();
+  add("--field", "field", "NAME", "An array, or a component such as velocity_x (default: the report's first)");
+  CLI::Option* slice = add("--slice", "slice", "NAME", "Film a [[slice]] of the case in place of the snapshots");
+  add("--plane", "plane", "AXIS=VALUE", "Where to cut snapshots in 3D (default: halfway along the last axis)")
+      ->excludes(slice);
+  add("--range", "limits", "MIN,MAX", "The ends of the colour scale (default: chosen for all frames)");
+  add("--fps", "fps", "INT", "Frames in a second (default: 24, or fewer for a short film)")->check(CLI::Range(1, 240));
+  add("--output", "output", "FILE", "An .mp4, .webm or .gif file (default: FIELD.mp4 in the run's folder)");
+}
+
 [[noreturn]] void refuse_command(const CLI::App& app, const std::string& word) {
   std::vector<std::string> names;
   for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
@@ -152,6 +182,8 @@ Command parse_command_line(int argc, const char* const* argv) {
   CLI::App& report =
       add_command(app, command, Kind::report, "report", "Write report.html again, also while the run goes on");
   report.add_option("DIR", command.folder, "The folder of a run or a scan")->required();
+  add_movie_options(add_python_command(app, command, "movie", "movies:command", "Make a video of a field or a slice"),
+                    command);
   CLI::App& init = add_command(app, command, Kind::init, "init", "List the examples, or copy one out");
   init.add_option("EXAMPLE", command.example, "Its name");
   init.add_option("DIR", command.folder, "Where to put it (default: here)");

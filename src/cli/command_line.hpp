@@ -5,13 +5,14 @@
 
 #include "cli/bench/collective_bench.hpp"
 #include "cli/bench/machine_bench.hpp"
+#include "cli/hand_over.hpp"
 #include "run/run.hpp"
 #include "solvers/flux_tube/case/gkv_import.hpp"
 
 namespace tacit {
 
 struct Command {
-  enum class Kind { print, run, check, scan, converge, report, init, import, bench, info };
+  enum class Kind { print, run, check, scan, converge, report, init, import, bench, info, python };
 
   Kind kind = Kind::print;
   std::string text;  ///< To print: help, or the version.
@@ -29,6 +30,7 @@ struct Command {
   std::string benchmark;  ///< Empty for the machine.
   bench::MachineOptions machine;
   bench::CollectiveOptions collectives;
+  PythonCall python;
 };
 
 /// Throws an InputError.

@@ -64,12 +64,21 @@ ExitStatus run_benchmarks(const Command& command, const Communicator& world) {
   return finished;
 }
 
+ExitStatus call_python(const PythonCall& call, const Communicator& world) {
+  int status = finished;
+  world.agree_on_input([&] {
+    if (world.is_root()) status = hand_over(call);
+  });
+  return status == finished || status == bad_input ? static_cast<ExitStatus>(status) : failed;
+}
+
 ExitStatus carry_out(const Command& command, const Communicator& world) {
   using Kind = Command::Kind;
   if (command.kind == Kind::run || command.kind == Kind::check || command.kind == Kind::scan ||
       command.kind == Kind::converge)
     return compute(command, world);
   if (command.kind == Kind::bench) return run_benchmarks(command, world);
+  if (command.kind == Kind::python) return call_python(command.python, world);
   world.agree_on_input([&] {
     if (!world.is_root()) return;
     if (command.kind == Kind::report) fmt::print("Wrote {}\n", write_report(command.folder).string());

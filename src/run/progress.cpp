@@ -5,18 +5,27 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 
 #include "core/text.hpp"
 
 namespace tacit {
 namespace {
+
 constexpr const char* erase_line = "\r\x1b[K";
+
+bool lines_are_asked_for() {
+  const char* style = std::getenv("TACIT_PROGRESS");
+  return style != nullptr && std::string_view(style) == "lines";
 }
+
+}  // namespace
 
 Progress::Progress(const Timetable& timetable, const Instant& start, double updates)
     : timetable_(timetable),
-      on_terminal_(isatty(STDERR_FILENO) != 0),
-      next_report_(on_terminal_ ? 0.2 : 1),
+      on_terminal_(isatty(STDERR_FILENO) != 0 && !lines_are_asked_for()),
+      is_watched_(on_terminal_ || lines_are_asked_for()),
+      next_report_(is_watched_ ? 0.2 : 1),
       done_at_start_(timetable.share_done(start)),
       last_updates_(updates) {}
 
@@ -41,7 +50,7 @@ void Progress::update(const Instant& now, double updates) {
                         (updates - last_updates_) / (seconds - last_report_) / 1e6, left);
   }
   fmt::print(stderr, "{}", on_terminal_ ? erase_line + line : line + "\n");
-  next_report_ = seconds + (on_terminal_ ? 0.2 : std::clamp(seconds / 2, 2.0, 60.0));
+  next_report_ = seconds + (is_watched_ ? 0.2 : std::clamp(seconds / 2, 2.0, 60.0));
   last_report_ = seconds;
   last_updates_ = updates;
 }

@@ -6,7 +6,8 @@
 namespace tacit {
 
 /// Tells on standard error how far a run has come: in one line that is redrawn on a terminal,
-/// and in plain lines, ever more seldom, in a log.
+/// and in plain lines, ever more seldom, in a log. With TACIT_PROGRESS=lines, the plain lines come as often as
+/// on a terminal, for a program that draws a bar from them.
 class Progress {
  public:
   Progress(const Timetable& timetable, const Instant& start, double updates);
@@ -21,6 +22,7 @@ class Progress {
  private:
   const Timetable& timetable_;
   bool on_terminal_;
+  bool is_watched_;
   Stopwatch clock_;
   double next_report_ = 0;
   double last_report_ = 0;

@@ -1,0 +1,57 @@
+"""Where the program is, and how it is started. This needs the standard library alone."""
+
+import os
+import shlex
+import signal
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from tacit_sim.errors import InputError
+
+PACKAGE = Path(__file__).resolve().parent
+OWN_PROGRAM = PACKAGE / "bin/tacit"
+OWN_LAUNCHER = PACKAGE / "bin/mpiexec"
+
+# Open MPI would refuse root, as in a container, and more ranks than physical cores. It would also bind each rank to one
+# core, whereas Tacit shares the cores out itself. Other MPIs ignore these.
+LAUNCHER_DEFAULTS = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+}
+
+
+def path() -> Path:
+    """The program that the variable TACIT names, or else the package's own."""
+    program = Path(os.environ.get("TACIT") or OWN_PROGRAM).resolve()
+    if not program.is_file():
+        raise InputError(f"{program}: the program is not there; install the package with pip, or set TACIT to its path")
+    return program
+
+
+def launcher(program: Path, ranks: int) -> list[str]:
+    if ranks == 1:
+        return []
+    own = [str(OWN_LAUNCHER) if program == OWN_PROGRAM else "mpiexec"]
+    return [*(shlex.split(os.environ.get("MPIEXEC", "")) or own), "-n", str(ranks)]
+
+
+def environment(program: Path) -> dict[str, str]:
+    return LAUNCHER_DEFAULTS | {"TACIT_PYTHON": sys.executable} | dict(os.environ)
+
+
+def become(program: Path) -> NoReturn:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the program would inherit that
+    os.execve(program, [str(program), *sys.argv[1:]], environment(OWN_PROGRAM))
+
+
+def main() -> NoReturn:
+    """The command `tacit`."""
+    become(OWN_PROGRAM)
+
+
+def mpirun() -> NoReturn:
+    """The command `tacit-mpirun`: the launcher of the MPI that the program was built with."""
+    become(OWN_LAUNCHER)
