@@ -34,12 +34,29 @@ std::vector<std::string> result_names(const std::vector<SeriesRun>& runs) {
   return names;
 }
 
-/// The dotted name that flatten() gives to a headline entry's result.
-std::string column_of(const Json& entry) {
+/// The name that flatten() gives to the result at the end of a path.
+std::string dotted_name(const Json& path) {
   std::string name;
-  for (const Json& step : entry["result"])
+  for (const Json& step : path)
     name += (name.empty() ? "" : ".") + (step.is_string() ? step.get<std::string>() : step.dump());
   return name;
+}
+
+std::string column_of(const Json& entry) {
+  return dotted_name(entry["result"]) + (entry.contains("minus") ? " - " + dotted_name(entry["minus"]) : "");
+}
+
+/// A headline that is the difference of two results, such as a pressure drop, is a column of its own.
+void add_differences(const Json& headline, NamedNumbers& results) {
+  const auto find = [&](const Json& path) {
+    return std::ranges::find(results, dotted_name(path), &NamedNumbers::value_type::first);
+  };
+  for (const Json& entry : headline) {
+    if (!entry.contains("minus")) continue;
+    const auto from = find(entry["result"]);
+    const auto to = find(entry["minus"]);
+    if (from != results.end() && to != results.end()) results.emplace_back(column_of(entry), from->second - to->second);
+  }
 }
 
 /// The entries of all runs, by column. A label that differs between runs names a varied value, and so gives way.
@@ -92,6 +109,7 @@ void take_results(const Json& summary, SeriesRun& run) {
   run.results.clear();
   for (const char* key : {"steps", "time"}) flatten(summary.value(key, Json()), key, run.results);
   flatten(summary.value("results", Json()), "", run.results);
+  add_differences(run.headline, run.results);
 }
 
 std::string scan_table(const std::vector<std::string>& keys, const std::vector<SeriesRun>& runs) {
