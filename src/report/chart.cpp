@@ -120,7 +120,7 @@ std::string chart_html(const Chart& chart) {
                            100 * chart.y.share(doubt.y));
   }
   if (value_range(chart.curves).empty()) content += "<span class='nothing'>no values to show</span>";
-  const std::string remark = chart.remark.empty() ? "" : "<p class='remark'>" + escaped(chart.remark) + "</p>";
+  const std::string remark = chart.remark.empty() ? "" : remark_html(chart.remark);
   return fmt::format("<figure class='chart'><figcaption>{}</figcaption>{}{}{}</figure>\n",
                      quantity_html(chart.title, chart.unit), frame(chart.x, chart.y, content), legend(chart), remark);
 }

@@ -38,6 +38,7 @@ Colour interpolate(const ControlPoints& points, double share) {
 ColourMap::ColourMap(bool diverging) {
   for (int n = 0; n <= last_place; ++n)
     palette_[n] = interpolate(diverging ? cool_to_warm : viridis, static_cast<double>(n) / last_place);
+  palette_[blank] = {255, 255, 255};
   palette_[body] = diverging ? Colour{45, 49, 56} : Colour{200, 203, 208};
   palette_[not_finite] = {255, 0, 255};
 }

@@ -7,9 +7,10 @@
 
 namespace tacit::report {
 
-/// Perceptually uniform colours for values, and two more for cells that have none.
+/// Perceptually uniform colours for values, and three more for cells that have none.
 class ColourMap {
  public:
+  static constexpr std::uint8_t blank = 253;
   static constexpr std::uint8_t body = 254;
   static constexpr std::uint8_t not_finite = 255;
 

@@ -23,30 +23,54 @@ Range coloured_range(const Spread& spread) {
           spread.whole.high <= near.high ? spread.whole.high : spread.bulk.high};
 }
 
+/// Reorders the values.
+float ranked(std::vector<float>& values, std::ptrdiff_t rank) {
+  std::nth_element(values.begin(), values.begin() + rank, values.end());
+  return values[rank];
+}
+
+Range without_tails(std::vector<float>& values, double tail) {
+  const auto count = static_cast<std::ptrdiff_t>(tail);
+  return {ranked(values, count), ranked(values, std::ssize(values) - 1 - count)};
+}
+
+bool borders_on_fluid(const std::vector<bool>& solid, Index pixel, Index width) {
+  const auto is_fluid = [&](Index n) { return n >= 0 && n < std::ssize(solid) && !solid[n]; };
+  return is_fluid(pixel - width) || is_fluid(pixel + width) || (pixel % width > 0 && is_fluid(pixel - 1)) ||
+         ((pixel + 1) % width > 0 && is_fluid(pixel + 1));
+}
+
 }  // namespace
 
-Range survey(const std::vector<SliceImage>& images, std::size_t picture, Spread& spread) {
+double outlier_share(const JsonNode& picture) {
+  const double share = picture["outliers"].number();
+  return share >= 0 && share < 0.5 ? share : 0.02;
+}
+
+// The share is one of the values that stand out from the far field. Or a wake would be the outlier in a wide stream.
+Range survey(std::vector<float> values, double outliers, Spread& spread) {
+  if (std::erase_if(values, [](float value) { return !std::isfinite(value); }) > 0) spread.has_not_finite = true;
+  if (values.empty()) return {};
+  for (const float value : values) spread.whole.include(value);
+  const double far_field = ranked(values, std::ssize(values) / 2);
+  const double faint = 0.05 * without_tails(values, 0.005 * static_cast<double>(values.size())).width();
+  const auto disturbed =
+      std::ranges::count_if(values, [&](float value) { return std::abs(value - far_field) >= faint; });
+  return without_tails(values, outliers * static_cast<double>(disturbed));
+}
+
+Range survey(const std::vector<SliceImage>& images, std::size_t picture, double outliers, Spread& spread) {
   std::vector<float> values;
   for (const SliceImage& image : images) {
     for (std::size_t n = 0; n < image.solid.size(); ++n) {
-      const float value = image.pictures[picture][n];
       if (image.solid[n]) {
         spread.has_body = true;
-      } else if (!std::isfinite(value)) {
-        spread.has_not_finite = true;
       } else {
-        spread.whole.include(value);
-        values.push_back(value);
+        values.push_back(image.pictures[picture][n]);
       }
     }
   }
-  if (values.empty()) return {};
-  const auto ranked = [&](std::ptrdiff_t rank) {
-    std::nth_element(values.begin(), values.begin() + rank, values.end());
-    return values[rank];
-  };
-  const std::ptrdiff_t tail = std::ssize(values) / 50;
-  return {ranked(tail), ranked(std::ssize(values) - 1 - tail)};
+  return survey(std::move(values), outliers, spread);
 }
 
 ColourScale choose_scale(const Spread& spread, bool is_signed) {
@@ -75,21 +99,25 @@ std::string colour_bar(const ColourScale& scale) {
   if (scale.spread.has_not_finite) legend += legend_entry(scale.map.css_colour(ColourMap::not_finite), "not finite");
   if (scale.is_flat && whole.width() > 0) legend += "<span>uniform but for round-off</span>";
   if (!arrows.empty())
-    legend += fmt::format("<span>extremes {} and {}</span>", number_text(whole.low, 3), number_text(whole.high, 3));
+    legend += fmt::format("<span>extremes {} and {}</span>", text_html(number_text(whole.low, 3)),
+                          text_html(number_text(whole.high, 3)));
   return fmt::format(
       "<div class='key'><div class='colour-bar' style='background:{}'>{}{}</div><div class='legend'>{}</div></div>",
       scale.map.css_gradient(), arrows, ticks_beneath(scale.axis), legend);
 }
 
-std::string image_url(const SliceImage& image, std::size_t picture, Index width, const ColourScale& scale) {
+std::string image_url(const SliceImage& image, std::size_t picture, Index width, const ColourScale& scale,
+                      Solids solids) {
   std::vector<std::uint8_t> pixels;
   pixels.reserve(image.solid.size());
   for (Index row = std::ssize(image.solid) / width - 1; row >= 0; --row) {
     for (Index n = row * width; n < (row + 1) * width; ++n) {
-      const float value = image.pictures[picture][n];
-      const std::uint8_t place =
-          std::isfinite(value) ? ColourMap::place(scale.axis.share(value)) : ColourMap::not_finite;
-      pixels.push_back(image.solid[n] ? ColourMap::body : place);
+      if (!image.solid[n]) {
+        pixels.push_back(scale.place(image.pictures[picture][n]));
+      } else {
+        const bool is_drawn = solids == Solids::filled || borders_on_fluid(image.solid, n, width);
+        pixels.push_back(is_drawn ? ColourMap::body : ColourMap::blank);
+      }
     }
   }
   return png_url(pixels, static_cast<int>(width), scale.map.palette());

@@ -27,6 +27,7 @@ struct Panel {
   std::string unit;
   std::string converged;  ///< A column that is 0 in the rows that have not.
   double round_off = 0;
+  std::string drop_from;  ///< A column from which each of the others is subtracted.
 };
 
 /// The columns behind a curve.
@@ -34,9 +35,11 @@ struct CurveSource {
   std::size_t value;
   std::optional<std::size_t> error;
   std::optional<std::size_t> converged;
+  std::optional<std::size_t> drop_from;
 
   Sample sample(double x, const std::vector<std::string>& row) const {
-    return {x, cell_number(row[value]), error ? cell_number(row[*error]) : 0,
+    const double own = cell_number(row[value]);
+    return {x, drop_from ? cell_number(row[*drop_from]) - own : own, error ? cell_number(row[*error]) : 0,
             !converged || cell_number(row[*converged]) != 0};
   }
 };
@@ -49,14 +52,14 @@ std::vector<Panel> listed_panels(const JsonNode& list) {
   for (const JsonNode& entry : list.children()) {
     panels.push_back({entry["title"].text(), entry["columns"].texts(), entry["log"].is_true(), entry["dots"].is_true(),
                       entry["labels"].texts(), entry["unit"].text(), entry["converged"].text(),
-                      std::fmax(entry["round_off"].number(), 0)});
+                      std::fmax(entry["round_off"].number(), 0), entry["drop_from"].text()});
   }
   return panels;
 }
 
 /// Only dots have error bars, and can be hollow.
 CurveSource curve_source(const CsvReader& csv, const Panel& panel, std::size_t column) {
-  if (!panel.dots) return {column};
+  if (!panel.dots) return {.value = column, .drop_from = csv.column(panel.drop_from)};
   return {column, csv.column(csv.names()[column] + "_error"), csv.column(panel.converged)};
 }
 
@@ -125,24 +128,24 @@ bool scale_logarithmically(Chart& chart) {
   return true;
 }
 
-/// Without the first tenth of the time in which the curve has values, which need not be the whole run.
-Range settled_range(const Curve& curve) {
+/// Without the first share of the time in which the curve has values, which need not be the whole run.
+Range settled_range(const Curve& curve, double start_up) {
   Range time;
   for (const Sample& sample : curve.samples) {
     if (is_drawable(sample.y)) time.include(sample.x);
   }
   Range settled;
   for (const Sample& sample : curve.samples) {
-    if (sample.x >= time.low + 0.1 * time.width()) settled.include(sample.y);
+    if (sample.x >= time.low + start_up * time.width()) settled.include(sample.y);
   }
   return settled;
 }
 
 /// An impulsive start can give values that dwarf all that follows. They are then left off the scale.
-void scale_history(Chart& chart) {
+void scale_history(Chart& chart, double start_up) {
   const Range whole = value_range(chart.curves);
   Range settled;
-  for (const Curve& curve : chart.curves) settled.include(settled_range(curve));
+  for (const Curve& curve : chart.curves) settled.include(settled_range(curve, start_up));
   Range from_zero = settled;
   from_zero.include(0.0);
   const bool dies_away = from_zero.is_flat(std::max(chart.round_off, round_off_share * whole.magnitude()));
@@ -235,10 +238,11 @@ History read_history(const std::filesystem::path& folder, const JsonNode& plots,
     return cell_number(row[1]);
   });
   const double average_from = std::fmax(plots["average_from"].number(), window["from"].number());
+  const double start_up = std::fmax(plots["start_up"].number(), 0.1);
   for (Chart& chart : history.charts) {
     chart.x = linear_axis("time", history.abscissa);
     chart.x.unit = plots["time_unit"].text();
-    if (!scale_logarithmically(chart)) scale_history(chart);
+    if (!scale_logarithmically(chart)) scale_history(chart, start_up);
     if (average_from < history.abscissa.high) chart.shaded = {average_from, history.abscissa.high};
   }
   return history;

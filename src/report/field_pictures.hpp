@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "report/json_file.hpp"
-#include "report/slice_reader.hpp"
+#include "report/cuts.hpp"
 
 namespace tacit::report {
 
@@ -23,16 +22,21 @@ struct Moment {
 };
 
 struct FieldPictures {
+  std::vector<JsonNode> entries;  ///< Of the pictures, in the list of plots.
   Grid stored;
-  std::vector<Slice> read;  ///< The whole plane in 2D; in 3D the three mid-planes, or as the list of plots asks.
-  Grid grid;                ///< What is shown: the same, unless it is a cross-section.
-  std::vector<Slice> slices;
-  std::vector<Moment> moments;  ///< Spread evenly over the run, up to its last readable snapshot.
-  std::size_t snapshots = 0;    ///< That the run has listed.
+  Cuts read;
+  Grid grid;  ///< What is shown: the same, unless it is a cross-section.
+  Cuts shown;
+  std::filesystem::path last_file;  ///< That can be read.
+  std::vector<Moment> moments;      ///< Spread evenly over the run, up to its last readable snapshot.
+  std::size_t snapshots = 0;        ///< That the run has listed.
   std::vector<std::string> warnings;
 };
 
 /// `fields` is that entry of the list of plots.
 FieldPictures read_field_pictures(const std::filesystem::path& folder, const JsonNode& fields);
+
+/// The same cuts through the means over time, from the last snapshot. There is no moment if it has none.
+FieldPictures read_mean_pictures(const FieldPictures& snapshots, const JsonNode& fields);
 
 }  // namespace tacit::report

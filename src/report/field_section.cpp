@@ -6,7 +6,6 @@
 
 #include "core/text.hpp"
 #include "report/colour_scale.hpp"
-#include "report/field_pictures.hpp"
 #include "report/frame.hpp"
 #include "report/html.hpp"
 
@@ -27,7 +26,7 @@ Spread spread_of(const FieldPictures& all, std::size_t picture, const JsonNode& 
   std::vector<Range> bulks;
   std::vector<double> widths;
   for (const Moment& moment : all.moments) {
-    bulks.push_back(survey(moment.slices, picture, spread));
+    bulks.push_back(survey(moment.slices, picture, outlier_share(entry), spread));
     if (bulks.back().width() > 2 * spread.round_off) widths.push_back(bulks.back().width());
   }
   // Beside a blow-up, everything would pass for round-off.
@@ -42,6 +41,8 @@ Spread spread_of(const FieldPictures& all, std::size_t picture, const JsonNode& 
   for (const Range& bulk : bulks) {
     if (!failed || bulk.width() <= 1000 * *median) spread.bulk.include(bulk);
   }
+  // The slow fluid at walls and in wakes is no outlier.
+  if (spread.has_body && entry["derive"].text() == "magnitude") spread.bulk.include(spread.whole.low);
   return spread;
 }
 
@@ -50,44 +51,68 @@ double coordinate(const Grid& grid, int axis, double cell) {
   return std::abs(place) < 1e-9 * grid.spacing[axis] ? 0 : place;  // so that round-off is not printed
 }
 
-Axis space_axis(const Grid& grid, int axis, int max_intervals) {
-  const Range faces{coordinate(grid, axis, -0.5), coordinate(grid, axis, static_cast<double>(grid.cells[axis]) - 0.5)};
-  return linear_axis(grid.names[axis], faces, max_intervals);
+Axis space_axis(const FieldPictures& all, int axis, int max_intervals) {
+  const auto face = [&](Index cell) { return coordinate(all.grid, axis, static_cast<double>(cell) - 0.5); };
+  const Box& frame = all.shown.frame;
+  return linear_axis(all.grid.names[axis], {face(frame.lo[axis]), face(frame.hi[axis])}, max_intervals);
 }
 
-double true_aspect(const Grid& grid, const Slice& slice) {
-  const auto length = [&](int axis) { return static_cast<double>(grid.cells[axis]) * grid.spacing[axis]; };
-  return length(slice.across) / length(slice.up);
+double true_aspect(const FieldPictures& all, const Slice& slice) {
+  const auto length = [&](int axis) {
+    return static_cast<double>(all.shown.frame.size()[axis]) * all.grid.spacing[axis];
+  };
+  return length(slice.across()) / length(slice.up());
 }
 
 /// Width over height. A sliver is stretched until it can be seen. Axes of different kinds have it `given`.
-double aspect(const Grid& grid, const Slice& slice, const JsonNode& given) {
-  return std::clamp(given.number() > 0 ? given.number() : true_aspect(grid, slice), 0.25, 10.0);
+double aspect(const FieldPictures& all, const Slice& slice, const JsonNode& given) {
+  return std::clamp(given.number() > 0 ? given.number() : true_aspect(all, slice), 0.25, 10.0);
+}
+
+/// On the page, at one scale for all three cuts: the one across z has a row to itself, or shares it if all fit.
+double height_in_pixels(const FieldPictures& all, const Slice& slice) {
+  Point size = to_point(all.shown.frame.size());
+  for (int axis = 0; axis < 3; ++axis) size[axis] *= all.grid.spacing[axis];
+  return std::max(100.0, size[slice.up()] * std::min({860 / (size.x + size.y), 255 / size.y, 480 / size.z}));
+}
+
+/// Long labels would run into each other under a narrow picture.
+Axis axis_beneath(const FieldPictures& all, const Slice& slice, double shape) {
+  Axis axis = space_axis(all, slice.across(), 6);
+  std::size_t letters = 0;
+  for (const Tick& tick : axis.ticks) letters += tick.label.size() + 1;
+  return shape < 0.7 || static_cast<double>(letters) > 25 * shape ? space_axis(all, slice.across(), 3) : axis;
+}
+
+std::string place_of(const Grid& grid, const Slice& slice) {
+  if (slice.is_curved()) return "following the lumen";
+  return grid.names[slice.normal] + " = " +
+         number_text(coordinate(grid, slice.normal, static_cast<double>(slice.first[slice.normal])), 4);
 }
 
 std::string slice_html(const FieldPictures& all, std::size_t n, std::size_t picture, const JsonNode& entry,
                        const ColourScale& scale, const JsonNode& given_aspect) {
-  const Slice& slice = all.slices[n];
+  const Slice& slice = all.shown.slices[n];
   const bool coarse = std::max(slice.width(), slice.height()) < 100;
+  const Solids solids = all.shown.through == Cuts::Through::lumen ? Solids::outlined : Solids::filled;
   std::string images;
   for (const Moment& moment : all.moments) {
     images +=
         fmt::format("<img alt='{} at t = {}'{}{} src='{}'>\n", escaped(entry["title"].text()), number_text(moment.time),
                     coarse ? " class='coarse'" : "", &moment == &all.moments.back() ? "" : " hidden",
-                    image_url(moment.slices[n], picture, slice.width(), scale));
+                    image_url(moment.slices[n], picture, slice.width(), scale, solids));
   }
   std::string label;
   if (all.grid.dimensions == 3) {
-    const int normal = slice.normal();
-    label = fmt::format("{} = {}", escaped(all.grid.names[normal]),
-                        number_text(coordinate(all.grid, normal, static_cast<double>(slice.first[normal])), 4));
-    if (entry["derive"].text() == "normal") label += fmt::format(", {} component", "xyz"[normal]);
+    label = place_of(all.grid, slice);
+    if (entry["derive"].text() == "normal") label += fmt::format(", {} component", "xyz"[slice.normal]);
   }
-  const double shape = aspect(all.grid, slice, given_aspect);
-  if (!given_aspect && shape != true_aspect(all.grid, slice)) label += " (not to scale)";
-  const Axis x = space_axis(all.grid, slice.across, shape < 0.7 ? 3 : 6);
-  const Axis y = space_axis(all.grid, slice.up, shape > 3 ? 3 : 6);
-  return fmt::format("<div class='slice' style='--aspect:{:.4f}'><p>{}</p>{}</div>", shape, label,
+  const double shape = aspect(all, slice, given_aspect);
+  if (!given_aspect && shape != true_aspect(all, slice)) label += " (not to scale)";
+  const Axis x = axis_beneath(all, slice, shape);
+  const Axis y = space_axis(all, slice.up(), shape > 3 ? 3 : 6);
+  return fmt::format("<div class='slice' style='--aspect:{:.4f};--height:{:.0f}px'><p>{}</p>{}</div>", shape,
+                     height_in_pixels(all, slice), text_html(label),
                      frame(x, y, images, {.grid = false, .size = "height:auto;aspect-ratio:var(--aspect)"}));
 }
 
@@ -102,13 +127,31 @@ std::string slider(const FieldPictures& all) {
                      all.moments.size() > 1 ? controls : "", number_text(all.moments.back().time));
 }
 
+const char* what_is_cut(const FieldPictures& all) {
+  if (all.grid != all.stored) return "at φ = 0";
+  switch (all.shown.through) {
+    case Cuts::Through::bodies:
+      return "through the bodies";
+    case Cuts::Through::fluid:
+      return "through the fluid";
+    case Cuts::Through::lumen:
+      return "through the lumen";
+    case Cuts::Through::pores:
+      return "through the pores";
+    default:
+      return "through the middle";
+  }
+}
+
 std::string describe(const FieldPictures& all) {
   const Index3& cells = all.stored.cells;
   std::string text = fmt::format("{} × {}", cells.x, cells.y);
   text += all.stored.dimensions == 3 ? fmt::format(" × {} cells", cells.z) : " cells";
   if (all.stored.levels > 1) text = fmt::format("{} levels, at their finest as {}", all.stored.levels, text);
-  if (all.stored.dimensions == 3) text += all.grid == all.stored ? ", cut through the middle" : ", cut at φ = 0";
-  const Index stride = std::max({all.read[0].stride.x, all.read[0].stride.y, all.read.back().stride.z});
+  if (all.stored.dimensions == 3) text += fmt::format(", cut {}", what_is_cut(all));
+  if (all.read.through == Cuts::Through::bodies && all.read.frame != Box{{}, cells}) text += ", without the far field";
+  Index stride = 1;
+  for (const Slice& slice : all.read.slices) stride = std::max(stride, slice.stride[slice.across()]);
   if (stride > 1) text += fmt::format(", sampled every {} cells", stride);
   const std::string snapshots = counted(static_cast<long long>(all.snapshots), "snapshot");
   text +=
@@ -116,37 +159,40 @@ std::string describe(const FieldPictures& all) {
   return text + (all.moments.size() > 1 ? ", on one colour scale." : ".");
 }
 
-void add_warnings(Page& page, const std::vector<std::string>& warnings) {
-  constexpr std::size_t max_shown = 4;
-  for (std::size_t n = 0; n < std::min(warnings.size(), max_shown); ++n) page.warning(warnings[n]);
-  if (warnings.size() > max_shown) page.warning(fmt::format("{} more could not be read.", warnings.size() - max_shown));
+void add_pictures(Page& page, const FieldPictures& all, const JsonNode& given_aspect, bool failed) {
+  const std::vector<Slice>& slices = all.shown.slices;
+  const bool side_by_side = slices.size() == 1 && aspect(all, slices[0], given_aspect) < 1.5;
+  page.add(fmt::format("<div class='pictures{}'>\n", side_by_side ? " abreast" : ""));
+  for (std::size_t picture = 0; picture < all.entries.size(); ++picture) {
+    const JsonNode& entry = all.entries[picture];
+    const ColourScale scale = choose_scale(spread_of(all, picture, entry, failed), entry["signed"].is_true());
+    page.add("<figure class='picture'><figcaption>" + quantity_html(entry["title"].text(), entry["unit"].text()) +
+             "</figcaption><div class='slices'>");
+    for (std::size_t n = 0; n < slices.size(); ++n) page.add(slice_html(all, n, picture, entry, scale, given_aspect));
+    page.add("</div>" + colour_bar(scale) + "</figure>\n");
+  }
+  page.add("</div>\n");
 }
 
 }  // namespace
 
-void add_fields(Page& page, const std::filesystem::path& folder, const JsonNode& plots, bool failed) {
+void add_fields(Page& page, const FieldPictures& all, const JsonNode& plots, bool failed) {
   const JsonNode fields = plots["fields"];
-  const FieldPictures all = read_field_pictures(folder, fields);
   if (all.moments.empty() && all.warnings.empty()) return;
   page.heading("Fields");
-  add_warnings(page, all.warnings);
+  page.warnings(all.warnings);
   if (all.moments.empty()) return;
   page.remark(describe(all));
   page.add(axis_units_html(plots["length_unit"].text(), plots["time_unit"].text()));
-  const bool side_by_side = all.slices.size() == 1 && aspect(all.grid, all.slices[0], fields["aspect"]) < 1.5;
-  page.add(
-      fmt::format("<section id='fields'>{}<div class='pictures{}'>\n", slider(all), side_by_side ? " abreast" : ""));
-  const std::vector<JsonNode> entries = fields["pictures"].children();
-  for (std::size_t picture = 0; picture < entries.size(); ++picture) {
-    const JsonNode& entry = entries[picture];
-    const ColourScale scale = choose_scale(spread_of(all, picture, entry, failed), entry["signed"].is_true());
-    page.add("<figure class='picture'><figcaption>" + quantity_html(entry["title"].text(), entry["unit"].text()) +
-             "</figcaption><div class='slices'>");
-    for (std::size_t n = 0; n < all.slices.size(); ++n)
-      page.add(slice_html(all, n, picture, entry, scale, fields["aspect"]));
-    page.add("</div>" + colour_bar(scale) + "</figure>\n");
-  }
-  page.add("</div></section>\n");
+  page.add("<section id='fields'>" + slider(all));
+  add_pictures(page, all, fields["aspect"], failed);
+  page.add("</section>\n");
+
+  const FieldPictures means = read_mean_pictures(all, fields);
+  page.warnings(means.warnings);
+  if (means.moments.empty()) return;
+  page.heading("Fields averaged over time");
+  add_pictures(page, means, fields["aspect"], failed);
 }
 
 }  // namespace tacit::report

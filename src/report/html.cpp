@@ -11,6 +11,31 @@ namespace {
 
 constexpr std::string_view replacement_character = "\xef\xbf\xbd";
 
+/// Of the number that starts the text, with its sign and its exponent, or 0.
+std::size_t number_length(std::string_view text) {
+  const auto after = [&](std::size_t at, std::initializer_list<std::string_view> marks) {
+    for (const std::string_view mark : marks) {
+      if (text.substr(at).starts_with(mark)) return at + mark.size();
+    }
+    return at;
+  };
+  const auto signed_digits = [&](std::size_t at) {
+    const std::size_t first = after(at, {"-", "−", "+"});
+    const std::size_t end = std::min(text.find_first_not_of("0123456789.", first), text.size());
+    return end > first ? end : 0;
+  };
+  const std::size_t mantissa = signed_digits(0);
+  const std::size_t exponent = after(mantissa, {"e", "E"});
+  return mantissa > 0 && exponent > mantissa ? std::max(mantissa, signed_digits(exponent)) : mantissa;
+}
+
+/// A few letters without a hyphen, which fit any line and give it no place to end.
+bool starts_short_word(std::string_view text, std::size_t at) {
+  const std::string_view next = text.substr(at, 8);
+  const std::size_t end = next.find_first_of(" \n-");
+  return (at == 0 || text[at - 1] == ' ') && (end == std::string_view::npos ? next.size() < 8 : next[end] != '-');
+}
+
 }  // namespace
 
 std::string valid_utf8(std::string_view text) {
@@ -33,6 +58,23 @@ std::string escaped(std::string_view text) {
   }
   return html;
 }
+
+std::string text_html(std::string_view text) {
+  constexpr std::size_t longest = 28;  // more digits than a double has are no number, and may not fit a phone
+  std::string html;
+  std::size_t written = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t length = number_length(text.substr(at));
+    if (length > 1 && length <= longest && !starts_short_word(text, at)) {
+      html += escaped(text.substr(written, at - written)) + fmt::format("<bdi>{}</bdi>", text.substr(at, length));
+      written = at + length;
+    }
+    at += std::max<std::size_t>(length, 1);
+  }
+  return html + escaped(text.substr(written));
+}
+
+std::string remark_html(std::string_view text) { return "<p class='remark'>" + text_html(text) + "</p>\n"; }
 
 std::string typeset(std::string_view number) {
   std::string text;
@@ -67,7 +109,7 @@ Estimate estimate(double value, double error, int digits, bool converged) {
 }
 
 std::string estimate_html(const Estimate& estimate) {
-  std::string html = escaped(estimate.value);
+  std::string html = text_html(estimate.value);
   if (!estimate.error.empty()) html += " <small class='error'>± " + escaped(estimate.error) + "</small>";
   if (!estimate.converged) html += " <small class='unconverged'>not converged</small>";
   return html;
@@ -83,7 +125,7 @@ std::string unit_html(std::string_view unit) {
 }
 
 std::string quantity_html(std::string_view name, std::string_view unit) {
-  return escaped(name) + (unit.empty() ? "" : " <span class='unit'>[" + unit_html(unit) + "]</span>");
+  return text_html(name) + (unit.empty() ? "" : " <span class='unit'>[" + unit_html(unit) + "]</span>");
 }
 
 std::string axis_units_html(std::string_view length_unit, std::string_view time_unit) {
@@ -95,7 +137,7 @@ std::string axis_units_html(std::string_view length_unit, std::string_view time_
 std::string fact_table(const Facts& facts) {
   std::string html = "<dl class='facts'>";
   for (const auto& [name, value] : facts)
-    html += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>\n", escaped(name), escaped(value));
+    html += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>\n", text_html(name), text_html(value));
   return html + "</dl>\n";
 }
 
@@ -113,7 +155,7 @@ std::string status_badge(std::string_view status) {
 }
 
 std::string legend_entry(std::string_view colour, std::string_view label) {
-  return fmt::format("<span><i style='background:{}'></i>{}</span>", colour, escaped(label));
+  return fmt::format("<span><i style='background:{}'></i>{}</span>", colour, text_html(label));
 }
 
 }  // namespace tacit::report

@@ -16,6 +16,12 @@ std::string valid_utf8(std::string_view text);
 /// Safe between tags and inside a quoted attribute.
 std::string escaped(std::string_view text);
 
+/// For running text: escaped, and with numbers that no line ends within.
+std::string text_html(std::string_view text);
+
+/// A paragraph of small print.
+std::string remark_html(std::string_view text);
+
 /// "2.5e−7", with a true minus sign and no padding in the exponent.
 std::string typeset(std::string_view number);
 

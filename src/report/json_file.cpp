@@ -86,6 +86,13 @@ std::vector<std::string> JsonNode::texts() const {
   return all;
 }
 
+Point JsonNode::point() const {
+  const std::vector<JsonNode> items = children();
+  Point point;
+  for (int axis = 0; axis < 3 && axis < std::ssize(items); ++axis) point[axis] = items[axis].number();
+  return point;
+}
+
 JsonNode read_json(const std::filesystem::path& path) {
   std::ostringstream bytes;
   bytes << std::ifstream(path, std::ios::binary).rdbuf();

@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "core/vec3.hpp"
+
 namespace tacit::report {
 
 /// A place in a document of nlohmann-json, which it keeps alive.
@@ -31,6 +33,8 @@ class JsonNode {
   /// The values in a list or an object.
   std::vector<JsonNode> children() const;
   std::vector<std::string> texts() const;
+  /// From a list of numbers. Those that it lacks are 0.
+  Point point() const;
 
  private:
   JsonNode(const JsonNode& parent, const Json& child) : json_(parent.json_, &child) {}

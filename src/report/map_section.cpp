@@ -98,7 +98,7 @@ void add_maps(Page& page, const std::filesystem::path& folder, const JsonNode& p
   page.add("<section id='maps'><div class='pictures abreast'>\n");
   for (std::size_t n = 0; n < entries.size(); ++n) {
     Spread spread;
-    spread.bulk = survey(images, n, spread);
+    spread.bulk = survey(images, n, outlier_share(entries[n]), spread);
     spread.round_off = std::fmax(entries[n]["round_off"].number(), round_off_of_extremes(spread));
     const ColourScale scale = choose_scale(spread, entries[n]["signed"].is_true());
     const std::string& title = entries[n]["title"].text();

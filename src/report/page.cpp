@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <chrono>
 #include <cstring>
@@ -52,13 +53,19 @@ void Page::start(std::string_view title, std::string_view subtitle_html) {
   add(preamble);
   add(
       fmt::format("<title>{0}</title>\n<style>\n{1}</style>\n</head>\n<body>\n<main>\n"
-                  "<header><h1>{0}</h1><p>{2}</p></header>\n",
-                  escaped(title), style_sheet, subtitle_html));
+                  "<header><h1>{3}</h1><p>{2}</p></header>\n",
+                  escaped(title), style_sheet, subtitle_html, text_html(title)));
 }
 
 void Page::heading(std::string_view text) { add("<h2>" + escaped(text) + "</h2>\n"); }
-void Page::remark(std::string_view text) { add("<p class='remark'>" + escaped(text) + "</p>\n"); }
-void Page::warning(std::string_view text) { add("<p class='warning'>" + escaped(text) + "</p>\n"); }
+void Page::remark(std::string_view text) { add(remark_html(text)); }
+void Page::warning(std::string_view text) { add("<p class='warning'>" + text_html(text) + "</p>\n"); }
+
+void Page::warnings(const std::vector<std::string>& texts) {
+  constexpr std::size_t max_shown = 4;
+  for (std::size_t n = 0; n < std::min(texts.size(), max_shown); ++n) warning(texts[n]);
+  if (texts.size() > max_shown) warning(fmt::format("{} more could not be read.", texts.size() - max_shown));
+}
 
 void Page::add(std::string_view html) {
   if (!stream_.write(html.data(), std::ssize(html))) fail(errno);

@@ -2,7 +2,9 @@
 
 #include <filesystem>
 #include <fstream>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace tacit::report {
 
@@ -21,6 +23,8 @@ class Page {
   void remark(std::string_view text);
   /// Something that went wrong, in the run or with its files.
   void warning(std::string_view text);
+  /// The first few of many.
+  void warnings(const std::vector<std::string>& texts);
   void add(std::string_view html);
   void finish();
 

@@ -63,19 +63,19 @@ bool RefinedFile::has(const std::string& array) const {
   return !array.empty() && file_.has(in_level(grid_.levels - 1, array));
 }
 
-SliceValues RefinedFile::read(const std::string& array, const Slice& slice) const {
+SliceValues RefinedFile::read(const std::string& array, const Samples& wanted) const {
   SliceValues image;
   for (int level = 0; level < grid_.levels; ++level) {
     if (levels_[level].empty()) continue;
     const StoredArray dataset(file_, in_level(level, array), 1);
     if (image.values.empty()) {
       image.components = dataset.components();
-      image.values.assign(slice.width() * slice.height() * image.components, std::nanf(""));
+      image.values.assign(wanted.box().volume() * image.components, std::nanf(""));
     }
     Index first_cell = 0;
     for (const Box& box : levels_[level]) {
       require(first_cell + box.volume() <= dataset.length(0) && dataset.components() == image.components);
-      paint(dataset, box, first_cell, Index{1} << (grid_.levels - 1 - level), slice, image);
+      paint(dataset, box, first_cell, Index{1} << (grid_.levels - 1 - level), wanted, image);
       first_cell += box.volume();
     }
   }
@@ -83,22 +83,25 @@ SliceValues RefinedFile::read(const std::string& array, const Slice& slice) cons
 }
 
 /// The box's cells are `ratio` times as wide as the finest.
-void RefinedFile::paint(const StoredArray& array, const Box& box, Index first_cell, Index ratio, const Slice& slice,
+void RefinedFile::paint(const StoredArray& array, const Box& box, Index first_cell, Index ratio, const Samples& wanted,
                         SliceValues& image) const {
-  Box samples{{}, slice.count};
+  Box samples = wanted.box();
   for (int axis = 0; axis < grid_.dimensions; ++axis) {
-    const auto sample_from = [&](Index cell) { return ceil_div(ratio * cell - slice.first[axis], slice.stride[axis]); };
+    const auto sample_from = [&](Index cell) {
+      return ceil_div(ratio * cell - wanted.first[axis], wanted.stride[axis]);
+    };
     samples = intersection(samples, samples.with(axis, sample_from(box.lo[axis]), sample_from(box.hi[axis])));
   }
   if (samples.empty()) return;
 
   require(grid_.dimensions == 3 || box.size().z == 1);
   const auto cell_of = [&](Index3 sample) {
-    for (int axis = 0; axis < 3; ++axis) sample[axis] = (slice.first[axis] + sample[axis] * slice.stride[axis]) / ratio;
+    for (int axis = 0; axis < 3; ++axis)
+      sample[axis] = (wanted.first[axis] + sample[axis] * wanted.stride[axis]) / ratio;
     return sample;
   };
   // One line of the box for each line of samples, so that a large box costs no more than its picture.
-  const int across = slice.across;
+  const int across = wanted.count.x > 1 ? 0 : 1;
   const Index step = Index3{1, box.size().x, box.size().x * box.size().y}[across];
   std::vector<double> line;
   Index line_start = -1;
@@ -111,7 +114,7 @@ void RefinedFile::paint(const StoredArray& array, const Box& box, Index first_ce
                         {static_cast<hsize_t>(box.size()[across])});
     for (sample[across] = samples.lo[across]; sample[across] < samples.hi[across]; ++sample[across]) {
       std::copy_n(&line[(cell_of(sample)[across] - first[across]) * image.components], image.components,
-                  &image.values[Box{{}, slice.count}.offset_of(sample) * image.components]);
+                  &image.values[wanted.box().offset_of(sample) * image.components]);
     }
   });
 }

@@ -17,11 +17,11 @@ class RefinedFile {
   const Grid& grid() const { return grid_; }
   bool has(const std::string& array) const;
   /// Each sample has the value of the cell that holds it, on whichever level.
-  SliceValues read(const std::string& array, const Slice& slice) const;
+  SliceValues read(const std::string& array, const Samples& wanted) const;
 
  private:
   void read_grid();
-  void paint(const StoredArray& array, const Box& box, Index first_cell, Index ratio, const Slice& slice,
+  void paint(const StoredArray& array, const Box& box, Index first_cell, Index ratio, const Samples& wanted,
              SliceValues& image) const;
 
   hdf5::Object file_;

@@ -9,6 +9,7 @@
 #include "report/html.hpp"
 #include "report/map_section.hpp"
 #include "report/performance_section.hpp"
+#include "report/surface_section.hpp"
 #include "report/timeline.hpp"
 #include "report/verdict_section.hpp"
 
@@ -58,7 +59,7 @@ void add_status(Page& page, const std::filesystem::path& folder, const JsonNode&
   if (status.empty()) status = has_summary ? "unknown" : "unfinished";
   if (status == "finished" && summary["verdict"].text() == "doubtful") status = "doubtful";
   page.start(title.empty() ? std::filesystem::canonical(folder, ignored).filename().string() : title,
-             status_badge(status) + " " + escaped(progress_text(summary, plots, history)));
+             status_badge(status) + " " + text_html(progress_text(summary, plots, history)));
 
   if (summary["error"]) page.warning(summary["error"].text());
   add_doubts(page, summary, "The result");
@@ -73,6 +74,7 @@ void add_status(Page& page, const std::filesystem::path& folder, const JsonNode&
 Estimate headline_number(const JsonNode& results, const JsonNode& entry) {
   const std::vector<JsonNode> path = entry["result"].children();
   const JsonNode value = results.at_path(path);
+  if (entry["minus"]) return {number_text(value.number() - results.at_path(entry["minus"].children()).number(), 5)};
   if (path.empty() || !value->is_number()) return {value_text(value, 4)};
   const JsonNode parent = results.at_path(std::span(path).first(path.size() - 1));
   return estimate(value.number(), parent[path.back().text() + "_error"].number(), 5,
@@ -82,8 +84,10 @@ Estimate headline_number(const JsonNode& results, const JsonNode& entry) {
 void add_results(Page& page, const JsonNode& results, const JsonNode& headline) {
   if (results.children().empty()) return;
   std::vector<Card> chief;
-  for (const JsonNode& entry : headline.children())
+  for (const JsonNode& entry : headline.children()) {
+    if (entry["needs"] && !results.at_path(entry["needs"].children())) continue;
     chief.push_back({entry["label"].text(), headline_number(results, entry), entry["unit"].text()});
+  }
   Facts all;
   list_results(results, "", all);
   page.heading("Results");
@@ -112,7 +116,7 @@ void add_case(Page& page, const std::filesystem::path& folder, const JsonNode& s
     page.warning("case.toml is missing or cannot be read.");
     return;
   }
-  page.add("<pre id='case'>\n" + escaped(text) + "</pre>\n");  // browsers drop the first line feed
+  page.add("<pre id='case'>\n" + text_html(text) + "</pre>\n");  // browsers drop the first line feed
 }
 
 }  // namespace
@@ -124,7 +128,9 @@ void write_run_page(Page& page, const std::filesystem::path& folder) {
   add_status(page, folder, summary, plots, history);
   add_results(page, summary["results"], plots["headline"]);
   add_checks(page, summary);
-  add_fields(page, folder, plots, summary["status"].text() == "failed");
+  const FieldPictures snapshots = read_field_pictures(folder, plots["fields"]);
+  add_surfaces(page, folder, plots, snapshots);
+  add_fields(page, snapshots, plots, summary["status"].text() == "failed");
   add_maps(page, folder, plots);
   add_histories(page, history);
   add_profiles(page, folder, plots["profiles"], summary["status"].text() == "finished");

@@ -1,13 +1,36 @@
 #include "report/slice_reader.hpp"
 
+#include <algorithm>
+#include <map>
+
 #include "report/refined_file.hpp"
 
 namespace tacit::report {
 
+Samples every_few(const Box& cells, Index stride) {
+  Samples samples;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Index length = cells.size()[axis];
+    samples.stride[axis] = std::min(stride, length);
+    samples.count[axis] = length / samples.stride[axis];
+    samples.first[axis] = cells.lo[axis] + (length - 1 - (samples.count[axis] - 1) * samples.stride[axis]) / 2;
+  }
+  return samples;
+}
+
+std::vector<float> SliceValues::magnitudes() const {
+  std::vector<float> result(values.size() / components);
+  const float* component = values.data();
+  for (float& value : result) {
+    double square = 0;
+    for (Index n = 0; n < components; ++n, ++component) square += static_cast<double>(*component) * *component;
+    value = static_cast<float>(std::sqrt(square));
+  }
+  return result;
+}
+
 SliceReader::SliceReader(const std::filesystem::path& path, const std::vector<std::string>& axes)
-    : file_(std::filesystem::is_regular_file(path) ? hdf5::Object::open_file(path) : throw Unreadable("is missing")) {
-  const std::vector<double> version = file_.numbers("format_version");
-  if (!version.empty() && version[0] > 1) throw Unreadable("has a format that needs a newer Tacit");
+    : file_(open_stored(path)) {
   if (!file_.numbers("levels").empty()) {
     refined_ = std::make_shared<RefinedFile>(file_);
     grid_ = refined_->grid();
@@ -44,8 +67,8 @@ bool SliceReader::has(const std::string& array) const {
   return refined_ ? refined_->has(array) : !array.empty() && file_.has(array);
 }
 
-SliceValues SliceReader::read(const std::string& array, const Slice& slice) const {
-  if (refined_) return refined_->read(array, slice);
+SliceValues SliceReader::read(const std::string& array, const Samples& samples) const {
+  if (refined_) return refined_->read(array, samples);
   const StoredArray dataset(file_, array, grid_.dimensions);
   const auto in_file_order = [&](Index3 index) {
     hdf5::Shape shape;
@@ -55,8 +78,32 @@ SliceValues SliceReader::read(const std::string& array, const Slice& slice) cons
   for (int axis = 0; axis < grid_.dimensions; ++axis)
     require(dataset.length(grid_.dimensions - 1 - axis) == grid_.cells[axis]);
   const std::vector<double> values =
-      dataset.read(in_file_order(slice.first), in_file_order(slice.stride), in_file_order(slice.count));
+      dataset.read(in_file_order(samples.first), in_file_order(samples.stride), in_file_order(samples.count));
   return {dataset.components(), {values.begin(), values.end()}};
+}
+
+// A curved cut is read a layer of z at a time, each within the least box that holds its part of the cut.
+SliceValues SliceReader::read_cut(const std::string& array, const Slice& slice) const {
+  if (!slice.is_curved()) return read(array, slice);
+  std::map<Index, std::vector<std::pair<Index, Index3>>> layers;  // of pixels with their samples
+  for_each_cell(slice.box(), [&](Index3 sample) {
+    const Index pixel = slice.box().offset_of(sample);
+    sample[slice.normal] = slice.depths[pixel];
+    if (slice.depths[pixel] != Slice::nowhere) layers[sample.z].emplace_back(pixel, sample);
+  });
+  SliceValues image;
+  for (const auto& layer : layers) {
+    Box box;
+    for (const auto& [pixel, sample] : layer.second) box = hull(box, single_cell(sample));
+    const SliceValues part = read(array, slice.part(box));
+    image.components = part.components;
+    image.values.resize(slice.depths.size() * part.components, NAN);
+    for (const auto& [pixel, sample] : layer.second) {
+      std::copy_n(&part.values[box.offset_of(sample) * part.components], part.components,
+                  &image.values[pixel * part.components]);
+    }
+  }
+  return image;
 }
 
 }  // namespace tacit::report

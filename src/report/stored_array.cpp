@@ -5,6 +5,14 @@
 
 namespace tacit::report {
 
+hdf5::Object open_stored(const std::filesystem::path& path) {
+  if (!std::filesystem::is_regular_file(path)) throw Unreadable("is missing");
+  hdf5::Object file = hdf5::Object::open_file(path);
+  const std::vector<double> version = file.numbers("format_version");
+  if (!version.empty() && version[0] > 1) throw Unreadable("has a format that needs a newer Tacit");
+  return file;
+}
+
 StoredArray::StoredArray(const hdf5::Object& file, const std::string& name, std::size_t axes)
     : dataset_(file.has(name) ? file.open(name) : throw Unreadable("has no array " + name)),
       shape_(dataset_.shape()),

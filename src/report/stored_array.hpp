@@ -18,6 +18,14 @@ inline void require(bool holds) {
   if (!holds) throw Unreadable("is damaged");
 }
 
+/// What is wrong with a file, to follow its name.
+inline const char* symptom(const std::runtime_error& error) {
+  return dynamic_cast<const Unreadable*>(&error) != nullptr ? error.what() : "is damaged";
+}
+
+/// A snapshot or a surface file, in a format that this version knows.
+hdf5::Object open_stored(const std::filesystem::path& path);
+
 /// An array of a snapshot: some axes of cells, and perhaps one more for the components of a vector.
 class StoredArray {
  public:
