@@ -16,6 +16,7 @@ from benchmarks import (
     tridiagonal,
     voxels,
 )
+from benchmarks.tridiagonal import from_python
 
 BENCHMARKS: dict[str, Callable[[Path, int], None]] = {
     "speed": lbm.speed,
@@ -35,6 +36,7 @@ BENCHMARKS: dict[str, Callable[[Path, int], None]] = {
     "collectives": collectives.speed,
     "tridiagonal": tridiagonal.on_cpu,
     "tridiagonal-gpu": tridiagonal.on_gpu,
+    "tridiagonal-python": from_python.beside_scipy,
     "gpu": gpu.speed,
 }
 
