@@ -33,6 +33,11 @@ def frames_of(run: Run, slice_name: str | None) -> tuple[list[int], Callable[[in
     return series.steps, series.read
 
 
+def writer_of(ending: str, fps: int) -> FFMpegWriter:
+    """Matplotlib chooses colours that every player takes for the other two kinds, but not for WebM."""
+    return FFMpegWriter(fps, CODECS[ending], extra_args=["-pix_fmt", "yuv420p"] if ending == ".webm" else None)
+
+
 def record(
     frames: Sequence[int],
     plane_at: Callable[[int], xr.Dataset],
@@ -44,11 +49,11 @@ def record(
     last = picture.values(plane_at(frames[-1]))
     figure = Figure(figsize=panel_size(last, INCHES), layout="constrained")
     axes = figure.add_subplot()
-    mesh = draw(axes, last, picture.title, limits)
+    image = draw(axes, last, picture.title, limits)
     with writer.saving(figure, path, DOTS_PER_INCH), contextlib.closing(counted(frames, "frame")) as steps:
         for step in steps:
             plane = plane_at(step)
-            mesh.set_array(picture.values(plane).values)
+            image.set_array(picture.values(plane).values)
             axes.set_title(caption(plane))
             writer.grab_frame()
             figure.set_layout_engine("none")  # or the picture would twitch with its title
@@ -68,7 +73,7 @@ def film(
     picture = Picture.named(field, style, read(-1))
     default_name = "_".join(filter(None, [slice_name, field or picture.array])) + ".mp4"
     path = run.folder / default_name if output is None else Path(output)
-    if path.suffix.lower() not in CODECS:
+    if (ending := path.suffix.lower()) not in CODECS:
         raise InputError(f"{path}: the ending says which kind of video it is; use {one_of(CODECS)}")
     if not path.parent.is_dir():
         raise InputError(f"{path}: there is no such folder; make it, or name another")
@@ -83,12 +88,12 @@ def film(
     low, high = colour_limits(picture.values(plane_at(step)).values for step in sample) if limits is None else limits
     settings = LITERAL_TEXT | {"animation.ffmpeg_path": imageio_ffmpeg.get_ffmpeg_exe()}
     with matplotlib.rc_context(settings), tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        writer = FFMpegWriter(fps or min(24, max(2, len(steps) // 4)), CODECS[path.suffix.lower()])
-        unfinished = Path(folder, f"film{path.suffix.lower()}").absolute()
+        writer = writer_of(ending, fps or min(24, max(2, len(steps) // 4)))
+        unfinished = Path(folder, f"film{ending}").absolute()
         try:
             record(steps, plane_at, picture, (low, high), writer, unfinished)
         except subprocess.CalledProcessError as error:
-            raise RunError(f"{path}: FFmpeg could not write it ({error.stderr.strip()}); check the space") from None
+            raise RunError(f"{path}: FFmpeg could not write it; check the free space") from error
         unfinished.replace(path)
     return path
 

@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
-from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.collections import QuadMesh
+from matplotlib.cm import ScalarMappable
 from numpy.typing import NDArray
 
 from tacit_sim.errors import InputError, one_of
@@ -117,19 +116,22 @@ def shape_of(values: xr.DataArray) -> float | None:
     return float(width / height) if 0.1 <= width / height <= 30 else None
 
 
-def draw(axes: Axes, values: xr.DataArray, title: str, limits: tuple[float, float]) -> QuadMesh:
-    """A plane over r and theta is a ring."""
+def draw(axes: Axes, values: xr.DataArray, title: str, limits: tuple[float, float]) -> ScalarMappable:
+    """A plane over r and theta is a ring. The colour bar ends in an arrow where values lie beyond it."""
     up, across = map(str, values.dims)
-    x, y = np.meshgrid(edges(values[across].values), edges(values[up].values))
+    x, y, cells = edges(values[across].values), edges(values[up].values), values.values
     if values.dims == ("theta", "r"):
-        x, y, across, up = x * np.cos(y), x * np.sin(y), "r cos θ", "r sin θ"
-    colours = colormaps["coolwarm" if limits[0] == -limits[1] else "viridis"]
-    mesh = axes.pcolormesh(x, y, values.values, cmap=colours, vmin=limits[0], vmax=limits[1], rasterized=True)
-    axes.set(xlabel=across, ylabel=up, aspect="equal" if shape_of(values) else "auto", facecolor=SOLID_COLOUR)
-    if across == "r cos θ":
-        axes.set_facecolor("none")
-    axes.figure.colorbar(mesh, cax=axes.inset_axes((1.02, 0, 0.025, 1)), label=title)
-    return mesh
+        x, y, across, up = np.outer(np.cos(y), x), np.outer(np.sin(y), x), "r cos θ", "r sin θ"
+    else:
+        axes.set_facecolor(SOLID_COLOUR)
+    colours = "coolwarm" if limits[0] == -limits[1] else "viridis"
+    image = axes.pcolorfast(x, y, np.ma.masked_invalid(cells), cmap=colours, vmin=limits[0], vmax=limits[1])
+    shape = shape_of(values)
+    axes.set(xlabel=across, ylabel=up, aspect="equal" if shape else "auto")
+    width = 0.025 * max(1, 1.5 / (shape or 1.5))
+    arrows = ("neither", "min", "max", "both")[np.any(cells < limits[0]) + 2 * np.any(cells > limits[1])]
+    axes.figure.colorbar(image, cax=axes.inset_axes((1 + width, 0, width, 1)), label=title, extend=arrows)
+    return image
 
 
 def panel_size(values: xr.DataArray, width: float) -> tuple[float, float]:

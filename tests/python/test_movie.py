@@ -4,6 +4,7 @@ import sys
 import venv
 from pathlib import Path
 
+import imageio_ffmpeg
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
@@ -25,7 +26,7 @@ def test_the_program_films_a_slice(tacit):
     done = tacit("movie", "a b.out", "--slice", "through", "--field", "velocity_x", "--range=-1,1", "--fps", 5, ranks=2)
     film = Path("a b.out/through_velocity_x.mp4").absolute()
     assert done.stdout == f"Wrote {film}\n"
-    frames = movies.imageio_ffmpeg.count_frames_and_secs(film)[0]
+    frames = imageio_ffmpeg.count_frames_and_secs(film)[0]
     assert frames == tacit_sim.open("a b.out").slice("through", "all").sizes["time"]
 
 
@@ -37,6 +38,11 @@ def test_a_film_shows_each_snapshot_on_one_scale():
     assert len(frames) == len(run.steps) > 2
     at_rest = [np.sum(abs(frame - [68, 1, 84]).sum(axis=-1) < 30) for frame in frames]  # the lowest colour
     assert at_rest == sorted(set(at_rest), reverse=True)
+
+
+def test_a_volume_is_filmed_in_a_plane(ball):
+    film = ball.movie("side.WEBM", field="pressure", plane={"x": 0.05})
+    assert imageio_ffmpeg.count_frames_and_secs(film)[0] == len(ball.steps)
 
 
 @pytest.mark.parametrize(

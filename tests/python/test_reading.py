@@ -229,7 +229,7 @@ def test_plot_draws_what_the_solver_lists(name, figures):
 def test_a_flow_is_drawn_in_its_middle_plane_without_its_bodies(uniform):
     plane = uniform.fields().isel(z=8)
     drawn = uniform.plot("fields", "slant")
-    speed = drawn["fields"].axes[0].collections[0].get_array()
+    speed = drawn["fields"].axes[0].images[0].get_array()
     np.testing.assert_array_equal(speed.mask, plane.solid)
     np.testing.assert_allclose(speed.filled(0), np.linalg.norm(plane.velocity, axis=-1) * (plane.solid == 0).values)
     assert drawn["slant"].axes[0].get_xlabel() == "distance"
