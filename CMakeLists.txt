@@ -4,6 +4,7 @@ project(Tacit VERSION 0.1.0 DESCRIPTION "Kinetic simulation on a replayed task g
 option(TACIT_TESTS "Build the tests" OFF)
 option(TACIT_WERROR "Treat warnings as errors" OFF)
 option(TACIT_UNITY "Compile the cold sources of each layer as one unit, which is three times as fast" ON)
+option(TACIT_BUNDLE "Build for the wheel of `make wheel`, which holds its libraries" OFF)
 set(TACIT_ARCH "native" CACHE STRING "Processor to build for, as -march takes it; empty for the compiler's default")
 set(TACIT_ONLY "" CACHE STRING "Build just this library, with just its dependencies: tridiagonal or collectives")
 

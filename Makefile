@@ -7,8 +7,8 @@ CONDA ?= micromamba
 CONDA_TESTS ?= tests/cli/test_commands.py tests/engine/comm tests/packaging/test_manual.py tests/solvers/global_gk/test_output.py \
 	tests/solvers/global_gk/test_same_bits.py tests/run/test_clusters.py tests/run/test_faults.py tests/run/test_resume.py
 
-.PHONY: build install package demo test test-gpu test-races test-memory test-faults test-install test-conda test-slurm \
-	fuzz lint validate bench gpu-budget gpu-check gpu-bundle clean
+.PHONY: build install package wheel demo test test-gpu test-races test-memory test-faults test-install test-conda test-slurm \
+	test-wheel test-pip fuzz lint validate bench gpu-budget gpu-check gpu-bundle clean
 .NOTPARALLEL:
 
 # $(call compile,PRESET,TARGET,OPTIONS)
@@ -25,6 +25,15 @@ install: build
 package:
 	@scripts/install-packages build package
 	$(call compile,package,package)
+
+wheel: export PATH := $(CURDIR)/build/wheel-env/bin:$(PATH)
+wheel: build/wheel-env/ready
+	@scripts/install-packages build
+	rm -rf build/dist build/wheel/plain
+	CUDAARCHS='80-real;90' CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) \
+		CMAKE_ARGS='-DTACIT_BUNDLE=ON -DTACIT_ARCH=x86-64-v3 -DTACIT_CUDA=$(CUDA) $(CMAKE_OPTIONS)' \
+		pip wheel . --no-deps --wheel-dir build/wheel/plain --config-settings build-dir=build/wheel
+	PYTHONPATH=. python packaging/wheel/bundle.py build/wheel/plain/*.whl build/dist
 
 # Without a GPU, the demo does not wait for the CUDA code to compile.
 demo: CUDA = $(shell nvidia-smi -L >/dev/null 2>&1 && echo AUTO || echo OFF)
@@ -51,6 +60,15 @@ test-faults: build .venv/ready
 
 test-install: build .venv/ready
 	TACIT_BUILD_ALONE=1 .venv/bin/pytest -q tests/packaging
+
+test-wheel: wheel .venv/ready
+	@scripts/install-packages bare-root
+	TACIT_INSTALLS=wheel .venv/bin/pytest -q tests/packaging/test_pip.py
+
+test-pip: .venv/ready
+	@scripts/install-packages build
+	TACIT_INSTALLS='folder git' CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) CMAKE_ARGS='-DTACIT_CUDA=$(CUDA) $(CMAKE_OPTIONS)' \
+		.venv/bin/pytest -q tests/packaging/test_pip.py
 
 test-slurm: build
 	scripts/slurm-check build/release/bin/tacit
@@ -115,6 +133,12 @@ clean:
 
 build/conda-env/ready: packaging/conda.yml
 	$(CONDA) env create --yes --quiet --prefix $(CURDIR)/build/conda-env --file $<
+	@touch $@
+
+build/wheel-env/ready: packaging/wheel/requirements.txt
+	@scripts/install-packages wheel
+	$(PYTHON) -m venv build/wheel-env
+	build/wheel-env/bin/pip install --quiet -r $<
 	@touch $@
 
 # The package is installed without its program, since the tests use that of build/release.

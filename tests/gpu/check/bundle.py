@@ -21,6 +21,22 @@ STAND_INS = {
 NOT_PACKED = re.compile(r"lib(c|m|mvec|dl|rt|pthread|resolv|util|stdc\+\+|gcc_s|cuda|cufft|cusparse|nvJitLink)\.so")
 # Ranks on one machine need no plug-in for a network adapter, a batch system or OpenSHMEM.
 NEEDLESS_PLUGIN = re.compile(r"_(mtl|spml|scoll|sshmem|memheap|atomic)_|_(ucx|uct|ofi|openib|slurm|flux|netlink)\.so")
+# The variables by which the packed Open MPI finds its files, and keeps to one machine. The Python wheel has them too.
+OPEN_MPI_PLACES = {
+    "OPAL_PREFIX": "",
+    "OPAL_SYSCONFDIR": "etc",
+    "OPAL_PKGLIBDIR": "lib/openmpi",
+    "OPAL_PKGDATADIR": "share/openmpi",
+    "PMIX_MCA_mca_base_component_path": "lib/pmix",
+    "PMIX_PKGDATADIR": "share/pmix",
+    "HWLOC_PLUGINS_PATH": "lib/hwloc",
+}
+OPEN_MPI_SETTINGS = {
+    "OMPI_MCA_plm": "isolated",  # there may be no ssh
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",  # containers forbid it
+}
 
 
 def libraries_of(files: Iterable[Path]) -> dict[str, Path]:
@@ -73,24 +89,9 @@ def unpack(bundle: Path, folder: Path) -> dict[str, str]:
     with tarfile.open(bundle / ARCHIVE) as archive:
         archive.extraction_filter = getattr(tarfile, "data_filter", None)  # type: ignore[attr-defined, unused-ignore]
         archive.extractall(folder)
-    places = {
-        "MPIEXEC": "bin/mpiexec",
-        "HOME": "",  # PMIx crashes without one
-        "LD_LIBRARY_PATH": "lib",
-        "OPAL_PREFIX": "",
-        "OPAL_SYSCONFDIR": "etc",
-        "OPAL_PKGLIBDIR": "lib/openmpi",
-        "OPAL_PKGDATADIR": "share/openmpi",
-        "PMIX_MCA_mca_base_component_path": "lib/pmix",
-        "PMIX_PKGDATADIR": "share/pmix",
-        "HWLOC_PLUGINS_PATH": "lib/hwloc",
-    }
-    return {name: str(folder / place) for name, place in places.items()} | {
-        "OMPI_MCA_plm": "isolated",  # there may be no ssh
-        "OMPI_MCA_oob_tcp_if_include": "lo",
-        "OMPI_MCA_btl": "self,vader",
-        "OMPI_MCA_btl_vader_single_copy_mechanism": "none",  # containers forbid it
-    }
+    # PMIx crashes without a home.
+    places = {"MPIEXEC": "bin/mpiexec", "HOME": "", "LD_LIBRARY_PATH": "lib"} | OPEN_MPI_PLACES
+    return {name: str(folder / place) for name, place in places.items()} | OPEN_MPI_SETTINGS
 
 
 if __name__ == "__main__":
