@@ -43,6 +43,15 @@ def as_typed(value: Any) -> str:
     return value if is_word else as_toml(value)
 
 
+def dotted(settings: Settings, table: str = "") -> Iterator[tuple[str, Any]]:
+    """A nested dict changes the keys that it names, and leaves the rest of their table as it is."""
+    for name, value in settings.items():
+        if isinstance(value, Mapping) and not f"{table}{name}".endswith(".file"):
+            yield from dotted(value, f"{table}{name}.")
+        else:
+            yield f"{table}{name}", value
+
+
 def table_text(key: str, columns: Any) -> str:
     try:
         table = columns.to_dataframe() if isinstance(columns, xr.Dataset) else pd.DataFrame(columns)
@@ -77,12 +86,12 @@ class StagedCase:
             self.path = folder / "case.toml"
             self.path.write_text(tomli_w.dumps(self._plain("", case)), encoding="utf-8")
         elif isinstance(case, str | os.PathLike):
-            self.path = Path(case)
+            self.path = Path(case).expanduser()
         else:
             raise InputError(f"the case is a {type(case).__name__}; give the path of a case file, or a dict")
 
     def set_options(self, settings: Settings | None) -> list[str]:
-        return [f"--set={key}={as_typed(self._plain(key, value))}" for key, value in (settings or {}).items()]
+        return [f"--set={key}={as_typed(self._plain(key, value))}" for key, value in dotted(settings or {})]
 
     def vary_options(self, variations: Mapping[str, Iterable[Any]]) -> list[str]:
         if not variations:
@@ -100,6 +109,8 @@ class StagedCase:
             return self._file(key, value)
         if isinstance(value, Mapping):
             given = {str(name): entry for name, entry in value.items() if entry is not None}
+            if joined := [name for name in given if "." in name]:
+                raise InputError(f"the key {joined[0]} has a dot; nest its parts as dicts, or give it in `set`")
             return {name: self._plain(f"{key}.{name}".lstrip("."), entry) for name, entry in given.items()}
         if hasattr(value, "__array__"):
             value = np.asarray(value).tolist()
@@ -113,7 +124,7 @@ class StagedCase:
         if isinstance(value, str) and self._is_file:
             return value  # beside the case, as for --set
         if isinstance(value, str | os.PathLike):
-            return str(Path(value).absolute())
+            return str(Path(value).expanduser().absolute())
         ending, contents = file_contents(key, value)
         path = self._folder / f"{key.partition('.')[0]}-{hashlib.sha256(contents).hexdigest()[:12]}{ending}"
         path.write_bytes(contents)

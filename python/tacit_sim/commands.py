@@ -47,7 +47,7 @@ def compute(
         raise TypeError(f"{command}() has no option {min(unknown)}; use {one_of(Options.__annotations__)}")
     start = options.get("start_from")
     with staged(case) as files:
-        folder = Path(f"{files.path.stem}.out" if output is None else output)
+        folder = Path(f"{files.path.stem}.out" if output is None else output).expanduser()
         words = command_line({**options, "output": folder, "start_from": getattr(start, "folder", start)})
         words += files.set_options(settings) + (files.vary_options(variations) if variations is not None else [])
         call([command, *words, "--", str(files.path)], ranks, options.get("quiet", False))

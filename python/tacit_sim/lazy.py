@@ -3,13 +3,13 @@
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import h5py
 import numpy as np
 import xarray as xr
 from numpy.typing import DTypeLike, NDArray
-from xarray.backends import BackendArray
+from xarray.backends import BackendArray, BackendEntrypoint
 from xarray.core import indexing
 
 from tacit_sim.errors import InputError
@@ -64,6 +64,16 @@ def lazy_variable(sizes: dict[str, int], dtype: DTypeLike, read: Reader, attribu
     return xr.Variable(list(sizes), array, attributes)
 
 
+class AsItIs(BackendEntrypoint):
+    def open_dataset(self, filename_or_obj: Any, *, drop_variables: Any = None) -> xr.Dataset:
+        return cast(xr.Dataset, filename_or_obj).copy()
+
+
+def opened(dataset: xr.Dataset) -> xr.Dataset:
+    """It then behaves as any that xarray has opened: an array is kept once it is read whole, and can be changed."""
+    return xr.open_dataset(cast(Any, dataset), engine=AsItIs)
+
+
 def texts_of(stored: h5py.HLObject, *names: str) -> dict[str, str]:
     """Those of the attributes that it has."""
     return {name: stored.attrs[name].decode(errors="replace") for name in names if name in stored.attrs}
@@ -73,4 +83,4 @@ def described(variables: dict[str, xr.Variable], coordinates: dict[str, Any], fi
     """With the file's step, time and title, and names for the components of its vectors."""
     moment = {"time": float(file.attrs["time"]), "step": int(file.attrs["step"])}
     dataset = xr.Dataset(variables, coordinates | moment, texts_of(file, "title", "tacit_version"))
-    return dataset.assign_coords(component=COMPONENTS) if "component" in dataset.dims else dataset
+    return opened(dataset.assign_coords(component=COMPONENTS) if "component" in dataset.dims else dataset)

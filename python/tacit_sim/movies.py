@@ -72,7 +72,7 @@ def film(
     style = run.layout.get("fields", {})
     picture = Picture.named(field, style, read(-1))
     default_name = "_".join(filter(None, [slice_name, field or picture.array])) + ".mp4"
-    path = run.folder / default_name if output is None else Path(output)
+    path = run.folder / default_name if output is None else Path(output).expanduser()
     if (ending := path.suffix.lower()) not in CODECS:
         raise InputError(f"{path}: the ending says which kind of video it is; use {one_of(CODECS)}")
     if not path.parent.is_dir():

@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from pathlib import Path
 from typing import BinaryIO
 
@@ -89,8 +90,8 @@ def failure(status: int, remarks: list[str]) -> InputError | RunError:
 
 
 def call(arguments: Sequence[str], ranks: int = 1, quiet: bool = True) -> Transcript:
-    if ranks < 1:
-        raise InputError(f"ranks = {ranks} is too few; use 1 or more")
+    if not isinstance(ranks, Integral) or ranks < 1:
+        raise InputError(f"ranks = {ranks!r} is not a count; use a whole number from 1 up")
     tacit = program.path()
     command = [*program.launcher(tacit, ranks), str(tacit), *arguments]
     environment = program.environment(tacit) | {"TACIT_PROGRESS": "lines"}

@@ -24,9 +24,11 @@ class Run:
     """The results in a run's folder. Each attribute reads the files anew, so it follows a run that is going on."""
 
     def __init__(self, folder: PathLike) -> None:
-        self.folder = Path(folder).absolute()
+        self.folder = Path(folder).expanduser().absolute()
+        if (self.folder / "scan.json").is_file():
+            raise InputError(f"{folder} holds a scan; name the folder of one of its runs")
         if not any((self.folder / name).is_file() for name in ("plots.json", "summary.json")):
-            raise InputError(f"{folder}: there is no run here; name the folder that a run or a scan wrote")
+            raise InputError(f"{folder}: there is no run here; name the folder that holds its case.toml")
 
     @property
     def summary(self) -> dict[str, Any]:

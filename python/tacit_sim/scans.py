@@ -36,7 +36,7 @@ class Scan:
     """The runs of a scan, and their results in one table. Like a Run, it reads its files anew each time."""
 
     def __init__(self, folder: PathLike) -> None:
-        self.folder = Path(folder).absolute()
+        self.folder = Path(folder).expanduser().absolute()
         if not (self.folder / "scan.json").is_file():
             raise InputError(f"{folder}: there is no scan here; name the folder that holds scan.csv")
 
@@ -57,9 +57,11 @@ class Scan:
     @property
     def table(self) -> xr.Dataset:
         """scan.csv, with an axis for each varied key. The results of a run that has not ended are NaN."""
-        keys, rows = self.layout["keys"], self.rows
+        keys = self.layout["keys"]
+        rows = self.rows.drop_duplicates(keys)
+        places = {key: pd.factorize(rows[key])[0] for key in keys}  # so that the values keep their order
         axes = {key: rows[key].drop_duplicates().to_numpy() for key in keys}
-        return rows.drop_duplicates(keys).set_index(keys).to_xarray().sel(axes)
+        return rows.assign(**places).set_index(keys).to_xarray().assign_coords(axes)
 
     @property
     def runs(self) -> list[Run]:
@@ -96,4 +98,4 @@ class Scan:
 
 def open(folder: PathLike) -> Run | Scan:
     """The results in a folder, also while they are being written."""
-    return Scan(folder) if (Path(folder) / "scan.json").is_file() else Run(folder)
+    return Scan(folder) if Path(folder, "scan.json").expanduser().is_file() else Run(folder)

@@ -12,7 +12,7 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from tacit_sim.errors import InputError, one_of
-from tacit_sim.lazy import COMPONENTS, StoredFile, Window, described, lazy_variable, texts_of
+from tacit_sim.lazy import COMPONENTS, StoredFile, Window, described, lazy_variable, opened, texts_of
 from tacit_sim.refined import read_refined
 
 Step = int | Literal["all"]
@@ -83,7 +83,7 @@ def in_time(snapshots: list[xr.Dataset]) -> xr.Dataset:
         sizes = {"time": len(snapshots)} | {str(axis): size for axis, size in variable.sizes.items()}
         variables[name] = lazy_variable(sizes, variable.dtype, read, variable.attrs)
     moments = {name: ("time", [snapshot[name].item() for snapshot in snapshots]) for name in ("time", "step")}
-    return xr.Dataset(variables, {**last.coords, **moments}, last.attrs)
+    return opened(xr.Dataset(variables, {**last.coords, **moments}, last.attrs))
 
 
 class Series:

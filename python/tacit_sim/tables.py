@@ -19,7 +19,9 @@ def parse(text: bytes) -> pd.DataFrame:
 
 
 def written_rows(path: Path) -> pd.DataFrame:
-    """Of a history, whose last row the run may be writing."""
+    """Of a history. Until there is a summary, the run may be writing its last row, or have been killed at that."""
+    if path.with_name("summary.json").exists():
+        return parse(path.read_bytes())
     text = path.read_bytes() if path.exists() else b""
     return parse(text[: text.rfind(b"\n") + 1] or b"step,time\n")
 

@@ -96,8 +96,8 @@ def test_the_finest_view_repeats_each_stored_cell(refined):
 )
 def test_indexing_lazily_gives_what_the_whole_holds(ball, index):
     for level in range(2 if "level" in ball.fields() else 1):
-        velocity = ball.fields(level=level).velocity
-        np.testing.assert_array_equal(velocity[index], velocity.values[index])
+        whole = ball.fields(level=level).velocity.values
+        np.testing.assert_array_equal(ball.fields(level=level).velocity[index], whole[index])
 
 
 def test_only_what_is_indexed_is_read(ball, monkeypatch):
@@ -119,6 +119,20 @@ def test_steps_are_numbers_or_count_from_the_end(uniform):
         uniform.fields(1)
     with pytest.raises(InputError, match="no level 1"):
         uniform.fields(level=1)
+
+
+def test_a_dataset_can_be_changed_and_its_file_stays(ball):
+    fields = ball.fields()
+    fields.pressure[0, 0, 0] = 7
+    assert fields.pressure[0, 0, 0] == 7 != ball.fields().pressure[0, 0, 0]
+
+
+def test_means_are_missing_from_the_snapshots_before_they_begin():
+    output = {"mean_fields": True, "average_from": 0.4, "fields_every": 0.25}
+    run = tacit_sim.run(CAVITY, set={"output": output, "lattice.velocity": 0.05, "time.steps": 240}, threads=1)
+    means = run.fields("all").mean_pressure[:, 3, 3]
+    assert means.isnull().values.tolist() == [True, True, False, False]
+    assert means[-1] == run.fields().mean_pressure[3, 3]
 
 
 def test_a_slice_is_its_plane_of_the_volume(ball):
@@ -152,6 +166,7 @@ def test_rows_that_are_being_written_are_left_out(copied):
     np.testing.assert_array_equal(radial.zonal_flow[-1], copied.tables["profiles"].zonal_flow)
     for name in "history.csv", "radial_history.csv":
         (copied.folder / name).write_bytes((copied.folder / name).read_bytes()[:-3])
+    (copied.folder / "summary.json").unlink()
     (copied.folder / "fields/potential_000000005.hdf.tmp").touch()
     xr.testing.assert_identical(copied.history, history.isel(time=slice(-1)))
     xr.testing.assert_identical(copied.radial_history, radial.isel(time=slice(-1)))

@@ -60,6 +60,8 @@ def test_numpys_values_and_whole_tables_can_be_set():
         ({"case": CAVITY, "set": {"body.post.file": [[1, 2], [3]]}}, "body.post.file is not an image"),
         ({"case": CAVITY, "set": {"profiles.file": np.ones((4, 2))}}, "profiles.file has no names for its columns"),
         ({"case": CAVITY, "set": {"profiles.file": {"r": [1, 2], "q": [1]}}}, "profiles.file is not a table"),
+        ({"case": CAVITY | {"fluid.viscosity": 1}}, "fluid.viscosity has a dot"),
+        ({"case": CAVITY, "ranks": 2.0}, "ranks = 2.0"),
         ({"case": CAVITY, "ranks": 0}, "ranks = 0"),
         ({"case": "absent.toml"}, "absent.toml: cannot read the case"),
         ({"case": [CAVITY]}, "the case is a list"),
@@ -69,6 +71,15 @@ def test_bad_input_is_refused_by_name(arguments, message):
     with pytest.raises(InputError, match=message):
         run(**arguments)
     assert not Path("out").exists()
+
+
+def test_a_nested_setting_leaves_the_other_keys_of_its_table():
+    assert run(CAVITY, set={"fluid": {"density": 2}}).case["fluid"] == {"density": 2, "viscosity": 0.05}
+
+
+def test_a_tilde_is_the_home_folder(small_case, monkeypatch):
+    monkeypatch.setenv("HOME", str(small_case.parent))
+    assert run("~/small.toml", "~/out").folder == tacit_sim.open("~/out").folder == small_case.parent / "out"
 
 
 def test_an_unknown_option_is_a_type_error():
@@ -156,6 +167,13 @@ def test_a_scan_has_an_axis_for_each_key():
     assert energy.values.ravel().tolist() == [each.results["kinetic_energy"] for each in scan]
     assert "4 finished" in repr(scan)
     assert len(scan.plot()["results"].axes[0].get_legend().texts) == 2
+
+
+def test_flags_and_formulas_are_labels_of_a_scan():
+    vary = {"checkpoint.at_end": [True, False], "time.steps": [3, "-(-4)"]}
+    steps = tacit_sim.scan(CAVITY, vary, threads=1).table.steps
+    assert {key: steps[key].values.tolist() for key in steps.dims} == vary
+    assert steps.values.tolist() == [[3, 4], [3, 4]]
 
 
 @pytest.mark.parametrize("vary", [{}, {"fluid.viscosity": 0.1}, {"title": "ab"}, {"fluid.viscosity": []}])
