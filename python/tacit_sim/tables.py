@@ -12,9 +12,9 @@ from tacit_sim.files import reading
 
 def parse(text: bytes) -> pd.DataFrame:
     """NumPy reads the numbers back to the bit, which not every version of pandas does."""
-    header, *rows = text.decode("utf-8-sig").split("\n")
-    values = np.loadtxt(rows, delimiter=",", quotechar='"', ndmin=2) if any(rows) else None
-    table = pd.DataFrame(values, columns=next(csv.reader([header])), dtype=float)
+    header, *rows = text.splitlines()
+    values = np.loadtxt(rows, delimiter=",", comments=None, quotechar='"', ndmin=2) if any(rows) else None
+    table = pd.DataFrame(values, columns=next(csv.reader([header.decode("utf-8-sig")])), dtype=float)
     return table.astype({"step": int}) if "step" in table else table
 
 

@@ -188,6 +188,8 @@ def test_a_run_that_has_only_begun_shows_itself(copied):
         ("summary.json", "{", lambda run: run.results, "summary.json: cannot read it"),
         ("summary.json", '{"format": 2}', lambda run: run.results, "newer Tacit"),
         ("history.csv", "step;time\n0;0,5\n", lambda run: run.history, "history.csv: cannot read it"),
+        ("history.csv", "step,time\n#REF!,1\n", lambda run: run.history, "history.csv: cannot read it"),
+        ("tables/profiles.csv", "", lambda run: run.tables["profiles"], "profiles.csv: cannot read it"),
         ("fields/potential_000000004.hdf", "junk", lambda run: run.fields(), "4.hdf: cannot read it"),
     ],
 )
