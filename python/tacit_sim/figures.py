@@ -49,7 +49,7 @@ def draw_chart(axes: Axes, chart: Entry, table: xr.Dataset, x: Any) -> None:
     labels = dict(zip(chart["columns"], chart.get("labels") or chart["columns"], strict=True))
     columns = [column for column in labels if column in table]
     for column in columns:
-        y = table[column].values
+        y = (table[chart["drop_from"]] - table[column] if "drop_from" in chart else table[column]).values
         if chart.get("dots"):
             is_hollow = table[chart["converged"]].values == 0 if chart.get("converged") in table else slice(0)
             draw_dots(axes, x, y, table.get(f"{column}_error"), is_hollow, labels[column])

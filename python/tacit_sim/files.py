@@ -23,7 +23,9 @@ def reading(path: Path) -> Iterator[None]:
     except FileNotFoundError:
         raise InputError(f"{path}: there is no such file; the run has not written it, or it was removed") from None
     except (OSError, ValueError, KeyError) as error:
-        raise InputError(f"{path}: cannot read it ({error}); restore the file as Tacit wrote it, or run the case again") from error
+        raise InputError(
+            f"{path}: cannot read it ({error}); restore the file as Tacit wrote it, or run the case again"
+        ) from error
 
 
 def require_known_format(path: Path, version: int) -> None:

@@ -56,8 +56,12 @@ def look_up(results: Any, path: list[str | int]) -> Any:
 
 
 def headline_value(results: dict[str, Any], entry: dict[str, Any]) -> str:
+    value = look_up(results, entry["result"])
+    if "minus" in entry:
+        subtracted = look_up(results, entry["minus"])
+        return figure(None if value is None or subtracted is None else value - subtracted)
     *owner, name = entry["result"]
-    text = figure(look_up(results, entry["result"]))
+    text = figure(value)
     if isinstance(look_up(results, owner), dict) and (error := look_up(results, [*owner, f"{name}_error"])):
         text += f" ± {figure(error, 2)}"
     if "converged" in entry and look_up(results, [*owner, entry["converged"]]) is False:
@@ -80,9 +84,12 @@ def of_run(run: "Run") -> Overview:
     notes = [f"{run.folder}: {summary['solver']}, {state_of(run, summary)}"]
     notes += [f"doubtful: {doubt}" for doubt in run.doubts]
     notes += [f"warning: {warning}" for warning in summary.get("warnings", [])]
-    results = summary.get("results")
-    headline = run.layout.get("headline", []) if results else []
-    rows = [(with_unit(entry["label"], entry), headline_value(results or {}, entry)) for entry in headline]
+    results = summary.get("results") or {}
+    rows = [
+        (with_unit(entry["label"], entry), headline_value(results, entry))
+        for entry in run.layout.get("headline", [])
+        if results and look_up(results, entry.get("needs", [])) is not None
+    ]
     return Overview(summary.get("title") or run.folder.name, notes, pd.DataFrame(rows, columns=["result", "value"]))
 
 

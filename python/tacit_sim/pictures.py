@@ -27,22 +27,33 @@ def axes_of(snapshot: xr.Dataset) -> list[str]:
     return [str(axis) for axis in next(iter(snapshot.values())).dims if axis != "component"]
 
 
-def cut(snapshot: xr.Dataset, style: Mapping[str, Any], plane: Mapping[str, float] | None = None) -> xr.Dataset:
-    """By default across the slowest axis: halfway, or at the first angle of a torus. `style` is plots.json's fields."""
+def usual_plane(snapshot: xr.Dataset, style: Mapping[str, Any]) -> dict[str, float]:
+    """Across the slowest axis: through a flow's bodies, at the first angle of a torus, or else halfway."""
+    axis = axes_of(snapshot)[0]
+    if subject := style.get("subject"):
+        return {axis: (subject["min"][2] + subject["max"][2]) / 2}
+    return {axis: snapshot[axis].values[0 if style.get("view") == "cross-section" else snapshot.sizes[axis] // 2]}
+
+
+def require_plane_within(snapshot: xr.Dataset, plane: Mapping[str, float]) -> None:
     axes = axes_of(snapshot)
+    if len(axes) < 3:
+        raise InputError("the fields have only two dimensions; leave the plane out")
+    axis, place = next(iter(plane.items()))
+    if len(plane) > 1 or axis not in axes:
+        raise InputError(f"the plane must lie across one axis; use {one_of(axes[::-1])}")
+    along = snapshot[axis].values
+    spacing = np.ptp(along) / (len(along) - 1) if len(along) > 1 else np.inf
+    if not along[0] - spacing <= place <= along[-1] + spacing:
+        raise InputError(f"the plane {axis} = {place:g} misses the box; use {along[0]:g} to {along[-1]:g}")
+
+
+def cut(snapshot: xr.Dataset, style: Mapping[str, Any], plane: Mapping[str, float] | None = None) -> xr.Dataset:
+    """`style` is the entry `fields` of plots.json."""
     if plane:
-        if len(axes) < 3:
-            raise InputError("the fields have only two dimensions; leave the plane out")
-        axis, place = next(iter(plane.items()))
-        if len(plane) > 1 or axis not in axes:
-            raise InputError(f"the plane must lie across one axis; use {one_of(axes[::-1])}")
-        along = snapshot[axis].values
-        spacing = np.ptp(along) / (len(along) - 1) if len(along) > 1 else np.inf
-        if not along[0] - spacing <= place <= along[-1] + spacing:
-            raise InputError(f"the plane {axis} = {place:g} misses the box; use {along[0]:g} to {along[-1]:g}")
-        snapshot = snapshot.sel({axis: place}, method="nearest")
-    elif len(axes) == 3:
-        snapshot = snapshot.isel({axes[0]: 0 if style.get("view") == "cross-section" else snapshot.sizes[axes[0]] // 2})
+        require_plane_within(snapshot, plane)
+    if len(axes_of(snapshot)) == 3:
+        snapshot = snapshot.sel(plane or usual_plane(snapshot, style), method="nearest")
     return snapshot.isel({axis: slice(0, None, -(-snapshot.sizes[axis] // MOST_PIXELS)) for axis in axes_of(snapshot)})
 
 
@@ -57,7 +68,7 @@ class Picture:
 
     @classmethod
     def listed(cls, style: Mapping[str, Any], snapshot: xr.Dataset) -> list["Picture"]:
-        entries = [entry for entry in style.get("pictures", []) if entry["array"] in snapshot]
+        entries = [entry for entry in style.get("pictures", []) + style.get("means", []) if entry["array"] in snapshot]
         return [
             cls(with_unit(each["title"], each), each["array"], each["derive"], style.get("mask")) for each in entries
         ]

@@ -134,7 +134,7 @@ void add_movie_options(CLI::App& app, Command& command) {
   add("DIR", "folder", "TEXT", "The folder of a run")->required();
   add("--field", "field", "NAME", "An array, or a component such as velocity_x (default: the report's first)");
   CLI::Option* slice = add("--slice", "slice", "NAME", "Film a [[slice]] of the case in place of the snapshots");
-  add("--plane", "plane", "AXIS=VALUE", "Where to cut snapshots in 3D (default: halfway along the last axis)")
+  add("--plane", "plane", "AXIS=VALUE", "Where to cut snapshots in 3D (default: across z, through the bodies)")
       ->excludes(slice);
   add("--range", "limits", "MIN,MAX", "The ends of the colour scale (default: chosen for all frames)");
   add("--fps", "fps", "INT", "Frames in a second (default: 24, or fewer for a short film)")->check(CLI::Range(1, 240));

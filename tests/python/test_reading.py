@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -243,12 +244,22 @@ def test_plot_draws_what_the_solver_lists(name, figures):
     np.testing.assert_array_equal(drawn["history"].axes[0].lines[0].get_ydata(), run.history[column])
 
 
-def test_a_flow_is_drawn_in_its_middle_plane_without_its_bodies(uniform):
-    plane = uniform.fields().isel(z=8)
-    drawn = uniform.plot("fields", "slant")
+def test_a_pressure_drop_is_a_difference():
+    ends = {"x_min": {"type": "pressure", "pressure": 5}, "x_max": {"type": "pressure", "pressure": 4.75}}
+    run = tacit_sim.run(CAVITY | {"body": [], "boundary": ends}, threads=1)
+    assert float(re.search(r"pressure drop +(\S+)", repr(run))[1]) == pytest.approx(0.25, rel=0.2)
+    (chart,) = (axes for axes in run.plot("history")["history"].axes if axes.get_title() == "Pressure drop")
+    assert chart.lines[0].get_ydata()[-1] == pytest.approx(0.25, rel=0.2)
+
+
+def test_a_flow_is_drawn_through_its_bodies_and_without_them():
+    run = tacit_sim.run(BALL, set={"body.ball.center": [0, 0.75, 0.72]}, threads=1)
+    plane = run.fields().isel(z=3)
+    assert plane.solid.any()
+    drawn = run.plot("fields", "slant")
     speed = drawn["fields"].axes[0].images[0].get_array()
     np.testing.assert_array_equal(speed.mask, plane.solid)
     np.testing.assert_allclose(speed.filled(0), np.linalg.norm(plane.velocity, axis=-1) * (plane.solid == 0).values)
     assert drawn["slant"].axes[0].get_xlabel() == "distance"
     with pytest.raises(InputError, match="no figure called maps; use fields, history or slant"):
-        uniform.plot("maps")
+        run.plot("maps")
