@@ -150,4 +150,12 @@ def test_a_plasma_without_gradients_is_found_stable(run):
     flat = {"species.ion.temperature_gradient": 0, "species.ion.density_gradient": 0}
     done = run(CYCLONE, STEPS | flat | {"linear.ky": [0.3], "time.end": 50})
     assert done.results["modes"][0]["stable"] is True
+    assert is_covered(done, -0.0171 + 0.62j)  # on 3 turns of 72 x 96 x 24 points
     assert failed_checks(done) == {}
+
+
+def test_a_decay_is_doubtful_if_a_search_may_not_refine_its_velocities(run):
+    settings = {"linear.ky": [0.3], "species.ion.temperature_gradient": 3, "time.end": 100}
+    done = run(CYCLONE, settings | {"grid.z_points": 8, "grid.vpar_points": 10, "grid.mu_points": 6})
+    assert is_covered(done, -0.015 + 0.44j)  # on 5 turns of 120 x 48 x 12 points
+    assert "Leave [grid] out" in failed_checks(done)["untried_decays"]

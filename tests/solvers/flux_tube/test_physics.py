@@ -78,7 +78,8 @@ def test_each_ky_has_its_own_step_and_its_own_stop(run):
     assert eigenvalue(together) == pytest.approx(eigenvalue(run(CYCLONE, ONE_MODE)), rel=1e-3)
     assert fast["converged"]
     assert fast["time"] < 60 < slow["time"] == pytest.approx(together.summary["time"])
-    assert (slow["converged"], slow["stable"], damped["stable"]) == (False, False, True)
+    assert (slow["converged"], slow["stable"], damped["stable"]) == (False, False, None)
+    assert damped["growth_rate"] < 0
     performance = together.summary["performance"]
     updates = performance["updates_per_second"] * performance["loop_seconds"]
     assert updates < 0.6 * performance["points"] * together.summary["steps"]

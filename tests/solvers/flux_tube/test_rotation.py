@@ -5,7 +5,16 @@ import shutil
 import numpy as np
 import pytest
 
-from tests.solvers.flux_tube.cases import AWKWARD, AWKWARD_LINEAR, CYCLONE, ROTATION, distribution, eigenvalue
+from tests.solvers.flux_tube.cases import (
+    AWKWARD,
+    AWKWARD_LINEAR,
+    CYCLONE,
+    ROTATION,
+    distribution,
+    eigenvalue,
+    failed_checks,
+)
+from tests.solvers.flux_tube.test_grid_search import is_covered
 from tests.solvers.flux_tube.test_same_bits import outcome, split
 from validation import rotation
 from validation.flux_tube import grid
@@ -21,6 +30,8 @@ WEAK_SHEAR = {
     "species.ion.temperature_gradient": 12,
     "linear.ky": [KY],
 }
+DECAYING = {"linear.ky": [KY], "rotation.shear": 1, "species.ion.temperature_gradient": 10, "time.end": 100}
+DECAY = -0.0031 + 0.729j  # on 3 turns of 96 x 72 x 24 points
 UNENDING = WEAK_SHEAR | {"linear.tolerance": 0}
 # The first remaps a ky in most steps, and the second shifts its modes along z every few.
 SHEARED = {
@@ -77,6 +88,27 @@ def test_a_search_adds_the_turns_that_a_swept_mode_needs(run):
     assert found.results["modes"][0]["converged"]
     assert found.results["modes"][0]["grid"]["turns"] > 3
     assert eigenvalue(found) == pytest.approx(eigenvalue(long), rel=0.01)
+
+
+def test_a_decay_on_a_given_grid_is_doubtful_and_its_error_covers_the_grid(run):
+    done = run(CYCLONE, DECAYING | grid(3, 48, 16, 6))
+    assert eigenvalue(done).real < DECAY.real - 0.01
+    assert is_covered(done, DECAY)
+    assert list(failed_checks(done)) == ["untried_decays"]
+
+
+def test_a_mode_that_only_its_grid_damps_is_not_called_stable(run):
+    """On 5 turns of 120 x 48 x 12 points it grows at 0.016."""
+    done = run(CYCLONE, {"linear.ky": [KY], "rotation.shear": 0.2, "time.end": 200, **grid(3, 48, 16, 4)})
+    assert eigenvalue(done).real < -0.05
+    assert (done.results["modes"][0]["stable"], done.summary["verdict"]) == (None, "doubtful")
+
+
+def test_a_search_states_what_the_grid_adds_to_a_decay(run):
+    done = run(CYCLONE, DECAYING | {"time.end": 26, "execution.precision": "f32"})
+    assert is_covered(done, DECAY)
+    assert done.results["modes"][0]["growth_rate_error"] < 0.05
+    assert failed_checks(done) == {}
 
 
 def test_only_the_relative_sign_of_the_two_shears_matters_in_a_symmetric_plasma(run):

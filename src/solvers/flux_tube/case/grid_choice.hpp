@@ -10,6 +10,7 @@ namespace tacit::flux_tube {
 
 /// The ways in which a grid can be improved.
 enum class Refinement { v_max, mu, v, turns, z };
+inline constexpr Index refinement_count = 5;
 
 /// As in the case: "grid.z_points".
 std::string_view key_of(Refinement way);

@@ -55,8 +55,14 @@ class GivenGridStudy final : public LinearStudy {
   std::vector<ModeResult> all_results(Index step) const override {
     std::vector<ModeResult> all;
     for (Index j = 0; j < space_.nky; ++j)
-      all.push_back(comparisons_[j].trials().empty() ? result_of(j, step) : comparisons_[j].result());
+      all.push_back(comparisons_[j].trials().empty() ? untried_result(j, step) : comparisons_[j].result());
     return all;
+  }
+
+  ModeResult untried_result(Index j, Index step) const {
+    ModeResult result = result_of(j, step);
+    if (space_.ky(j) > 0 && result.decays_unsettled()) result.doubt_decay();
+    return result;
   }
 
   void compare(Index j, Index step) {

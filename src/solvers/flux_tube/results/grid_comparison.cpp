@@ -110,30 +110,45 @@ void GridComparison::choose_next() {
   if (trials_[reported_].converged) try_ways(std::array{z, v, mu, v_max, turns}, other_grid);
 }
 
+// A stepped mode is damped by fine structure, which converges at first order. Two changes then remain after the last.
+Number GridComparison::error_of_grid() const {
+  Number sum(wander_, wander_);
+  for (const auto& entry : changes_) sum = in_quadrature(sum, entry.second.error);
+  return !tube_->solves_for_eigenvalues() && trials_[reported_].stable() == true ? 2.0 * sum : sum;
+}
+
+// It is no eigenvalue, and the least damped of the base and the finer grids is the nearest to the truth.
+ModeResult GridComparison::as_decay(ModeResult result) const {
+  const std::span tried = std::span(trials_).subspan(reported_);
+  for (const ModeResult& trial : tried) {
+    if (!trial.eigenvalue || trial.eigenvalue->value.real() <= result.eigenvalue->value.real()) continue;
+    result.eigenvalue = trial.eigenvalue;
+    result.window = trial.window;
+  }
+  result.eigenvalue->error += error_of_grid();
+  if (std::ssize(changes_) < refinement_count) {
+    result.doubt_decay();
+  } else if (std::ranges::all_of(tried, [](const ModeResult& trial) { return trial.stable() == true; })) {
+    result.decay = ModeResult::Decay::on_all_grids;
+  }
+  return result;
+}
+
 ModeResult GridComparison::result() const {
   ModeResult result = trials_[reported_];
   result.compared = !next_;
-  if (!result.eigenvalue) return result;
-  // Such a decay is no eigenvalue, and the least damping is all that grids can agree on.
-  if (std::ranges::all_of(trials_,
-                          [](const ModeResult& trial) { return trial.stable() == true && !trial.converged; })) {
-    const auto growth = [](const ModeResult& trial) { return trial.eigenvalue->value.real(); };
-    const ModeResult& least_damped = *std::ranges::max_element(trials_, {}, growth);
-    result.eigenvalue = least_damped.eigenvalue;
-    if (!result.residual) result.window = least_damped.window;
-    return result;
-  }
+  if (!result.eigenvalue || zonal_) return result;
+  if (result.decays_unsettled()) return as_decay(std::move(result));
   auto& [value, error] = *result.eigenvalue;
   const Number unsettled = error;
-  Number of_grid(wander_, wander_);
   double largest = std::abs(unsettled);
   for (const auto& [way, change] : changes_) {
     value += change.correction;
     if (change.correction != 0.0) error += unsettled / 2.0;  // each correction holds the base's error again
-    of_grid = in_quadrature(of_grid, change.error);
     if (std::abs(change.error) > largest) result.coarsest_way = way;
     largest = std::max(largest, std::abs(change.error));
   }
+  const Number of_grid = error_of_grid();
   // One part of a change may be small by chance. The eigenvalue solver's changes even turn from grid to grid.
   if (tube_->solves_for_eigenvalues()) {
     error += Number(1, 1) * std::abs(of_grid);

@@ -44,6 +44,9 @@ class GridComparison {
   bool take_refined(const ModeResult& trial);
   bool take_compared(const ModeResult& trial);
   void choose_next();
+  /// The last changes of all ways, added in quadrature part by part.
+  std::complex<double> error_of_grid() const;
+  ModeResult as_decay(ModeResult result) const;
 
   const TubeCase* tube_;
   bool zonal_;

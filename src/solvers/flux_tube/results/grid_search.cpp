@@ -64,7 +64,7 @@ class GridSearch final : public Solver {
 
   std::optional<Instant> clock(Index step) override {
     const double time = before_.time + trial_->time_step() * static_cast<double>(step - before_.steps);
-    return Instant{step, time, time - trial_->time_step(), trial_->time_step(), share_done()};
+    return Instant{step, time, time - trial_->time_step(), trial_->time_step(), share_done(step)};
   }
 
   bool step_has_changed() const override { return recorded_ != trial_; }
@@ -125,11 +125,14 @@ class GridSearch final : public Solver {
   }
 
   /// A mode takes about eight grids.
-  double share_done() const {
+  double share_done(Index step) const {
     if (finished_) return 1;
     double done = 0;
-    for (const GridComparison& one : comparisons_)
-      done += one.next() ? std::tanh(static_cast<double>(one.trials().size()) / 8) : 1;
+    for (Index j = 0; j < std::ssize(comparisons_); ++j) {
+      const double present = j == mode_ ? trial_->share_done(step - before_.steps) : 0;
+      const GridComparison& one = comparisons_[j];
+      done += one.next() ? std::tanh((static_cast<double>(one.trials().size()) + present) / 8) : 1;
+    }
     return done / static_cast<double>(comparisons_.size());
   }
 

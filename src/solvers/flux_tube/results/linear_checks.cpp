@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -46,13 +47,27 @@ std::string raise(const TubeCase& tube, const Worst& worst, Refinement way) {
 Check settling(const TubeCase& tube, ModeResults modes) {
   double unsettled = 0;
   for (std::size_t j = 0; j < modes.size(); ++j) {
-    const bool ended = tube.linear.ky[j] > 0 && modes[j].compared;
+    const bool ended = tube.linear.ky[j] > 0 && modes[j].compared && modes[j].decay == ModeResult::Decay::none;
     unsettled += ended && !modes[j].converged && modes[j].stable() != true ? 1 : 0;
   }
   return Check::at_most("unconverged_modes", unsettled, 0,
                         tube.linear.tolerance == 0
                             ? "No mode converges with linear.tolerance = 0; remove it."
-                            : "Raise time.end and resume. A mode near its threshold may never settle.");
+                            : "Raise time.end and resume; until a mode converges, its error may leave out the grid's. "
+                              "A mode near its threshold may never settle.");
+}
+
+/// None if there is no such mode.
+std::optional<Check> untried_decays(const TubeCase& tube, ModeResults modes) {
+  std::vector<double> kys;
+  for (std::size_t j = 0; j < modes.size(); ++j) {
+    if (modes[j].compared && modes[j].decay == ModeResult::Decay::untried) kys.push_back(tube.linear.ky[j]);
+  }
+  if (kys.empty()) return std::nullopt;
+  return Check::at_most("untried_decays", static_cast<double>(kys.size()), 0,
+                        fmt::format("The decay at ky = {:g} may be the grid's own, and can hide a mode that grows. "
+                                    "Leave [grid] out, so that finer grids are tried.",
+                                    fmt::join(kys, ", ")));
 }
 
 Check accuracy(const TubeCase& tube, ModeResults modes) {
@@ -88,6 +103,7 @@ std::vector<Check> linear_checks(const TubeCase& tube, ModeResults modes) {
                        "The search has grids left to try; resume it, with a larger time.steps if that is given."));
   }
   checks.push_back(settling(tube, modes));
+  if (const std::optional<Check> decays = untried_decays(tube, modes)) checks.push_back(*decays);
   if (std::ranges::none_of(modes, is_judged)) return checks;
 
   checks.push_back(accuracy(tube, modes));

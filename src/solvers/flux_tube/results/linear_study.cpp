@@ -174,6 +174,13 @@ Index LinearStudy::next_observation(Index step) const {
   return std::min(round_up(step + 1, steps_between_looks_), timing_.timetable.last_step);
 }
 
+// It may converge long before time.end, which under E×B shear takes some periods.
+double LinearStudy::share_done(Index step) const {
+  const auto steps = static_cast<double>(step);
+  const double of_end = steps / (static_cast<double>(timing_.timetable.last_step) + 1);
+  return modes_[0].floquet ? std::max(of_end, steps / (steps + 3 * floquet_period(tube_) / timing_.step)) : of_end;
+}
+
 bool LinearStudy::observe(Index step) {
   if (step % steps_between_looks_ == 0 && step > last_look_) look(step);
   return std::ranges::all_of(modes_, &Mode::converged);

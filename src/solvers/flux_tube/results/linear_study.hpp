@@ -22,6 +22,9 @@ class LinearStudy : public Study {
   bool observe(Index step) override;
   bool is_out_of_time(Index step) const { return step >= timing_.timetable.last_step; }
 
+  /// A guess from 0 to below 1, of how much of its time a study of one mode has taken.
+  double share_done(Index step) const;
+
   Row history_row(Index step) override;
   Snapshot fields(Index step) override;
   std::vector<Table> closing_tables(Index step) override;

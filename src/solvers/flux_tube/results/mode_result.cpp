@@ -24,6 +24,12 @@ std::optional<bool> ModeResult::stable() const {
   return eigenvalue->value.real() < 0;
 }
 
+void ModeResult::doubt_decay() {
+  auto& [value, error] = *eigenvalue;
+  error += std::complex(std::abs(value.real()), std::abs(value.imag()));
+  decay = Decay::untried;
+}
+
 ModeResult ModeResult::without_growth(const Resolution& grid, double bound) {
   return {grid, Eigenvalue{{0, std::nan("")}, {bound, std::nan("")}}, true};
 }

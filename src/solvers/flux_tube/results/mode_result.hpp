@@ -51,6 +51,10 @@ struct ModeResult {
 
   bool compared = true;  ///< False while there are grids left to try, and the error is not known.
 
+  /// What is known of a mode that decays in time stepping, and has not converged.
+  enum class Decay { none, untried, on_all_grids };
+  Decay decay = Decay::none;
+
   std::vector<ModeResult> subdominant;
 
   /// Of a ky at which no mode grows faster than `bound`. It has no frequency.
@@ -59,6 +63,10 @@ struct ModeResult {
   /// None where the growth rate is within its error of 0.
   std::optional<bool> stable() const;
   bool grows() const { return stable() == false; }
+  bool decays_unsettled() const { return !converged && stable() == true; }
+  /// Such a decay is mostly the grid's dissipation, which can even hide a mode that grows. So unless finer grids have
+  /// been tried, all of it counts as its error.
+  void doubt_decay();
 
   /// Scales the fields to φ at its peak, and measures it at the ends.
   void take_structure(WholeFields fields);
