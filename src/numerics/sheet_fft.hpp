@@ -72,11 +72,14 @@ class SheetFft {
   TACIT_INLINE int pitch() const { return x_points_ + 1; }
   TACIT_INLINE int sheet_size() const { return y_points_ * pitch(); }
 
-  /// Puts mode(i, j) into the sheet.
-  template <class Team, class Mode>
-  TACIT_INLINE void put_modes(Team& team, const Work& work, Mode mode) const {
-    for_each(team, 2 * ny_ + 1, 2 * nx_ + 1, [&](int row, int column) TACIT_INLINE_LAMBDA {
-      work.sheet.set(place_of(column - nx_, row - ny_), mode(column - nx_, row - ny_));
+  /// Puts a real function's modes into the sheet, each times factor(i, j). mode(i, j) is asked only for j ≥ 0.
+  template <class Team, class Mode, class Factor>
+  TACIT_INLINE void put_modes(Team& team, const Work& work, Mode mode, Factor factor) const {
+    for_each(team, ny_ + 1, 2 * nx_ + 1, [&](int j, int column) TACIT_INLINE_LAMBDA {
+      const int i = column - nx_;
+      const Complex<Real> value = mode(i, j);
+      work.sheet.set(place_of(i, j), factor(i, j) * value);
+      if (j > 0) work.sheet.set(place_of(-i, -j), factor(-i, -j) * conjugate(value));
     });
   }
   TACIT_INLINE Complex<Real> mode(const Work& work, int i, int j) const { return work.sheet[place_of(i, j)]; }

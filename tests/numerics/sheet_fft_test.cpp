@@ -64,9 +64,10 @@ void check_product(int nx, int ny, std::mt19937& random) {
   const Sheet first(fft);
   const Sheet second(fft);
   OneThread team;
-  fft.put_modes(team, first.work, a);
+  const auto one = [](int /*i*/, int /*j*/) { return Complex<double>{1, 0}; };
+  fft.put_modes(team, first.work, one, a);
   fft.to_points(team, first.work);
-  fft.put_modes(team, second.work, b);
+  fft.put_modes(team, second.work, one, b);
   fft.apply_at_points(team, second.work, [&](const Complex<double>& value, int y, int x) {
     return (value * first.work.sheet[y * fft.pitch() + x]).re / static_cast<double>(x_points * y_points);
   });

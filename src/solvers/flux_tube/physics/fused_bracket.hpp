@@ -6,8 +6,10 @@
 
 namespace tacit::flux_tube {
 
-/// So many threads can each keep a butterfly of 12 points in their registers.
+/// So many threads can each keep a butterfly of 12 points in their registers, on the way there and back.
 inline constexpr int sheet_threads = 384;
+/// The way there alone needs fewer registers.
+inline constexpr int one_way_threads = 640;
 
 /// What the two kernels below have in common.
 template <class Real>
@@ -18,9 +20,6 @@ struct SheetTransforms {
   SheetFft<Real> fft;
   View<const Complex<Real>, 1> roots;
   View<const int, 1> places;  ///< Of the columns along x.
-
-  /// Most passes have about so many butterflies, or twice as many.
-  Index useful_threads() const { return grid.points() / 12; }
 
   TACIT_INLINE typename SheetFft<Real>::Shifts shifts() const { return {grid.shifts.first, places.first}; }
 
@@ -37,7 +36,9 @@ struct SheetTransforms {
 
   template <class Team, class Value>
   TACIT_INLINE void put_gradients(Team& team, const Work& work, Value value) const {
-    fft.put_modes(team, work, [&](int i, int j) TACIT_INLINE_LAMBDA { return grid.gradient_of<Real>(i, j, value); });
+    fft.put_modes(
+        team, work, [&](int i, int j) TACIT_INLINE_LAMBDA { return value(j, grid.nx + i); },
+        [&](int i, int j) TACIT_INLINE_LAMBDA { return grid.gradient<Real>(i, j); });
   }
 };
 
@@ -53,7 +54,8 @@ TACIT_INLINE bool is_weightless(Team& team, const Coefficients<Real>& c, const R
 /// the transforms leave out.
 template <class Real>
 struct FindFlow {
-  using Form = TeamKernel<1, Real, sheet_threads>;
+  using Form = TeamKernel<1, Real, one_way_threads>;
+  using Work = typename SheetFft<Real>::Work;
   static constexpr GpuHints gpu_hints{.scratch_is_shared = true};
 
   Coefficients<Real> c;
@@ -63,34 +65,43 @@ struct FindFlow {
   View<Real, 5> flow;  ///< By plane, part of χ, direction of the gradient, y and x.
   View<double, 3> rates;
 
-  Index useful_threads() const { return sheets.useful_threads(); }
+  /// There are few planes, so each takes all the threads that its last pass, of 4 or 8 points, has work for.
+  Index useful_threads() const { return sheets.grid.points() / 4; }
+
+  /// The transform needs all registers. In this order, and without a loop, nvcc spills none.
+  template <class Team>
+  TACIT_INLINE void operator()(Team& team, Index number) const {
+    const int plane = int(number);
+    const Work work = sheets.prepare(team);
+    Complex<Real>* const largest = team.complex_scratch(1, 2)[0];  // by part of χ
+    if (is_weightless(team, c, row_of_plane(plane))) return;
+    if (c.fields > 1) find_part(team, work, plane, 1, largest);
+    find_part(team, work, plane, 0, largest);
+    team.alone(1, [&](auto /*lanes*/) TACIT_INLINE_LAMBDA { store_rate(row_of_plane(plane), largest); });
+  }
 
   template <class Team>
-  TACIT_INLINE void operator()(Team& team, Index plane) const {
-    const BracketGrid& grid = sheets.grid;
-    const Index z = c.z.begin + plane / (c.species.size() * c.mu.size());
-    const Index s = c.species.begin + plane / c.mu.size() % c.species.size();
-    const Index mu = c.mu.begin + plane % c.mu.size();
-    const auto work = sheets.prepare(team);
-    if (is_weightless(team, c, {z, s, mu})) return;
-    Complex<double> bound{};
-    for (Index part = 0; part < parts_of_chi(c.fields); ++part) {
-      sheets.put_gradients(team, work, [&](Index ky, Index kx) TACIT_INLINE_LAMBDA {
-        const ByParity<Real> chi = averaged({z, s, mu}, ky, kx);
-        return part == 0 ? chi.even : chi.odd;
-      });
-      sheets.fft.to_points(team, work, sheets.shifts());
-      team.together(grid.x_points, [&](auto lanes) TACIT_INLINE_LAMBDA {
-        const Complex<double> largest = store(work.sheet, plane, part, lanes);
-        bound = multiply_add(part == 0 ? 1 : c.planes(z, s, mu).speed * v_max, largest, bound);
-        if (lanes.lead()) rates(z, s, mu) = grid.rate(bound.re, bound.im);
-      });
-    }
+  TACIT_INLINE void find_part(Team& team, const Work& work, int plane, int part, Complex<Real>* largest) const {
+    sheets.put_gradients(team, work, [&, at = row_of_plane(plane)](Index ky, Index kx) TACIT_INLINE_LAMBDA {
+      const ByParity<Real> chi = averaged(at, ky, kx);
+      return part == 0 ? chi.even : chi.odd;
+    });
+    sheets.fft.to_points(team, work, sheets.shifts());
+    team.together(sheets.grid.x_points, [&](auto lanes) TACIT_INLINE_LAMBDA {
+      const Complex<Real> most = store(work.sheet, plane, part, lanes);
+      if (lanes.lead()) largest[part] = most;
+    });
+  }
+
+  TACIT_INLINE RowIndex row_of_plane(int plane) const {
+    const int mus = int(c.mu.size());
+    const int species = int(c.species.size());
+    return {c.z.begin + plane / mus / species, c.species.begin + plane / mus % species, c.mu.begin + plane % mus};
   }
 
   /// Returns the largest magnitude of each gradient.
   template <class Lanes>
-  TACIT_INLINE Complex<double> store(const SplitComplex<Real>& sheet, Index plane, Index part, Lanes lanes) const {
+  TACIT_INLINE Complex<Real> store(const SplitComplex<Real>& sheet, int plane, int part, Lanes lanes) const {
     const Real scale(0.5 / static_cast<double>(sheets.grid.points()));
     Complex<Real> most{};
     lanes.template each_row<32>({0, sheets.grid.y_points}, [&](Index y, auto row) TACIT_INLINE_LAMBDA {
@@ -102,6 +113,12 @@ struct FindFlow {
       });
     });
     return {lanes.max(most.re), lanes.max(most.im)};
+  }
+
+  TACIT_INLINE void store_rate(const RowIndex& at, const Complex<Real>* largest) const {
+    Complex<double> bound = as<double>(largest[0]);
+    if (c.fields > 1) bound = multiply_add(c.plane(at).speed * v_max, as<double>(largest[1]), bound);
+    rates(at.z, at.s, at.mu) = sheets.grid.rate(bound.re, bound.im);
   }
 };
 
@@ -119,7 +136,8 @@ struct FusedBracket {
   View<const Real, 5> flow;
   WholePlanes<Real, 7> planes;
 
-  Index useful_threads() const { return sheets.useful_threads(); }
+  /// Most passes have about so many butterflies, or twice as many.
+  Index useful_threads() const { return sheets.grid.points() / 12; }
 
   /// Between the modes of successive v, which puts them into different banks.
   TACIT_INLINE static Index modes_apart(const BracketGrid& grid) {
