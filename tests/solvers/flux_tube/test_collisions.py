@@ -1,14 +1,20 @@
 """Collisions in the time step. collisions_test.cpp has the operator itself, and test_equations.py the oracle."""
 
+import re
+import shutil
+
 import numpy as np
 import pytest
 
 from tests.solvers.flux_tube.cases import AWKWARD, AWKWARD_LINEAR, ROTATION, STRONG_COLLISIONS, distribution
 from tests.solvers.flux_tube.test_free_energy import random_case
+from tests.solvers.flux_tube.test_same_bits import outcome
+from validation.flux_tube import grid
 from validation.program import ROOT, set_options
 
 MODELS = ["sugama", "lorentz", "dougherty", "lenard-bernstein"]
 MODERATE_COLLISIONS = {"species.electron.collision_frequency": 1, "species.helium.collision_frequency": 0.2}
+WITHOUT_FREQUENCIES = re.sub(r"collision_frequency = .*", "", AWKWARD)
 NO_COLLISIONS = dict.fromkeys(STRONG_COLLISIONS, 0)
 
 
@@ -54,6 +60,30 @@ def test_the_balance_closes_with_every_term_on(run):
     balance = results["free_energy_balance"]
     assert balance["collisions"] < -0.05 * abs(balance["drive"])
     assert results["free_energy_error"] < 1e-3, balance
+
+
+def thermal_collisions(frequency):
+    """So strong that the step of the other terms would leave a remainder of over 1 %."""
+    box = {**grid(1, 6, 10, 5), "nonlinear.ky_modes": 3, "rotation.shear": 0.5}
+    times = {"time.steps": 10**6, "time.end": 10, "output.average_from": 5}
+    return WITHOUT_FREQUENCIES, ROTATION | box | times | {"collisions.frequency": frequency}
+
+
+def test_the_default_step_closes_the_balance_of_strong_collisions(run):
+    done = run(*thermal_collisions(10))
+    assert done.results["free_energy_error"] < 1e-3
+    assert done.summary["steps"] < 800  # a fixed step that closes it as well takes so many
+
+
+@pytest.mark.parametrize("stop", [31, 48])
+def test_a_step_that_collisions_shorten_is_resumed_to_the_bit(run, tacit, tmp_path, stop):
+    case, settings = thermal_collisions(30)
+    settings |= {"time.steps": 70, "output.average_from": 0, "output.history_every": 0.5}
+    unbroken, broken = run(case, settings), run(case, settings | {"time.steps": stop})
+    assert unbroken.history["step_size"][-1] < unbroken.history["step_size"][0] / 2
+    shutil.copy(unbroken.folder / "case.toml", tmp_path / "whole.toml")
+    tacit("run", "whole.toml", "--resume", "--output", broken.folder, "--threads", 1)
+    assert outcome(broken) == outcome(unbroken)
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,17 @@ double TubeCase::speed_diffusion_rate() const {
   return std::ranges::max(main_species(), {}, &Species::collision_frequency).collision_frequency;
 }
 
+double TubeCase::deflection_rate() const {
+  double fastest = 0;
+  for (const Species& one : main_species()) {
+    double rate = collisions.is_between_species() ? 0 : one.collision_frequency;
+    for (const CollisionPair& pair : collisions.pairs)
+      rate += species[pair.species].name == one.name ? pair.deflection(std::numbers::sqrt2) : 0;
+    fastest = std::max(fastest, rate);
+  }
+  return fastest;
+}
+
 double TubeCase::slowest_thermal_speed() const {
   return std::ranges::min(main_species(), {}, &Species::thermal_speed).thermal_speed();
 }

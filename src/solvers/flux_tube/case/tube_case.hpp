@@ -25,6 +25,9 @@ struct GivenDissipation {
   bool upwind = false;
 };
 
+inline constexpr Index most_turns = 1024;
+inline constexpr Index least_points_in_a_turn = 4;
+
 struct Resolution {
   Index turns;
   Index z_points;  ///< Of all turns.
@@ -131,6 +134,8 @@ struct TubeCase {
   double diamagnetic_frequency(const std::vector<Species>& of) const;
   /// The largest collision frequency of a main species, if the model changes speeds at all.
   double speed_diffusion_rate() const;
+  /// The fastest at which the thermal particles of a main species are deflected, by all others together.
+  double deflection_rate() const;
   double slowest_thermal_speed() const;  ///< Of the main species.
   /// As kinetic electrons are.
   bool is_fast(const Species& one) const { return one.thermal_speed() > 10 * slowest_thermal_speed(); }

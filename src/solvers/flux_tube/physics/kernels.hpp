@@ -226,7 +226,8 @@ struct ChooseStep {
   TACIT_INLINE void operator()(Lane<> /*lane*/) const {
     const Clock now = clock(0);
     const double safe = Rates{linear_rates.oscillation + fastest(0), linear_rates.damping}.safe_step();
-    clock(0) = {now.time + now.step, now.time, safe < growth * now.step ? safe : growth * now.step};
+    const double grown = growth * now.step < now.longest_step ? growth * now.step : now.longest_step;
+    clock(0) = {now.time + now.step, now.time, safe < grown ? safe : grown, now.longest_step};
   }
 };
 

@@ -1,6 +1,8 @@
 // What kernels need to know of the step's size.
 #pragma once
 
+#include <limits>
+
 #include "core/vec3.hpp"
 
 namespace tacit::flux_tube {
@@ -35,6 +37,7 @@ struct Clock {
   double time = 0;
   double previous_time = 0;
   double step = 0;
+  double longest_step = std::numeric_limits<double>::max();  ///< That the splitting of strong collisions allows.
 };
 
 }  // namespace tacit::flux_tube

@@ -8,6 +8,7 @@
 #include "core/hash.hpp"
 #include "numerics/fft.hpp"
 #include "run/running_means.hpp"
+#include "solvers/flux_tube/physics/splitting_control.hpp"
 #include "solvers/flux_tube/results/spectrum_checks.hpp"
 #include "solvers/flux_tube/results/studies.hpp"
 #include "solvers/flux_tube/results/study.hpp"
@@ -15,7 +16,7 @@
 namespace tacit::flux_tube {
 namespace {
 
-constexpr Index steps_between_samples = 8;
+constexpr Index usual_steps_between_samples = 8;
 /// Of the step that the linear terms allow. Flows that ask for less are no turbulence that the grid resolves.
 constexpr double collapsed_share = 1e-3;
 
@@ -59,9 +60,12 @@ class TurbulenceStudy final : public Study {
     halfway_ = notes.at("halfway");
     const Timetable& timetable = timing_.timetable;
     if (timetable.average_setting) means_.start_at(average_from());
-    if (timetable.adaptive)
-      set_clock(
-          {notes.at("time"), notes.at("previous_time"), std::min(notes.at("step_size").get<double>(), timing_.step)});
+    if (timetable.adaptive) {
+      Clock stored{notes.at("time"), notes.at("previous_time"),
+                   std::min(notes.at("step_size").get<double>(), timing_.step)};
+      if (same_physics) stored.longest_step = notes.value("longest_step", stored.longest_step);
+      set_clock(stored);
+    }
     resume_shear(notes);
     g_->solve_fields();
     if (timetable.adaptive && timetable.restarts_at(step))  // the steps were fixed until now
@@ -80,6 +84,7 @@ class TurbulenceStudy final : public Study {
     return with_shear({{"time", now.time},
                        {"previous_time", now.previous_time},
                        {"step_size", now.step},
+                       {"longest_step", now.longest_step},
                        {"last_sample", last_sample_},
                        {"halfway", halfway_},
                        {"means", means_.to_json()},
@@ -92,7 +97,10 @@ class TurbulenceStudy final : public Study {
     return Instant{step, now.time, now.previous_time, now.step};
   }
 
-  Index next_observation(Index step) const override { return round_up(step + 1, steps_between_samples); }
+  Index next_observation(Index step) const override {
+    const Index sample = round_up(step + 1, steps_between_samples_);
+    return sample > step + 1 && ends_measured_step(sample) ? sample - 1 : sample;
+  }
 
   bool observe(Index step) override {
     const double time = instant_of(*this, step, timing_.timetable).time;
@@ -101,9 +109,17 @@ class TurbulenceStudy final : public Study {
           "the time step has collapsed to {:.3g} by step {}, t = {:.6g}: the flows have run away; {}", next, step, time,
           step == 0 ? "lower initial.amplitude" : "raise dissipation.perpendicular, or widen the box in x and y"));
     }
-    if (step % steps_between_samples != 0 || step <= last_sample_) return false;
+    if (ends_measured_step(step + 1)) {
+      measured_step_ = {};
+      measured_step_.add(time, diagnostics_at(step).values());
+    }
+    if (step % steps_between_samples_ != 0 || step <= last_sample_) return false;
     last_sample_ = step;
     require_stable(step);
+    if (ends_measured_step(step) && !measured_step_.empty()) {
+      measured_step_.add(time, diagnostics_at(step).values());
+      set_clock(splitting_.adjusted(clock_at(step), balance(measured_step_).error));
+    }
     if (time >= average_from() || (step >= halfway_ && !timing_.timetable.average_setting))
       means_.add(time, diagnostics_at(step).values());
     return false;
@@ -169,7 +185,7 @@ class TurbulenceStudy final : public Study {
     }
     Json all{{"species", species}, {"free_energy_error", nullptr}, {"free_energy_balance", Json::object()}};
     if (means_.mean()) {
-      const auto [terms, error] = balance();
+      const auto [terms, error] = balance(means_);
       for (const auto& [name, rate] : terms) all["free_energy_balance"][name] = rate;
       all["free_energy_error"] = error;
     }
@@ -186,8 +202,9 @@ class TurbulenceStudy final : public Study {
                                   "The mean is too short for its error bar; raise time.end and resume, with a later "
                                   "output.average_from if the mean holds the first burst."));
     if (!means_.mean()) return all;
-    all.push_back(Check::at_most("free_energy_error", balance().error, 0.01,
-                                 "The step is too long for the fastest waves; start afresh with a shorter time.step."));
+    all.push_back(Check::at_most(
+        "free_energy_error", balance(means_).error, 0.01,
+        "The step is too long for the fastest waves or the collisions; start afresh with a shorter time.step."));
     std::ranges::copy(spectrum_checks(space_, Diagnostics(space_, *means_.mean())), std::back_inserter(all));
     return all;
   }
@@ -256,7 +273,11 @@ class TurbulenceStudy final : public Study {
                       "creates free energy; resume without time.step, so that it adapts",
                       step, now.time));
     }
-    if (!sampled_energy_ || step % steps_between_samples == 0) sampled_energy_ = now;
+    if (!sampled_energy_ || step % steps_between_samples_ == 0) sampled_energy_ = now;
+  }
+
+  bool ends_measured_step(Index step) const {
+    return splitting_.is_needed() && step % SplittingControl::steps_between_looks == 0;
   }
 
   /// Fetched once for each step, since a GPU has to be waited for.
@@ -265,7 +286,9 @@ class TurbulenceStudy final : public Study {
     return clock_->second;
   }
 
+  /// Collisions that shorten the step make it so dear that more samples hardly add to it.
   void set_clock(const Clock& clock) {
+    steps_between_samples_ = clock.longest_step < timing_.step ? 2 : usual_steps_between_samples;
     g_->set_clock(clock);
     clock_.reset();
   }
@@ -309,14 +332,14 @@ class TurbulenceStudy final : public Study {
     return terms;
   }
 
-  Balance balance() const {
-    const double change = means_.mean_slope(of_values(std::mem_fn(&Diagnostics::free_energy)));
+  Balance balance(const RunningMeans& means) const {
+    const double change = means.mean_slope(of_values(std::mem_fn(&Diagnostics::free_energy)));
     Row terms{{"change", change}};
     double remainder = change;
     double largest = std::abs(change);
-    Row rates = balance_terms(Diagnostics(space_, *means_.mean()));
+    Row rates = balance_terms(Diagnostics(space_, *means.mean()));
     if (tube_.is_sheared())
-      rates.emplace_back("remap", -means_.mean_slope(of_values(std::mem_fn(&Diagnostics::dropped_energy))));
+      rates.emplace_back("remap", -means.mean_slope(of_values(std::mem_fn(&Diagnostics::dropped_energy))));
     for (const auto& [name, rate] : rates) {
       terms.emplace_back(name, rate);
       remainder -= rate;
@@ -361,7 +384,10 @@ class TurbulenceStudy final : public Study {
   }
 
   Communicator same_layers_ = subdomain_.ranks_along({axes_.v, axes_.ky, axes_.mu, axes_.species});
+  SplittingControl splitting_{tube_, timing_};
+  RunningMeans measured_step_;  ///< From its start to its end.
   RunningMeans means_;
+  Index steps_between_samples_ = usual_steps_between_samples;
   Index last_sample_ = -1;
   double momentum_after_ = -1;                        ///< The time after which the means hold the momentum flux.
   Index halfway_ = timing_.timetable.most_steps / 2;  ///< Of a run that a count of adapting steps ends.
