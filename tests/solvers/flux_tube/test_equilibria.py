@@ -180,6 +180,14 @@ def test_a_bad_file_or_surface_is_refused_with_its_cause(tacit, tmp_path, damage
     assert words in tacit("check", "case.toml", *set_options(keys), status=2).stderr
 
 
+@pytest.mark.parametrize(("model", "key"), [("eqdsk", "shear"), ("vmec", "safety_factor"), ("eqdsk", "elongation")])
+def test_a_shape_beside_a_file_is_refused_as_the_files_own(tacit, tmp_path, model, key):
+    (tmp_path / "case.toml").write_text(NO_SURFACE)
+    keys = {"geometry.model": model, "geometry.file": "g1", "geometry.surface": 0.5, f"geometry.{key}": 2}
+    refusal = tacit("check", "case.toml", *set_options(keys), status=2).stderr
+    assert f"geometry.{key} = 2 stands beside geometry.file, whose equilibrium sets" in refusal
+
+
 def test_a_general_shape_has_the_gradient_of_its_formula_and_the_modes_of_its_mirror_image(run):
     even = {"elongation": 1.5, "elongation_shear": 0.1, "triangularity": 0.2, "squareness": 0.06}
     even |= {"squareness_shear": 0.1, "shift": -0.1}

@@ -290,3 +290,26 @@ def test_a_nonlinear_namelist_needs_its_size(convert):
 @pytest.mark.parametrize(("size", "words"), [("--kx-modes=8", "8 is even"), ("--vpar-points=15", "15 is odd")])
 def test_a_size_that_gkv_cannot_have_is_refused(convert, size, words):
     assert words in convert(NAMELIST, [size], status=2)
+
+
+@pytest.mark.parametrize(("shear", "given", "taken"), [(0.2, 32, 33), (0.2, 36, 36), (0, 32, 32), (0, 8, 12)])
+def test_the_points_along_z_are_raised_to_what_the_turns_need(convert, tacit, tmp_path, shear, given, taken):
+    namelist = NAMELIST.replace("nonlinear", "lin_freq").replace("n_tht = 1", "n_tht = 3")
+    text = convert(namelist.replace("gamma_e = 0", f"gamma_e = {shear}"), ["--ky-modes=2", f"--z-points={given}"])
+    assert tomllib.loads(text)["grid"]["z_points"] == taken
+    assert (f"raised from {given} to {taken}" in text) == (given != taken)
+    (tmp_path / "case.toml").write_text(text)
+    tacit("check", "case.toml")
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "words", "status"),
+    [
+        ("Nref = 4.5d19", "Nref = 4.5d39", "nref = 4.5d39 makes the coulomb logarithm negative", 2),
+        ("Tref = 2.d0", "Tref = 3d-16", "tref = 3d-16 makes the coulomb logarithm negative", 2),
+        ("Nref = 4.5d19", "Nref = 4.5d13", "nref = 4.5e+13 is in m^-3", 0),
+        ("Tref = 2.d0", "Tref = 2000", "tref = 2000 is in kev", 0),
+    ],
+)
+def test_a_reference_in_the_wrong_unit_is_named(convert, right, wrong, words, status):
+    assert words in convert(NAMELIST.replace(right, wrong), status=status).lower()

@@ -114,12 +114,23 @@ Geometry read_miller(const Setting& geometry, Surface surface, double pressure_g
   return miller_geometry(surface, shaping, pressure_gradient);
 }
 
+void refuse_shape_beside_file(const Setting& geometry) {
+  const std::array<std::string_view, 5> of_files{"model", "file", "surface", "field_line", "pressure_gradient"};
+  for (const Setting& given : geometry.members()) {
+    if (std::ranges::count(of_files, given.node()->key) == 0)
+      given.refuse(
+          R"(stands beside geometry.file, whose equilibrium sets q, the magnetic shear and the shape; remove it, or )"
+          R"(give them all by hand with model = "miller")");
+  }
+}
+
 void read_geometry(const Setting& geometry, TubeCase& tube, std::vector<std::string>& warnings) {
   const std::vector<std::string> models{"s-alpha", "circular", "miller", "slab", "eqdsk", "vmec", "table"};
   const std::string& model = tube.geometry_name = models[geometry["model"].choose(models)];
   const Setting radius = geometry["inverse_aspect_ratio"];
   const double pressure_gradient = read_pressure_gradient(geometry["pressure_gradient"], tube);
   if (model == "eqdsk" || model == "vmec") {
+    refuse_shape_beside_file(geometry);
     tube.geometry = (model == "vmec" ? vmec_geometry : eqdsk_geometry)(
         geometry, geometry["pressure_gradient"] ? std::optional(pressure_gradient) : std::nullopt, warnings);
     return;
@@ -184,8 +195,8 @@ GivenGrid read_grid(const Setting& grid) {
     return grid[key] ? std::optional(read_points(grid[key], least, reason)) : std::nullopt;
   };
   GivenGrid given;
-  if (grid["turns"]) given.turns = grid["turns"].integer(1, 1024);
-  given.z_points = points("z_points", std::max<Index>(6, 4 * given.turns.value_or(1)),
+  if (grid["turns"]) given.turns = grid["turns"].integer(1, most_turns);
+  given.z_points = points("z_points", std::max<Index>(6, least_points_in_a_turn * given.turns.value_or(1)),
                           "the stencil along z, and four points in a turn");
   given.v_points = points("vpar_points", 6, "the velocities along the field");
   given.mu_points = points("mu_points", 4, "the stencil and the quadrature in mu");

@@ -11,6 +11,7 @@
 #include "io/case_file.hpp"
 #include "solvers/flux_tube/case/gkv_namelist.hpp"
 #include "solvers/flux_tube/case/gkv_plasma.hpp"
+#include "solvers/flux_tube/case/tube_case.hpp"
 
 namespace tacit::flux_tube {
 namespace {
@@ -189,13 +190,26 @@ class Importer {
   void write_grid() {
     const std::string ends = in_.choice("calct.z_bound", {"outflow", "zerofixed", "mixed"}, "outflow");
     in_.positive("nperi.n_tht", 1);
+    const double turns = in_.whole("nperi.n_tht", 1);
+    if (turns > most_turns) in_.refuse("nperi.n_tht", fmt::format("is too many turns; give up to {}", most_turns));
     table("[grid]");
-    key("turns", in_.whole("nperi.n_tht", 1));
-    size("z_points", grid_.z_points);
+    key("turns", turns);
+    if (grid_.z_points > 0) size("z_points", fitting_z_points(std::llround(turns)));
     size("vpar_points", grid_.vpar_points);
     size("mu_points", grid_.mu_points);
     if (in_.has("physp.vmax")) key("v_max", in_.positive("physp.vmax"));
     if (ends != "outflow") key("chain_ends", ends == "zerofixed" ? "zero" : ends);
+  }
+
+  Index fitting_z_points(Index turns) {
+    const bool shifts_by_turns = calculation_ != "nonlinear" && in_.number("rotat.gamma_e", 0) != 0;
+    const Index least = least_points_in_a_turn * turns;
+    const Index points = round_up(std::max(grid_.z_points, least), shifts_by_turns ? turns : 1);
+    if (points != grid_.z_points)
+      in_.note(fmt::format("--z-points is raised from {} to {}, as {}.", grid_.z_points, points,
+                           grid_.z_points < least ? fmt::format("a turn needs {} points", least_points_in_a_turn)
+                                                  : "E x B shear moves a linear mode by whole turns"));
+    return points;
   }
 
   void write_modes() {

@@ -81,6 +81,27 @@ struct PhysicalState {
   double volts;
 };
 
+/// Blames the one that is further from a tokamak's 10²⁰ m⁻³ and 1 keV, by its weight in the logarithm.
+[[noreturn]] void refuse_as_too_dense_or_cold(const GkvNamelist& in) {
+  const double density = in.number("nu_ref.nref");
+  const double temperature = in.number("nu_ref.tref");
+  if (std::sqrt(density / 1e20) > 1 / temperature)
+    in.refuse("nu_ref.nref",
+              fmt::format("makes the Coulomb logarithm negative at Tref = {:g} keV; give it in m^-3, such as 4.5d19",
+                          temperature));
+  in.refuse(
+      "nu_ref.tref",
+      fmt::format("makes the Coulomb logarithm negative at Nref = {:g} m^-3; give it in keV, such as 2", density));
+}
+
+/// A density in cm⁻³ or a temperature in eV would all but turn the collisions off.
+void note_doubtful_units(GkvNamelist& in) {
+  if (const double density = in.number("nu_ref.nref", 1e20); density < 1e16)
+    in.note(fmt::format("Nref = {:g} is in m^-3, which leaves hardly any collisions; check its unit.", density));
+  if (const double temperature = in.number("nu_ref.tref", 1); temperature > 100)
+    in.note(fmt::format("Tref = {:g} is in keV, which leaves hardly any collisions; check its unit.", temperature));
+}
+
 /// Where electrons meet ions, `a` is the electrons. Source: GKV code, gkvp_colli.f90, colli_set_param.
 double coulomb_logarithm(const GkvNamelist& in, const Species& a, const Species& b) {
   const auto [density, volts] = PhysicalState(in, a);
@@ -94,8 +115,7 @@ double coulomb_logarithm(const GkvNamelist& in, const Species& a, const Species&
     logarithm = 23 - std::log(a.charge * b.charge * (a.mass + b.mass) / (a.mass * other.volts + b.mass * volts) *
                               std::sqrt(screening));
   }
-  if (logarithm <= 0)
-    in.refuse("nu_ref.tref", "makes the Coulomb logarithm negative; give it in keV, and Nref in m^-3");
+  if (logarithm <= 0) refuse_as_too_dense_or_cold(in);
   return logarithm;
 }
 
@@ -195,6 +215,7 @@ void read_collisions(GkvNamelist& in, GkvPlasma& plasma) {
   const auto [least, most] = std::ranges::minmax(nu);
   if (least < 0) in.refuse("physp.nu", "is out of range; give values of 0 or more");
   plasma.collision_model = read_collision_model(in, most > 0);
+  if (most > 0) note_doubtful_units(in);
   plasma.collision_model == "lenard-bernstein" ? set_like_particle_rates(in, nu, plasma.species)
                                                : set_rates_of_pairs(in, nu, plasma);
 }
