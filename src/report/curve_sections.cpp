@@ -266,6 +266,7 @@ void add_profiles(Page& page, const std::filesystem::path& folder, const JsonNod
     if (!finished && !std::filesystem::exists(folder / profile["file"].text(), ignored)) continue;
     ChartSet set = read_profile(folder, profile, max_profile_curves - curves);
     for (Chart& chart : set.charts) {
+      if (value_range(chart.curves).empty()) continue;  // as the shape of a mode, where none grows
       curves += chart.curves.size();
       all.charts.push_back(std::move(chart));
     }

@@ -107,6 +107,13 @@ def test_spectrum_shows_errors_and_what_has_not_converged(report, run):
     assert page.texts(".chart .legend")[0] == " not converged"
 
 
+def test_a_run_in_which_nothing_grows_shows_its_bound_and_no_empty_plot(report, run):
+    done = run(CYCLONE, {"linear.ky": [0.3], "linear.accuracy": 0.1, "species.ion.temperature_gradient": 0})
+    page = report(done.folder)
+    assert page.texts(".chart figcaption") == ["Spectrum: growth rate [vref/R0]"]
+    assert marks(page, ".bars") == [1]
+
+
 def test_modes_that_follow_one_another_each_lose_their_own_start(report, folder):
     rows = [
         (n, n, *np.where(np.arange(2) == n // 100, 500 if n % 100 == 1 else 1 + n / 200, np.nan)) for n in range(200)
