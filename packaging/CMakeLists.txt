@@ -36,6 +36,13 @@ endif()
 # The dependencies may come from modules or Spack, where the loader would not look for them.
 set_target_properties(tacit PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS tacit)
+# The program prints its own schema, unless it was built for a newer processor than this one.
+install(CODE "set(schema [[${CMAKE_CURRENT_BINARY_DIR}/case.schema.json]])
+  execute_process(COMMAND [[$<TARGET_FILE:tacit>]] schema OUTPUT_FILE \${schema} RESULT_VARIABLE failure)
+  if(failure)
+    file(REMOVE \${schema})
+  endif()")
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/case.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/tacit OPTIONAL)
 install(FILES tacit.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES tacit.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME tacit)
 install(FILES ../README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tacit)

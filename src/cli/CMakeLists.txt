@@ -18,9 +18,16 @@ foreach(mesh IN LISTS meshes)
 endforeach()
 file(CONFIGURE OUTPUT meshes.inc CONTENT "@mesh_entries@" @ONLY)
 
+# `tacit schema` describes the keys in the words of their reference.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/case-keys.md)
+file(READ ${PROJECT_SOURCE_DIR}/docs/case-keys.md case_keys_page)
+configure_file(case_keys_page.cpp.in case_keys_page.cpp @ONLY)
+
 tacit_layer(cli
   SOURCES solvers.cpp  # on its own, so that another program can bring its own list
-  COLD_SOURCES bench_cases.cpp check.cpp command_line.cpp examples.cpp hand_over.cpp info.cpp
+          ${CMAKE_CURRENT_BINARY_DIR}/case_keys_page.cpp
+  COLD_SOURCES bench_cases.cpp check.cpp command_line.cpp examples.cpp hand_over.cpp info.cpp key_reference.cpp
+               schema.cpp
   USES bench flux_tube global lbm report tridiagonal
   PRIVATE CLI11::CLI11)
 

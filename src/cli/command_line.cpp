@@ -190,6 +190,7 @@ Command parse_command_line(int argc, const char* const* argv) {
   CLI::App& from =
       add_command(app, command, Kind::import, "import", "Print the case that matches another program's input");
   add_gkv_options(*from.require_subcommand(1)->add_subcommand("gkv", "From a namelist of GKV"), command);
+  add_command(app, command, Kind::schema, "schema", "Print the JSON Schema of case files, for editors");
   CLI::App& bench = add_command(app, command, Kind::bench, "bench", "Measure what this machine and network deliver");
   add_machine_options(*bench.require_subcommand(0, 1), command);
   add_collective_options(add_benchmark(bench, command, "collectives", "Time MPI's collectives beside Tacit's"),

@@ -12,7 +12,7 @@
 namespace tacit {
 
 struct Command {
-  enum class Kind { print, run, check, scan, converge, report, init, import, bench, info, python };
+  enum class Kind { print, run, check, scan, converge, report, init, import, schema, bench, info, python };
 
   Kind kind = Kind::print;
   std::string text;  ///< To print: help, or the version.

@@ -8,6 +8,7 @@
 #include "cli/command_line.hpp"
 #include "cli/examples.hpp"
 #include "cli/info.hpp"
+#include "cli/schema.hpp"
 #include "cli/solvers.hpp"
 #include "core/errors.hpp"
 #include "report/report.hpp"
@@ -84,6 +85,7 @@ ExitStatus carry_out(const Command& command, const Communicator& world) {
     if (command.kind == Kind::report) fmt::print("Wrote {}\n", write_report(command.folder).string());
     if (command.kind == Kind::init) fmt::print("{}", init(command));
     if (command.kind == Kind::import) fmt::print("{}", flux_tube::import_gkv(command.namelist, command.gkv_grid));
+    if (command.kind == Kind::schema) fmt::print("{}", case_schema());
     if (command.kind == Kind::info) fmt::print("{}", describe_installation());
     if (command.kind == Kind::print) fmt::print("{}", command.text);
   });

@@ -43,6 +43,10 @@ def try_out(library: str, program: Path) -> None:
         assert read_report(done.stderr)["allreduce"]["accelerated"] == 2
 
 
+def test_the_schema_of_cases_is_installed(prefix: Path) -> None:
+    assert (prefix / "share/tacit/case.schema.json").read_text() == call(prefix / "bin/tacit", "schema").stdout
+
+
 @pytest.mark.parametrize("example", ["cylinder", "cyclone-linear", "global-gam"])
 def test_the_program_runs_an_example_of_each_solver(prefix: Path, tmp_path: Path, example: str) -> None:
     call(prefix / "bin/tacit", "init", example, tmp_path)
