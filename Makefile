@@ -42,11 +42,12 @@ demo:
 	$(call compile,release,tacit)
 	@scripts/demo
 
-test: .venv/ready
+test: .venv/ready build/pyro-env/ready
 	@scripts/install-packages build test browser
 	$(call compile,release,all,-DTACIT_TESTS=ON)
 	ctest --preset release
 	.venv/bin/pytest -q
+	build/pyro-env/bin/pytest -q tests/python/pyro
 
 test-gpu: .venv/ready
 	@scripts/install-packages build test
@@ -142,9 +143,11 @@ build/wheel-env/ready: packaging/wheel/requirements.txt
 	@touch $@
 
 # The package is installed without its program, since the tests use that of build/release.
-.venv/ready: scripts/requirements.txt pyproject.toml
+.venv/ready: scripts/requirements.txt
+build/pyro-env/ready: scripts/requirements-pyro.txt
+.venv/ready build/pyro-env/ready: pyproject.toml
 	@scripts/install-packages test
-	$(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet -r $<
-	.venv/bin/pip install --quiet --editable . --config-settings wheel.cmake=false --config-settings editable.mode=inplace
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet -r $(filter %.txt,$^)
+	$(@D)/bin/pip install --quiet --editable . --config-settings wheel.cmake=false --config-settings editable.mode=inplace
 	@touch $@

@@ -141,6 +141,18 @@ void add_movie_options(CLI::App& app, Command& command) {
   add("--output", "output", "FILE", "An .mp4, .webm or .gif file (default: FIELD.mp4 in the run's folder)");
 }
 
+void add_imports(CLI::App& from, Command& command) {
+  from.require_subcommand(1);
+  add_gkv_options(add_command(from, command, Command::Kind::import, "gkv", "From a namelist of GKV"), command);
+  for (const char* code : {"GS2", "stella", "GENE", "CGYRO", "GX"}) {
+    const std::string name = lower_case(code);
+    CLI::App& other = add_python_command(from, command, name, "pyro.imports:command",
+                                         fmt::format("From an input of {}, through pyrokinetics", code));
+    other.preparse_callback([&command, name](std::size_t) { command.python.arguments["code"] = name; });
+    add_python_option(other, command, "FILE", "file", fmt::format("{}'s input file", code))->required();
+  }
+}
+
 [[noreturn]] void refuse_command(const CLI::App& app, const std::string& word) {
   std::vector<std::string> names;
   for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
@@ -187,9 +199,7 @@ Command parse_command_line(int argc, const char* const* argv) {
   CLI::App& init = add_command(app, command, Kind::init, "init", "List the examples, or copy one out");
   init.add_option("EXAMPLE", command.example, "Its name");
   init.add_option("DIR", command.folder, "Where to put it (default: here)");
-  CLI::App& from =
-      add_command(app, command, Kind::import, "import", "Print the case that matches another program's input");
-  add_gkv_options(*from.require_subcommand(1)->add_subcommand("gkv", "From a namelist of GKV"), command);
+  add_imports(*app.add_subcommand("import", "Print the case that matches another program's input"), command);
   add_command(app, command, Kind::schema, "schema", "Print the JSON Schema of case files, for editors");
   CLI::App& bench = add_command(app, command, Kind::bench, "bench", "Measure what this machine and network deliver");
   add_machine_options(*bench.require_subcommand(0, 1), command);

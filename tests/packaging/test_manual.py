@@ -16,7 +16,7 @@ def options_by_command(*command: str) -> Iterator[tuple[str, set[str]]]:
     text = subprocess.check_output([PROGRAM, *command, "--help"], text=True)
     if command and " SUBCOMMAND" not in text:
         yield " ".join(command), set(re.findall(r"^ {2,10}(--[\w-]+)", text, re.MULTILINE))
-    for name in re.findall(r"^  ([a-z]+) ", text.lower().partition("subcommands:")[2], re.MULTILINE):
+    for name in re.findall(r"^  ([a-z0-9]+) ", text.lower().partition("subcommands:")[2], re.MULTILINE):
         yield from options_by_command(*command, name)
 
 
@@ -33,7 +33,7 @@ def test_the_man_page_has_exactly_the_commands_and_their_options() -> None:
     ("typed", "offered"),
     [
         ("r", ["run", "report"]),
-        ("import ", ["gkv"]),
+        ("import ", ["gkv", "gs2", "stella", "gene", "cgyro", "gx"]),
         ("import gkv --k", ["--kx-modes", "--ky-modes"]),
         ("run case.toml --t", ["--threads", "--trace"]),
         ("run info --h", ["--help"]),
