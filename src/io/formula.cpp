@@ -71,6 +71,8 @@ struct Formula::Compiled {
 
   void compile() {
     for (const char* name : {"pi", "_pi"}) parser.DefineConst(name, std::numbers::pi);
+    parser.DefineFun(
+        "mod", +[](double value, double period) { return value - period * std::floor(value / period); });
     for (const auto& [name, value] : constants) parser.DefineConst(name, value);
     for (std::size_t i = 0; i < variables.size(); ++i) parser.DefineVar(variables[i], &values[i]);
     parser.SetExpr(text);

@@ -1,6 +1,7 @@
 #include "geometry/bodies/fluid_components.hpp"
 
 #include <map>
+#include <tuple>
 
 #include "geometry/bodies/images.hpp"
 #include "geometry/surface/disjoint_sets.hpp"
@@ -11,8 +12,8 @@ namespace {
 /// Joins fluid cells plane by plane. Free cells go by runs, and a link is only tried if it would join two sets.
 class FloodFill {
  public:
-  FloodFill(Geometry geometry, const Box& box, Vec3<bool> periodic, const std::vector<Index3>& links)
-      : geometry_(std::move(geometry)), box_(box), wrapped_{box.size(), periodic}, links_(links) {}
+  FloodFill(Geometry geometry, const Box& box, Vec3<bool> periodic, const std::vector<Index3>& links, Runs runs)
+      : geometry_(std::move(geometry)), box_(box), wrapped_{box.size(), periodic}, links_(links), runs_(runs) {}
 
   std::vector<FluidComponent> components() {
     const Plane first = scan_plane(box_.lo.z);
@@ -128,6 +129,11 @@ class FloodFill {
     return loops;
   }
 
+  static void append(const Box& run, std::vector<Box>& runs) {
+    if (runs.empty() || runs.back().hi != Index3{run.lo.x, run.hi.y, run.hi.z}) return runs.push_back(run);
+    runs.back().hi = run.hi;
+  }
+
   std::vector<FluidComponent> gather(const std::vector<Wrap>& loops) {
     std::map<int, FluidComponent> by_set;
     const Index3 size = box_.size();
@@ -138,6 +144,7 @@ class FloodFill {
       FluidComponent& component =
           by_set.try_emplace(sets_.set_of(piece), FluidComponent{0, box_.lo + first}).first->second;
       component.cells += tallies_[piece].cells;
+      if (runs_ == Runs::listed) append({box_.lo + first, box_.lo + last + Index3{1, 1, 1}}, component.runs);
       for (int axis = 0; axis < 3; ++axis) {
         if (first[axis] == 0) component.faces.set(2 * static_cast<std::size_t>(axis));
         if (last[axis] == size[axis] - 1) component.faces.set(2 * static_cast<std::size_t>(axis) + 1);
@@ -158,6 +165,7 @@ class FloodFill {
   Box box_;
   Grid wrapped_;
   const std::vector<Index3>& links_;
+  Runs runs_;
   surface::DisjointSets sets_;
   std::vector<Tally> tallies_;
   std::vector<Wrap> wraps_;
@@ -165,8 +173,15 @@ class FloodFill {
 
 }  // namespace
 
+bool FluidComponent::holds(Index3 cell) const {
+  const auto run = std::ranges::partition_point(runs, [&](const Box& row) {
+    return std::tie(row.lo.z, row.lo.y, row.hi.x) <= std::tie(cell.z, cell.y, cell.x);
+  });
+  return run != runs.end() && run->contains(cell);
+}
+
 std::optional<std::vector<FluidComponent>> find_fluid_components(const std::vector<Solid>& bodies, const Grid& grid,
-                                                                 const std::vector<Index3>& links) {
+                                                                 const std::vector<Index3>& links, Runs runs) {
   if (bodies.empty()) {
     FluidComponent all{grid.box().volume(), {}, std::bitset<6>().set()};
     for (int axis = 0; axis < 3; ++axis) all.loops[axis] = grid.periodic[axis];
@@ -175,9 +190,10 @@ std::optional<std::vector<FluidComponent>> find_fluid_components(const std::vect
   // Cells beyond one free layer around the bodies only repeat that layer, up to the faces of the box.
   surface::Bounds all;
   for (const Solid& body : bodies) all.include(bounds(body.shape).grown(Geometry::link_reach + 1));
-  const Box box = cells_around(all, grid);
+  const bool is_enclosed = std::ranges::any_of(bodies, &Solid::holds_fluid);
+  const Box box = runs == Runs::listed && !is_enclosed ? grid.box() : cells_around(all, grid);
   if (box.volume() > Index{1} << 28) return std::nullopt;
-  return FloodFill(Geometry(bodies, grid), box, grid.periodic, links).components();
+  return FloodFill(Geometry(bodies, grid), box, grid.periodic, links, runs).components();
 }
 
 }  // namespace tacit::bodies

@@ -127,7 +127,8 @@ Geometry::Geometry(const std::vector<Solid>& bodies, const Grid& grid, int level
     if (bodies[body].holds_fluid) {
       containers_.push_back({body, std::holds_alternative<Faceted>(images[0]), std::move(images)});
     } else {
-      for (const Shape& image : images) obstacles_.push_back({body, image, finite_extent(image)});
+      for (const Shape& image : images)
+        obstacles_.push_back({bodies[body].is_body ? body : no_body, image, finite_extent(image)});
     }
   }
   index_obstacles();

@@ -9,9 +9,13 @@
 
 namespace tacit::bodies {
 
+/// The number of a solid that belongs to no body.
+inline constexpr int no_body = 65535;
+
 struct Solid {
   Shape shape;
-  bool holds_fluid;  ///< Then everything outside the shape is solid.
+  bool holds_fluid;     ///< Then everything outside the shape is solid.
+  bool is_body = true;  ///< Those that are not come last, and hold no fluid.
 };
 
 struct Hit {

@@ -1,7 +1,8 @@
 #include "geometry/surface/parts.hpp"
 
 #include <map>
-#include <span>
+#include <numbers>
+#include <set>
 
 #include "geometry/surface/bounds_tree.hpp"
 #include "geometry/surface/disjoint_sets.hpp"
@@ -119,6 +120,17 @@ void cover(std::span<const int> loop, TriangleMesh& mesh) {
   cover(loop.subspan(middle), mesh);
 }
 
+bool is_crack(const std::vector<int>& loop, const std::vector<Point>& vertices) {
+  Point area;
+  double perimeter = 0;
+  for (std::size_t n = 0; n < loop.size(); ++n) {
+    const Triangle sector{vertices[loop[0]], vertices[loop[n]], vertices[loop[(n + 1) % loop.size()]]};
+    area = area + sector.area();
+    perimeter += norm(sector.c - sector.b);
+  }
+  return norm(area) <= 2e-4 * perimeter * perimeter;
+}
+
 bool lies_beyond(const Bounds& interior, const std::vector<int>& loop, const std::vector<Point>& vertices) {
   Bounds extent;
   for (const int vertex : loop) extent.include(vertices[vertex]);
@@ -141,6 +153,7 @@ void assign_new_faces(Parts& all, int part, Role role) {
 /// Returns whether the lids are holes in the part, and not copies of its loose patches, which would cancel them.
 bool close_holes(Parts& all, int part, const std::vector<Edge>& rim, const Bounds& interior) {
   double lid_area = 0;
+  const std::size_t earlier_holes = all.holes.size();
   for (const std::vector<int>& loop : trace_loops(rim, all.mesh.vertices)) {
     const Role role = lies_beyond(interior, loop, all.mesh.vertices) ? Role::cap : Role::lid;
     if (role == Role::lid && runs_round(interior, loop, all.mesh.vertices)) {
@@ -151,11 +164,23 @@ bool close_holes(Parts& all, int part, const std::vector<Edge>& rim, const Bound
     const int first = all.mesh.face_count();
     cover(loop, all.mesh);
     assign_new_faces(all, part, role);
+    if (!is_crack(loop, all.mesh.vertices))
+      all.holes.push_back({{}, {}, first, all.mesh.face_count(), role == Role::lid});
     if (role == Role::cap) continue;
     for (int face = first; face < all.mesh.face_count(); ++face) lid_area += norm(all.mesh.triangle(face).area());
     for (std::size_t n = 0; n < loop.size(); ++n) all.rims.push_back({loop[n], loop[(n + 1) % loop.size()]});
   }
-  return lid_area < 0.6 * all.parts[part].area;
+  if (lid_area < 0.6 * all.parts[part].area) return true;
+  all.holes.resize(earlier_holes);
+  return false;
+}
+
+void measure(Hole& hole, const TriangleMesh& mesh) {
+  for (int face = hole.first_face; face < hole.end_face; ++face) hole.area = hole.area + mesh.triangle(face).area();
+  for (int face = hole.first_face; face < hole.end_face; ++face) {
+    const Triangle facet = mesh.triangle(face);
+    hole.centre = hole.centre + dot(facet.area(), hole.area) / dot(hole.area, hole.area) * facet.centroid();
+  }
 }
 
 }  // namespace
@@ -187,7 +212,28 @@ Parts find_parts(TriangleMesh mesh, const Bounds& interior) {
     if (all.part(face).volume < 0) all.mesh.turn_over(face);
   }
   for (Part& part : all.parts) part.volume = std::abs(part.volume);
+  for (Hole& hole : all.holes) measure(hole, all.mesh);
   return all;
+}
+
+double Hole::distance(Point point) const {
+  const Point normal = (1 / norm(area)) * area;
+  const double beside = norm(cross(point - centre, normal)) - std::sqrt(norm(area) / std::numbers::pi);
+  return std::hypot(dot(point - centre, normal), std::max(beside, 0.0));
+}
+
+std::size_t nearest_hole(std::span<const Hole> holes, Point point) {
+  return std::ranges::min_element(holes, {}, [&](const Hole& hole) { return hole.distance(point); }) - holes.begin();
+}
+
+void seal(Hole& hole, Parts& all) {
+  if (!std::exchange(hole.is_gap, false)) return;
+  std::set<int> corners;
+  for (int face = hole.first_face; face < hole.end_face; ++face) {
+    all.roles[face] = Role::open;
+    corners.insert(all.mesh.faces[face].begin(), all.mesh.faces[face].end());
+  }
+  std::erase_if(all.rims, [&](const Edge& edge) { return corners.contains(edge.from) && corners.contains(edge.to); });
 }
 
 }  // namespace tacit::surface

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "geometry/surface/edges.hpp"
@@ -25,6 +26,21 @@ struct Part {
   Point centroid;     ///< Of the volume; of the area for a sheet.
 };
 
+/// A loop of open edges that is more than a crack.
+struct Hole {
+  Point centre;
+  Point area;      ///< Times the normal, which points out of the part.
+  int first_face;  ///< Of those that close it.
+  int end_face;
+  bool is_gap;  ///< It lies within the domain, and has a lid.
+
+  /// To the disc of the same area.
+  double distance(Point point) const;
+};
+
+/// There must be one.
+std::size_t nearest_hole(std::span<const Hole> holes, Point point);
+
 struct Parts {
   TriangleMesh mesh;  ///< With the lids at the end.
   std::vector<Role> roles;
@@ -32,6 +48,7 @@ struct Parts {
   std::vector<Part> parts;
   Index open_edges = 0;
   std::vector<Edge> rims;  ///< The edges around the lids.
+  std::vector<Hole> holes;
 
   const Part& part(int face) const { return parts[part_of[face]]; }
 };
@@ -39,5 +56,8 @@ struct Parts {
 /// Makes the winding agree across edges, turns each part outwards, and closes its holes: with a cap if the hole lies
 /// wholly beyond one face of `interior` or all round it, and otherwise with a lid.
 Parts find_parts(TriangleMesh mesh, const Bounds& interior);
+
+/// Makes a wall of a hole's lid.
+void seal(Hole& hole, Parts& all);
 
 }  // namespace tacit::surface

@@ -2,11 +2,24 @@
 
 namespace tacit::surface {
 
-TriangleMesh prism_over(const std::vector<Point>& polygon) {
+namespace {
+
+Bounds extent_of(const std::vector<Point>& polygon) {
   Bounds extent;
   for (const Point& corner : polygon) extent.include(corner);
+  return extent;
+}
+
+}  // namespace
+
+TriangleMesh prism_over(const std::vector<Point>& polygon) {
+  const Point size = extent_of(polygon).size();
   constexpr double clearance = 2;  // of the links, where lengths are in cells
-  const Point rise{0, 0, std::min(extent.size().x, extent.size().y) / 2 + clearance};
+  return prism_about(polygon, {0, 0, std::min(size.x, size.y) / 2 + clearance});
+}
+
+TriangleMesh prism_about(const std::vector<Point>& polygon, Point rise) {
+  const Bounds extent = extent_of(polygon);
   // The ends are fans about these two. Where a fan folds over, its triangles cancel in the winding number.
   TriangleMesh mesh{{extent.centre() - rise, extent.centre() + rise}};
   const auto count = static_cast<int>(polygon.size());

@@ -10,4 +10,7 @@ namespace tacit::surface {
 /// distances are the polygon's, since the ends are further away than the sides.
 TriangleMesh prism_over(const std::vector<Point>& polygon);
 
+/// It reaches by `rise` to either side of the polygon, whose plane must hold the middle of its bounds.
+TriangleMesh prism_about(const std::vector<Point>& polygon, Point rise);
+
 }  // namespace tacit::surface

@@ -1,5 +1,6 @@
 #include "geometry/surface/surface.hpp"
 
+#include <set>
 #include <tuple>
 
 #include "core/hash.hpp"
@@ -45,11 +46,14 @@ Line row_through(Point point) { return {{0, point.y, point.z}, {1, 0, 0}}; }
 
 }  // namespace
 
-Surface::Surface(TriangleMesh mesh, const Bounds& domain, Point periods) {
+Surface::Surface(TriangleMesh mesh, const Bounds& domain, Point periods, std::span<const Point> sealed_near) {
   drop_second_sides(mesh);
   triangle_count_ = mesh.face_count();
   const Bounds interior = interior_of(domain, periods, mesh.vertices);
   Parts all = find_parts(std::move(mesh), interior);
+  for (const Point& point : sealed_near) {
+    if (!all.holes.empty()) seal(all.holes[nearest_hole(all.holes, point)], all);
+  }
   tree_ = tree_of_faces(all.mesh);
   hollow_out(all, tree_);
   parts_end_ = ConstArray(tree_.fold([&](int face) { return all.part(face).bounds.max.x; },
@@ -62,6 +66,7 @@ Surface::Surface(TriangleMesh mesh, const Bounds& domain, Point periods) {
   roles_ = ConstArray(all.roles);
   part_of_ = ConstArray(std::move(all.part_of));
   parts_ = ConstArray(std::move(all.parts));
+  hole_list_ = ConstArray(std::move(all.holes));
   for (int axis = 0; axis < 3; ++axis) {
     if (periods[axis] > 0) mark_caps(axis, periods[axis], all.roles);
   }
@@ -101,6 +106,37 @@ Point Surface::centroid() const {
     total += weight;
   }
   return total > 0 ? (1 / total) * moment : bounds().centre();
+}
+
+std::vector<Triangle> Surface::across(const Hole& hole) const {
+  std::vector<Triangle> facets;
+  for (int face = hole.first_face; face < hole.end_face; ++face) facets.push_back(triangle(face));
+  return facets;
+}
+
+std::vector<Triangle> Surface::flat_face_near(Point point) const {
+  std::pair nearest{infinity, 0};
+  tree_.search_outwards(
+      point, [&](double distance) { return distance <= nearest.first; },
+      [&](int face) {
+        nearest = std::min(nearest, {triangle(face).distance(point), face});
+      });
+  const Point facing = triangle(nearest.second).area();
+  const auto is_parallel = [&](const Triangle& facet) {
+    constexpr double cosine_of_2_degrees = 0.9994;
+    return dot(facet.area(), facing) > cosine_of_2_degrees * norm(facet.area()) * norm(facing);
+  };
+  std::vector<Triangle> facets;
+  std::set<int> found{nearest.second};
+  for (std::vector waiting{nearest.second}; !waiting.empty();) {
+    const int face = waiting.back();
+    waiting.pop_back();
+    tree_.search(0, facets.emplace_back(triangle(face)).bounds(), [&](int other) {
+      const bool touches = std::ranges::find_first_of(faces_[other], faces_[face]) != faces_[other].end();
+      if (touches && is_parallel(triangle(other)) && found.insert(other).second) waiting.push_back(other);
+    });
+  }
+  return facets;
 }
 
 template <class Enter, class Visit>

@@ -22,7 +22,9 @@ struct Patch {
 class Surface {
  public:
   /// The mesh must have a face. `periods` are 0 along the axes on which the domain does not repeat.
-  explicit Surface(TriangleMesh mesh, const Bounds& domain = Bounds{{}, {}}.grown(infinity), Point periods = {});
+  /// The hole that is nearest to each of `sealed_near` gets a wall.
+  explicit Surface(TriangleMesh mesh, const Bounds& domain = Bounds{{}, {}}.grown(infinity), Point periods = {},
+                   std::span<const Point> sealed_near = {});
 
   /// All of a surface as one block without pointers, so that processes can share it.
   std::size_t image_bytes() const;
@@ -38,6 +40,12 @@ class Surface {
   double volume() const;
   Point centroid() const;
   std::uint64_t hash() const { return hash_; }
+
+  std::span<const Hole> holes() const { return hole_list_.values(); }
+  /// The triangles that close it.
+  std::vector<Triangle> across(const Hole& hole) const;
+  /// The triangle that is nearest to a point, and all that are joined to it within its plane.
+  std::vector<Triangle> flat_face_near(Point point) const;
 
   /// The generalised winding number, rounded. A point is inside if it is positive.
   int winding(Point point) const;
@@ -75,6 +83,7 @@ class Surface {
   ConstArray<Role> roles_;
   ConstArray<int> part_of_;
   ConstArray<Part> parts_;
+  ConstArray<Hole> hole_list_;
 
   BoundsTree tree_;
   ConstArray<double> parts_end_;  ///< For each node, the largest x of any part that has a face in it.

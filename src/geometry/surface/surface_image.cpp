@@ -65,6 +65,7 @@ void Surface::for_each_member(auto& surface, const auto& visit) {
   visit(surface.roles_);
   visit(surface.part_of_);
   visit(surface.parts_);
+  visit(surface.hole_list_);
   BoundsTree::for_each_member(surface.tree_, visit);
   visit(surface.parts_end_);
   Holes::for_each_member(surface.holes_, visit);

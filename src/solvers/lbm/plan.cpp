@@ -9,6 +9,7 @@
 #include "solvers/lbm/case/facts.hpp"
 #include "solvers/lbm/case/grid_sequences.hpp"
 #include "solvers/lbm/case/mesh_store.hpp"
+#include "solvers/lbm/case/opening_reader.hpp"
 #include "solvers/lbm/mesh/case_checks.hpp"
 #include "solvers/lbm/mesh/partition.hpp"
 #include "solvers/lbm/mesh/rank_estimates.hpp"
@@ -34,7 +35,8 @@ class FlowSolver final : public Solver {
         forest_(std::move(forest)),
         hardware_(hardware),
         hierarchy_(flow_, *forest_, hardware),
-        measurements_(flow_, output_, schedule, hierarchy_, hardware.ranks) {
+        coupling_(flow_, hierarchy_, hardware.ranks),
+        measurements_(flow_, output_, schedule, hierarchy_, coupling_, hardware.ranks) {
     for (LocalLevel& local : hierarchy_.local_levels())
       arrays_.emplace_back(local, *forest_, hardware.ranks.rank(), hardware.pool);
   }
@@ -54,6 +56,7 @@ class FlowSolver final : public Solver {
 
   void resume(Index step, const Json& notes, bool same_physics) override {
     const double ratio = step_ratio(step, notes);
+    coupling_.resume(notes, ratio);
     for (LocalLevel& local : hierarchy_.local_levels()) {
       if (ratio != 1) change_step(local, step, ratio);
       if (is_from_first_release(notes)) take_datum_off(local, step);
@@ -98,7 +101,11 @@ class FlowSolver final : public Solver {
   void closing_surfaces(Index step, const SurfaceWriter& write) override { measurements_.write_surfaces(step, write); }
   Json results(Index step) override { return measurements_.results(step); }
   std::vector<Check> checks(Index step) override { return measurements_.checks(step); }
-  Json notes(Index step) override { return measurements_.notes(step); }
+  Json notes(Index step) override {
+    Json all = measurements_.notes(step);
+    coupling_.add_notes(all);
+    return all;
+  }
 
   Snapshot fields(Index step) override {
     return take_snapshot(arrays_, *forest_, step, measurements_.field_offsets(step), output_, hardware_.ranks);
@@ -118,6 +125,7 @@ class FlowSolver final : public Solver {
     for (const LevelArrays& level : arrays_) {
       for (GlobalArray& array : level.state(step)) all.push_back(std::move(array));
     }
+    coupling_.add_state(all);
     measurements_.add_state(arrays_, all);
     return all;
   }
@@ -136,6 +144,7 @@ class FlowSolver final : public Solver {
   std::shared_ptr<const Forest> forest_;
   Hardware& hardware_;
   Hierarchy hierarchy_;
+  Coupling coupling_;
   Measurements measurements_;
   std::vector<LevelArrays> arrays_;
 };
@@ -159,9 +168,11 @@ std::vector<StateKey> state_keys(const FlowCase& flow, const CaseFile& file) {
       {file["lattice"]["velocity"], rounded(flow.lattice_velocity), true},
       {file["fluid"]["density"], rounded(units.density)},
       {file["body"], counted(std::ssize(flow.bodies), "such table")},
+      {file["opening"], counted(std::ssize(flow.openings), "such table")},
       {file["refine"], counted(std::ssize(flow.refinements), "such table")},
       {file["probe"], counted(std::ssize(flow.probes), "such table")}};
   for (const Body& body : flow.bodies) add_state_keys(body, units, keys);
+  for (const Opening& opening : flow.openings) add_state_keys(opening, units, keys);
   for (const Refinement& refinement : flow.refinements) {
     const auto corner = [&](Point cells) { return spell(units.min + units.length * cells); };
     keys.push_back({refinement.setting,

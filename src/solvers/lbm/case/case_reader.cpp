@@ -7,6 +7,8 @@
 #include "solvers/lbm/case/domain_reader.hpp"
 #include "solvers/lbm/case/flow_case.hpp"
 #include "solvers/lbm/case/lattice_choice.hpp"
+#include "solvers/lbm/case/opening_reader.hpp"
+#include "solvers/lbm/case/opening_start.hpp"
 
 namespace tacit::lbm {
 namespace {
@@ -83,6 +85,7 @@ void derive_scales(const Setting& acceleration, std::optional<double> end, FlowC
   const Geometry geometry = flow.geometry();
   const Point given = acceleration ? acceleration.point(flow.dimensions()) : Point{};
   flow.datum = choose_datum(flow, given, geometry);
+  start_openings(flow, geometry);
   for (int axis = 0; axis < flow.dimensions(); ++axis) {
     const double rest = given[axis] - flow.datum.gradient[axis] / (flow.units.density * flow.units.length);
     flow.driving_acceleration[axis] = std::abs(rest) > 1e-12 * std::abs(given[axis]) ? rest : 0;
@@ -185,6 +188,9 @@ void read_lists(const CaseFile& file, FlowCase& flow) {
   for (const Setting& probe : file["probe"].items()) {
     flow.probes.push_back({read_new_name(probe, column_names), read_position_in_box(probe["at"], flow), probe["at"]});
   }
+  std::set<std::string> opening_names;
+  for (Opening& opening : flow.openings) opening.name = read_new_name(opening.setting, opening_names);
+  read_openings(flow);
   std::set<std::string> file_names;
   for (const Setting& line : file["line"].items()) {
     flow.lines.push_back({read_new_name(line, file_names), read_position_in_box(line["from"], flow),
@@ -217,6 +223,7 @@ std::vector<std::string> case_keys() {
                    {"lattice", {"stencil", "collision", "velocity", "smagorinsky"}},
                    {"initial", {"velocity", "pressure"}},
                    {"body", body_keys()},
+                   {"opening", opening_keys()},
                    {"probe", {"name", "at"}},
                    {"line", {"name", "from", "to", "points"}},
                    {"refine", {"level", "min", "max", "body", "distance"}},
@@ -238,6 +245,7 @@ FlowCase read_flow_case(const CaseFile& file, const RunSettings& settings) {
     flow.initial_velocity = read_formulas(velocity, flow.dimensions());
   flow.initial_pressure = read_formula(file["initial"]["pressure"]);
   read_faces(file["boundary"], flow);
+  flow.openings = list_openings(file);
   read_lists(file, flow);
   for (const Setting& refine : file["refine"].items()) flow.refinements.push_back(read_refinement(refine, flow));
   flow.mean_fields = file["output"]["mean_fields"].flag(false);

@@ -87,7 +87,28 @@ class BoxReader {
 
   void take_box_of_containers() {
     const int dimensions = dimensions_of_body(containers_[0]);
-    take_box(fluid_extent(dimensions), dimensions);
+    Bounds box = fluid_extent(dimensions);
+    const Bounds discs = extent_of_discs(dimensions);
+    for (int axis = 0; axis < dimensions; ++axis) {
+      if (std::isfinite(box.size()[axis])) continue;
+      box.min[axis] = discs.min[axis];
+      box.max[axis] = discs.max[axis];
+    }
+    take_box(box, dimensions);
+  }
+
+  /// They may end a cylinder.
+  Bounds extent_of_discs(int dimensions) const {
+    Bounds all;
+    for (const Setting& opening : file_["opening"].items()) {
+      if (!opening["center"]) continue;
+      const Point normal = read_axis(opening["normal"], dimensions);
+      Point reach;
+      for (int axis = 0; axis < dimensions; ++axis)
+        reach[axis] = opening["radius"].positive() * std::sqrt(std::max(1 - normal[axis] * normal[axis], 0.0));
+      all.include({opening["center"].point(dimensions) - reach, opening["center"].point(dimensions) + reach});
+    }
+    return all;
   }
 
   /// What all containers have in common. It has no end if there is none.

@@ -94,20 +94,39 @@ void require_memory(const Setting& file, double bytes, double held) {
                           free.description(), lighter_mesh));
 }
 
-std::string list_patches(const surface::MeshFile& mesh) {
+std::vector<std::string> names_of_patches(const surface::MeshFile& mesh) {
   std::set<std::string> names;
   for (const auto& patch : mesh.patches) {
     if (!patch.name.empty()) names.insert(patch.name);
   }
+  return {names.begin(), names.end()};
+}
+
+std::string list_patches(const surface::MeshFile& mesh) {
+  const std::vector<std::string> names = names_of_patches(mesh);
   if (names.size() < 2) return "";
   return fmt::format("{} named: {}", names.size(), printable(fmt::format("{}", fmt::join(names, ", ")), 200));
 }
 
-surface::TriangleMesh read_welded(const Setting& body, MeshOrigin& origin, std::string& patch_names) {
+std::vector<surface::Triangle> placed_patch(const surface::MeshFile& mesh, const Setting& patch, const Setting& body,
+                                            const Units& units) {
+  const std::vector<std::string> names = names_of_patches(mesh);
+  if (names.size() < 2) patch.refuse("names a patch, but the file has none; pick the place with the key `near`");
+  const std::string name = std::ranges::count(names, patch.text()) > 0 ? patch.text() : names[patch.choose(names)];
+  std::vector<Point> corners;
+  for (std::size_t n = 0; n < mesh.patches.size(); ++n) {
+    const std::size_t end = n + 1 < mesh.patches.size() ? mesh.patches[n + 1].first_triangle : mesh.triangles.size();
+    for (std::size_t face = mesh.patches[n].first_triangle; mesh.patches[n].name == name && face < end; ++face)
+      corners.insert(corners.end(), {mesh.triangles[face].a, mesh.triangles[face].b, mesh.triangles[face].c});
+  }
+  place(corners, body, units);
+  std::vector<surface::Triangle> facets;
+  for (std::size_t n = 0; n < corners.size(); n += 3) facets.push_back({corners[n], corners[n + 1], corners[n + 2]});
+  return facets;
+}
+
+surface::TriangleMesh welded(const surface::MeshFile& read, const Setting& file) {
   constexpr double kept_per_triangle = 80;  // of a closed surface
-  const Setting file = body["file"];
-  const surface::MeshFile read = read_mesh_file(body, origin);
-  patch_names = list_patches(read);
   const auto count = static_cast<double>(read.triangles.size());
   require_memory(file, bytes_to_prepare(count, kept_per_triangle * count), count * sizeof(surface::Triangle));
   surface::TriangleMesh mesh = surface::weld(read.triangles);
@@ -117,18 +136,29 @@ surface::TriangleMesh read_welded(const Setting& body, MeshOrigin& origin, std::
 }
 
 /// In cells.
-surface::TriangleMesh read_placed(const Setting& body, const Units& units, MeshOrigin& origin,
-                                  std::string& patch_names) {
-  if (shape_kind(body) == ShapeKind::outline) {
-    std::vector<Point> corners = read_outline(body["file"]);
-    origin.file_hash = body["file"].file_hash();
-    place(corners, body, units);
-    return surface::prism_over(corners);
+struct PlacedMesh {
+  PlacedMesh(const Setting& body, const std::vector<Setting>& wanted_patches, const Units& units) {
+    if (shape_kind(body) == ShapeKind::outline) {
+      for (const Setting& patch : wanted_patches)
+        patch.refuse("names a patch, but an outline has none; pick one of its edges with the key `near`");
+      std::vector<Point> corners = read_outline(body["file"]);
+      origin.file_hash = body["file"].file_hash();
+      place(corners, body, units);
+      mesh = surface::prism_over(corners);
+      return;
+    }
+    const surface::MeshFile read = read_mesh_file(body, origin);
+    patch_names = list_patches(read);
+    for (const Setting& patch : wanted_patches) patches[patch.text()] = placed_patch(read, patch, body, units);
+    mesh = welded(read, body["file"]);
+    place(mesh.vertices, body, units);
   }
-  surface::TriangleMesh mesh = read_welded(body, origin, patch_names);
-  place(mesh.vertices, body, units);
-  return mesh;
-}
+
+  surface::TriangleMesh mesh;
+  MeshOrigin origin{};
+  std::string patch_names;
+  Patches patches;
+};
 
 /// Runs `read`, which may ask for more memory than there is.
 template <class Read>
@@ -171,9 +201,8 @@ surface::MeshFile read_mesh_file(const Setting& body, MeshOrigin& origin) {
 surface::Bounds measure_extent(const Setting& body) {
   std::vector<Point> points = within_memory(body, [&] {
     MeshOrigin origin{};
-    std::string patch_names;
     return shape_kind(body) == ShapeKind::outline ? read_outline(body["file"])
-                                                  : read_welded(body, origin, patch_names).vertices;
+                                                  : welded(read_mesh_file(body, origin), body["file"]).vertices;
   });
   const MeshPlacement placement(body);
   scale_and_turn(points, placement);
@@ -197,17 +226,25 @@ Point periods_of(const Grid& grid) {
   return periods;
 }
 
+MeshRequests::MeshRequests(const Setting& body, const FlowCase& flow) {
+  for (const Opening& opening : flow.openings) {
+    if (opening.mesh.node() != body.node()) continue;
+    if (opening.setting["near"]) near.push_back(read_position(opening.setting["near"], flow.units));
+    if (opening.setting["patch"]) patches.push_back(opening.setting["patch"]);
+  }
+}
+
 PreparedMesh prepare_mesh(const Setting& body, const FlowCase& flow) {
   return within_memory(body, [&] {
-    MeshOrigin origin{};
-    std::string patch_names;
-    surface::TriangleMesh mesh = read_placed(body, flow.units, origin, patch_names);
-    const double triangles = mesh.face_count();
-    surface::Surface prepared(std::move(mesh), {{}, to_point(flow.grid.size)}, periods_of(flow.grid));
+    const MeshRequests requests(body, flow);
+    PlacedMesh placed(body, requests.patches, flow.units);
+    const double triangles = placed.mesh.face_count();
+    surface::Surface prepared(std::move(placed.mesh), {{}, to_point(flow.grid.size)}, periods_of(flow.grid),
+                              requests.near);
     release_free_memory();
-    origin.peak_bytes =
-        std::max(origin.peak_bytes, bytes_to_prepare(triangles, static_cast<double>(prepared.image_bytes())));
-    return PreparedMesh{std::move(prepared), origin, patch_names};
+    placed.origin.peak_bytes =
+        std::max(placed.origin.peak_bytes, bytes_to_prepare(triangles, static_cast<double>(prepared.image_bytes())));
+    return PreparedMesh{std::move(prepared), placed.origin, placed.patch_names, std::move(placed.patches)};
   });
 }
 

@@ -1,6 +1,7 @@
 // Bodies with facets: meshes, and outlines, which become prisms.
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "geometry/surface/mesh_file.hpp"
@@ -23,10 +24,22 @@ struct MeshOrigin {
   double peak_bytes;  ///< Of memory, while it was read and prepared; an estimate.
 };
 
+/// The triangles of those that openings name, in cells.
+using Patches = std::map<std::string, std::vector<surface::Triangle>>;
+
 struct PreparedMesh {
   surface::Surface surface;
   MeshOrigin origin;
   std::string patch_names;  ///< As a list for the reader; empty unless there are several.
+  Patches patches;
+};
+
+/// What a case's openings need of one mesh.
+struct MeshRequests {
+  MeshRequests(const Setting& body, const FlowCase& flow);
+
+  std::vector<Point> near;  ///< In cells.
+  std::vector<Setting> patches;
 };
 
 /// 0 along the axes that do not repeat.

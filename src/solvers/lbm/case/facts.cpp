@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "solvers/lbm/case/image_body.hpp"
 #include "solvers/lbm/case/mesh_store.hpp"
+#include "solvers/lbm/case/opening_reader.hpp"
 
 namespace tacit::lbm {
 namespace {
@@ -43,7 +44,14 @@ void describe_geometry(const FlowCase& flow, std::vector<std::pair<std::string, 
     if (const auto* voxels = std::get_if<Voxels>(&body.shape))
       facts.emplace_back("image", name + describe_image(voxels->image(), flow.dimensions()));
     const auto* mesh = std::get_if<Faceted>(&body.shape);
-    if (mesh != nullptr && !patch_names(*mesh).empty()) facts.emplace_back("patches", name + patch_names(*mesh));
+    if (mesh != nullptr && !stored_mesh(*mesh).patch_names.empty())
+      facts.emplace_back("patches", name + stored_mesh(*mesh).patch_names);
+  }
+  for (const Opening& opening : flow.openings) {
+    const CrossSection& section = *opening.section;
+    facts.emplace_back("opening",
+                       fmt::format("{}: {}", printable(opening.name),
+                                   describe_aperture(section.area(), section.centre(), -section.normal(), flow.units)));
   }
 }
 

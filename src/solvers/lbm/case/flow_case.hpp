@@ -14,6 +14,7 @@
 #include "run/run_settings.hpp"
 #include "solvers/lbm/case/flow_scales.hpp"
 #include "solvers/lbm/case/lattice_model.hpp"
+#include "solvers/lbm/case/opening.hpp"
 #include "solvers/lbm/case/pressure_datum.hpp"
 
 namespace tacit::lbm {
@@ -43,7 +44,8 @@ struct Units {
   double velocity() const { return length / time; }
   double pressure() const { return density * velocity() * velocity(); }
   double volume() const { return std::pow(length, dimensions); }
-  /// In two dimensions, per unit of depth.
+  /// In two dimensions, per unit of depth, as is the next.
+  double area() const { return volume() / length; }
   double force() const { return pressure() * volume() / length; }
 
   /// Never outside the box, not even by round-off: a formula may have no value there.
@@ -151,6 +153,8 @@ struct FlowCase {
   CaseFormula initial_pressure;
   std::array<Face, 6> faces;
   std::vector<Body> bodies;
+  std::vector<Opening> openings;
+  std::vector<bodies::Solid> plugs;  ///< Behind the openings that are discs.
   std::vector<Refinement> refinements;
   std::vector<Probe> probes;
   std::vector<Line> lines;
@@ -160,7 +164,15 @@ struct FlowCase {
   bool mean_fields;
 
   int dimensions() const { return units.dimensions; }
-  std::vector<bodies::Solid> solids() const { return {bodies.begin(), bodies.end()}; }
+  std::vector<bodies::Solid> solids() const {
+    std::vector<bodies::Solid> all(bodies.begin(), bodies.end());
+    all.insert(all.end(), plugs.begin(), plugs.end());
+    return all;
+  }
+  /// A face or an opening that takes whatever flow arrives.
+  bool has_outlet() const { return datum.face || level_floats(); }
+  /// Whether openings alone set the level of pressure.
+  bool level_floats() const { return !datum.face && std::ranges::any_of(openings, &Opening::takes_any_flow); }
   Geometry geometry(int level = 0) const { return {solids(), grid, level}; }
   Index value_bytes() const { return static_cast<Index>(execution.precision) / 8; }
   /// What the populations collide in.

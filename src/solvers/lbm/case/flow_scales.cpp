@@ -58,23 +58,87 @@ double frequency_of(const Signal& signal, double constant_from, double end) {
   return early.travel > 1.5 * early.range() ? over(0, constant_from) : 0;
 }
 
-/// Poiseuille's, if the inlet led into a straight duct as long as the box.
+/// Poiseuille's. The width and the length are in cells.
+double duct_pressure_drop(const FlowCase& flow, double width, double mean_speed, double length) {
+  return (flow.dimensions() == 2 ? 12 : 32) * flow.units.density * flow.viscosity * mean_speed * length /
+         (width * width * flow.units.length);
+}
+
+/// If the inlet led into a straight duct as long as the box.
 double duct_pressure_drop(const FlowCase& flow, int face, const Sample& inlet, const FaceFlow& through) {
   const double width = flow.dimensions() == 2 ? inlet.cells() : std::sqrt(4 * inlet.cells() / std::numbers::pi);
-  const double mean_speed = through.gross_flux / inlet.cells();
-  return (flow.dimensions() == 2 ? 12 : 32) * flow.units.density * flow.viscosity * mean_speed *
-         static_cast<double>(flow.grid.size[face / 2]) / (width * width * flow.units.length);
+  return duct_pressure_drop(flow, width, through.gross_flux / inlet.cells(),
+                            static_cast<double>(flow.grid.size[face / 2]));
 }
 
 /// In a marked narrowing that all of the inflow must pass, with half as much again for its profile. Otherwise 0.
 double jet_speed(const FlowCase& flow, int face, const Sample& inlet, const FaceFlow& through,
                  const Geometry& geometry) {
-  if (flow.bodies.empty()) return 0;
+  if (flow.bodies.empty() || !flow.openings.empty()) return 0;
   for (int other = 0; other < 6; ++other) {
     if (other / 2 != face / 2 && is_open(flow.faces[other].kind)) return 0;
   }
   const double section = narrowest_section(flow.grid, face / 2, geometry);
   return section > 0 && 1.5 * section < inlet.cells() ? 1.5 * through.gross_flux / section : 0;
+}
+
+void follow(const Signal& signal, const FlowCase& flow, double horizon, FlowScales& scales) {
+  const double constant_from = time_of_last_change(signal, flow.passage_time());
+  scales.constant_from = std::max(scales.constant_from, constant_from);
+  scales.frequency = std::max(scales.frequency, frequency_of(signal, constant_from, horizon));
+}
+
+/// The outlets are taken to share the flow by their areas.
+void add_given_flow_rates(FlowCase& flow, double horizon, FlowScales& scales) {
+  const Units& units = flow.units;
+  double gross_flow = 0;
+  double outlet_area = 0;
+  for (Opening& opening : flow.openings) {
+    const CrossSection& section = *opening.section;
+    if (opening.takes_any_flow()) {
+      outlet_area += section.area() * units.area();
+      continue;
+    }
+    const SignalRange rates([&](double time) { return opening.drive({time}); }, 0, horizon);
+    const double top_rate = std::max(-rates.low, rates.high);
+    const double mean_speed = top_rate / (section.area() * units.area());
+    gross_flow += top_rate;
+    scales.has_inlet = scales.has_inlet || top_rate > 0;
+    scales.top_drive_speed = std::max(scales.top_drive_speed, section.top_speed() * mean_speed);
+    scales.pressure_range = std::max(scales.pressure_range, duct_pressure_drop(flow, section.diameter(), mean_speed,
+                                                                               flow.longest_side() / units.length));
+  }
+  if (flow.level_floats()) scales.top_speed = std::max(scales.top_speed, 2 * gross_flow / outlet_area);
+}
+
+/// What counts is how they differ from a face's, or else from the first of them. A Windkessel's follows the fluid's.
+void add_given_pressures(FlowCase& flow, double horizon, FlowScales& scales) {
+  const auto first = std::ranges::find(flow.openings, OpeningKind::pressure, &Opening::kind);
+  const auto at = [&](Opening& opening, double time) {
+    return opening.drive({time}) - flow.datum.at_start(opening.section->centre());
+  };
+  for (Opening& opening : flow.openings) {
+    if (opening.kind == OpeningKind::windkessel) scales.is_pushed = scales.is_pushed || first != flow.openings.end();
+    if (opening.kind != OpeningKind::pressure) continue;
+    const SignalRange values(
+        [&](double time) {
+          return at(opening, time) - (flow.datum.face ? rise_of_level(flow, time) : at(*first, time));
+        },
+        0, horizon);
+    scales.pressure_range = std::max({scales.pressure_range, -values.low, values.high});
+    scales.is_pushed = scales.is_pushed || values.low < 0 || values.high > 0;
+  }
+}
+
+void add_openings(FlowCase& flow, std::optional<double> end, double horizon, FlowScales& scales) {
+  for (Opening& opening : flow.openings) {
+    if (opening.kind == OpeningKind::windkessel) continue;
+    [[maybe_unused]] const SignalRange checked([&](double time) { return opening.checked_drive(time); }, 0,
+                                               end.value_or(0));
+    follow([&](double time) { return opening.drive({time}); }, flow, horizon, scales);
+  }
+  add_given_flow_rates(flow, horizon, scales);
+  add_given_pressures(flow, horizon, scales);
 }
 
 }  // namespace
@@ -84,20 +148,16 @@ FlowScales estimate_scales(FlowCase flow, const Geometry& geometry, std::optiona
   FlowScales scales{.is_pushed = flow.driving_acceleration != Point{}};
   for (const Body& body : flow.bodies)
     scales.top_drive_speed = std::max(scales.top_drive_speed, rim_speed(body, flow.units));
-  const auto follow = [&](const Signal& signal) {
-    const double constant_from = time_of_last_change(signal, flow.passage_time());
-    scales.constant_from = std::max(scales.constant_from, constant_from);
-    scales.frequency = std::max(scales.frequency, frequency_of(signal, constant_from, horizon));
-  };
+  add_openings(flow, end, horizon, scales);
 
   for (int number = 0; number < 6; ++number) {
     Face& face = flow.faces[number];
-    if (flow.datum.openings[number]) {
-      const Signal pressure = [&](double time) { return opening_pressure(flow, number, time); };
+    if (flow.datum.open_faces[number]) {
+      const Signal pressure = [&](double time) { return face_pressure(flow, number, time); };
       const SignalRange values(pressure, 0, horizon);
       scales.pressure_range = std::max({scales.pressure_range, -values.low, values.high});
       scales.is_pushed = scales.is_pushed || values.low < 0 || values.high > 0;
-      follow(pressure);
+      follow(pressure, flow, horizon, scales);
     } else if (face.kind == FaceKind::velocity || face.kind == FaceKind::moving_wall) {
       const Sample sample = sample_face(flow, number, geometry);
       // Without an end, a formula need not have a value at the horizon.
@@ -110,7 +170,7 @@ FlowScales estimate_scales(FlowCase flow, const Geometry& geometry, std::optiona
         const SignalRange values(speed, 0, horizon);
         scales.top_drive_speed = std::max({scales.top_drive_speed, -values.low, values.high});
         if (axis == number / 2 && (through.passes_fluid() || values.range() > 0)) scales.has_inlet = true;
-        follow(speed);
+        follow(speed, flow, horizon, scales);
       }
       if (!through.passes_fluid()) continue;
       scales.pressure_range = std::max(scales.pressure_range, duct_pressure_drop(flow, number, sample, through));

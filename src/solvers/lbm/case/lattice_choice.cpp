@@ -25,8 +25,8 @@ double largest_excess(const FlowCase& flow, std::optional<double> end) {
   // The mean free path stays small beside the reference length, so that changes in time are right too.
   const double cells = std::ldexp(flow.reference_length / flow.units.length, flow.finest_level());
   const double accurate = std::clamp(cells / 32, 0.5, 1.5);
-  const bool only_ends_steady =
-      end && !flow.steady_distance && flow.scales.constant_from == 0 && flow.refinements.empty();
+  const bool only_ends_steady = end && !flow.steady_distance && flow.scales.constant_from == 0 &&
+                                flow.refinements.empty() && flow.openings.empty();
   return only_ends_steady ? std::max(accurate, excess_for_long_run(flow, *end)) : accurate;
 }
 
@@ -34,7 +34,8 @@ double largest_excess(const FlowCase& flow, std::optional<double> end) {
 double viscous_limit(const FlowCase& flow, std::optional<double> end) {
   const double excess = std::ldexp(largest_excess(flow, end), -flow.finest_level());
   const double limit = excess * flow.reference_velocity * flow.units.length / (3 * flow.viscosity);
-  if (!end || std::ranges::none_of(flow.faces, [](const Face& face) { return is_open(face.kind); })) return limit;
+  const bool has_open_face = std::ranges::any_of(flow.faces, [](const Face& face) { return is_open(face.kind); });
+  if (!end || !(has_open_face || flow.level_floats())) return limit;
   constexpr double crossings = 60;
   const double for_sound = *end * flow.reference_velocity * sound_speed / (crossings * flow.longest_side());
   return std::clamp(for_sound, limit / 4, limit);

@@ -9,6 +9,7 @@
 #include "run/node_share.hpp"
 #include "solvers/lbm/case/domain_reader.hpp"
 #include "solvers/lbm/case/image_body.hpp"
+#include "solvers/lbm/case/opening_reader.hpp"
 #include "solvers/lbm/case/shape_kind.hpp"
 
 namespace tacit::lbm {
@@ -41,8 +42,12 @@ std::string key_of(const Setting& body) {
 }
 
 std::string key_of(const Setting& body, const FlowCase& flow) {
-  return fmt::format("{} {}{}", key_of(body), flow.units.length,
-                     spell_exactly({flow.units.min, to_point(flow.grid.size), periods_of(flow.grid)}));
+  std::string key = fmt::format("{} {}{}", key_of(body), flow.units.length,
+                                spell_exactly({flow.units.min, to_point(flow.grid.size), periods_of(flow.grid)}));
+  const MeshRequests requests(body, flow);
+  for (const Point& point : requests.near) key += spell_exactly({point});
+  for (const Setting& patch : requests.patches) key += "\n" + patch.text();
+  return key;
 }
 
 /// Spares all but the first rank the reading of a mesh that gives the box.
@@ -75,10 +80,16 @@ HeldMesh share_mesh(const Setting& body, const FlowCase& flow, const Communicato
   const bool is_same = node.broadcast(key) == key;
   const auto origin = node.gather_all(node.is_root() ? std::vector{own->origin} : std::vector<MeshOrigin>{});
   const std::string names = node.broadcast(node.is_root() ? own->patch_names : "");
+  Patches patches;
+  for (const Setting& patch : MeshRequests(body, flow).patches) {
+    patches[patch.text()] =
+        node.gather_all(node.is_root() ? own->patches.at(patch.text()) : std::vector<surface::Triangle>{}).front();
+  }
   const auto image = share_on_node(node, node.is_root() ? own->surface.image_bytes() : 0,
                                    [&](std::byte* start) { own->surface.write_image(start); });
   if (!image || !is_same) return own;
-  own = std::make_shared<const PreparedMesh>(PreparedMesh{surface::Surface(image), origin.front().front(), names});
+  own = std::make_shared<const PreparedMesh>(
+      PreparedMesh{surface::Surface(image), origin.front().front(), names, patches});
   store()[key] = own;
   return own;
 }
@@ -97,12 +108,12 @@ surface::Bounds stored_extent(const Setting& body) {
   return extent_store().at(key);
 }
 
-std::string patch_names(const Faceted& shape) {
+const PreparedMesh& stored_mesh(const Faceted& shape) {
   for (const auto& entry : store()) {
     const HeldMesh mesh = entry.second.lock();
-    if (mesh && &mesh->surface == &shape.original()) return mesh->patch_names;
+    if (mesh && &mesh->surface == &shape.original()) return *mesh;
   }
-  return "";
+  throw std::logic_error("internal error: a body's mesh is not stored");
 }
 
 std::shared_ptr<const void> share_geometry(const CaseFile& file, const Communicator& node) {
@@ -113,7 +124,10 @@ std::shared_ptr<const void> share_geometry(const CaseFile& file, const Communica
     if (leaves_out_box(file) && is_mesh(shape_kind(body)) && body["inside"].flag(false)) share_extent(body, node);
   }
   FlowCase flow{};
-  node.agree_on_input([&] { held->push_back(read_domain(file, flow)); });
+  node.agree_on_input([&] {
+    held->push_back(read_domain(file, flow));
+    flow.openings = list_openings(file);
+  });
   for (const Setting& body : file["body"].items()) {
     if (flow.dimensions() == 3 && is_mesh(shape_kind(body))) held->push_back(share_mesh(body, flow, node));
   }

@@ -12,8 +12,8 @@ std::shared_ptr<const surface::Surface> stored_surface(const Setting& body, cons
 /// As measure_extent(), which it calls once.
 surface::Bounds stored_extent(const Setting& body);
 
-/// See PreparedMesh.
-std::string patch_names(const Faceted& shape);
+/// Of a body's shape.
+const PreparedMesh& stored_mesh(const Faceted& shape);
 
 /// See SolverKind::share_inputs.
 std::shared_ptr<const void> share_geometry(const CaseFile& file, const Communicator& node);

@@ -9,24 +9,24 @@ namespace {
 std::optional<int> leading_face(const FlowCase& flow, const PressureDatum& datum) {
   std::optional<int> chosen;
   for (int face = 0; face < 6; ++face) {
-    if (datum.openings[face] && (!chosen || !flow.faces[face].changes() || flow.faces[*chosen].changes()))
+    if (datum.open_faces[face] && (!chosen || !flow.faces[face].changes() || flow.faces[*chosen].changes()))
       chosen = face;
   }
   return chosen;
 }
 
 /// Openings that the grid cannot tell apart in height count as level, or gravity would drive a flow between them.
-void level_openings(PressureDatum& datum) {
+void level_open_faces(PressureDatum& datum) {
   for (int face = 0; face < 6; ++face) {
-    for (int axis = 0; datum.openings[face] && axis < 3; ++axis) {
-      double& height = (*datum.openings[face])[axis];
+    for (int axis = 0; datum.open_faces[face] && axis < 3; ++axis) {
+      double& height = (*datum.open_faces[face])[axis];
       if (axis != face / 2 && std::abs(height - datum.anchor[axis]) <= 1) height = datum.anchor[axis];
     }
   }
 }
 
 double pressure_in_middle(const FlowCase& flow, const PressureDatum& datum, int face) {
-  return CaseFormula(flow.faces[face].pressure).checked_at(flow.units, *datum.openings[face], 0);
+  return CaseFormula(flow.faces[face].pressure).checked_at(flow.units, *datum.open_faces[face], 0);
 }
 
 /// Along an axis with two open ends, a pressure bears only as much of the weight as those ends allow.
@@ -34,7 +34,7 @@ double hydrostatic_gradient(const FlowCase& flow, const PressureDatum& datum, in
   if (flow.grid.periodic[axis]) return 0;
   const int low = face_number(axis, false);
   const int high = face_number(axis, true);
-  if (!datum.openings[low] || !datum.openings[high]) return weight;
+  if (!datum.open_faces[low] || !datum.open_faces[high]) return weight;
   const double rise = pressure_in_middle(flow, datum, high) - pressure_in_middle(flow, datum, low);
   return std::clamp(rise / static_cast<double>(flow.grid.size[axis]), std::min(weight, 0.0), std::max(weight, 0.0));
 }
@@ -67,12 +67,12 @@ PressureDatum choose_datum(const FlowCase& flow, Point acceleration, const Geome
   for (int face = 0; face < 6; ++face) {
     if (!is_open(flow.faces[face].kind)) continue;
     const Sample sample = sample_face(flow, face, geometry);
-    if (!sample.points.empty()) datum.openings[face] = sample.centroid();
+    if (!sample.points.empty()) datum.open_faces[face] = sample.centroid();
   }
   datum.face = leading_face(flow, datum);
   if (datum.face) {
-    datum.anchor = *datum.openings[*datum.face];
-    level_openings(datum);
+    datum.anchor = *datum.open_faces[*datum.face];
+    level_open_faces(datum);
     datum.level = pressure_in_middle(flow, datum, *datum.face);
   }
   for (int axis = 0; axis < flow.dimensions(); ++axis)
@@ -89,10 +89,12 @@ double rise_of_level(const FlowCase& flow, double time) {
   return CaseFormula(flow.faces[*datum.face].pressure).at(flow.units.to_case(datum.anchor), time) - datum.level;
 }
 
-double opening_pressure(FlowCase& flow, int face, double time) {
+double face_pressure(FlowCase& flow, int face, double time) {
   const PressureDatum& datum = flow.datum;
-  const auto given = [&](int at) { return flow.faces[at].pressure.at(flow.units.to_case(*datum.openings[at]), time); };
-  return given(face) - given(*datum.face) - datum.hydrostatic(*datum.openings[face]);
+  const auto given = [&](int at) {
+    return flow.faces[at].pressure.at(flow.units.to_case(*datum.open_faces[at]), time);
+  };
+  return given(face) - given(*datum.face) - datum.hydrostatic(*datum.open_faces[face]);
 }
 
 }  // namespace tacit::lbm

@@ -20,7 +20,7 @@ struct PressureDatum {
   Point anchor;      ///< Where the datum is at its level.
   Point gradient;    ///< Per cell: what the fluid's weight brings about without any motion.
   /// The middle of each open face's fluid.
-  std::array<std::optional<Point>, 6> openings;
+  std::array<std::optional<Point>, 6> open_faces;
   double initial_level = 0;  ///< Of the initial pressure, whose shape alone counts.
 
   double hydrostatic(Point place) const { return dot(gradient, place - anchor); }
@@ -38,6 +38,6 @@ PressureDatum choose_datum(const FlowCase& flow, Point acceleration, const bodie
 double rise_of_level(const FlowCase& flow, double time);
 
 /// What an open face holds in its middle at some time, less the datum.
-double opening_pressure(FlowCase& flow, int face, double time);
+double face_pressure(FlowCase& flow, int face, double time);
 
 }  // namespace tacit::lbm

@@ -38,7 +38,7 @@ BlockScan::BlockScan(const Level& level, const BoxTree& own, const Box& block, T
 void BlockScan::Band::scan_row(const Level& level, const Geometry& near, const Box& row) {
   for (const RowPart& part : near.scan_row(row.lo, row.hi.x)) {
     if (part.body) {
-      solid.emplace_back(*part.body, part.end - part.begin);
+      if (*part.body != bodies::no_body) solid.emplace_back(*part.body, part.end - part.begin);
       continue;
     }
     fluid.push_back({row.lo.z, row.lo.y, {part.begin, part.end}});
@@ -61,8 +61,14 @@ void BlockScan::Band::scan_links(const Level& level, const Geometry& near, Index
       const Index3 beyond = level.grid.wrap(level.faces.origin(cell, opposite(i)).writer);
       if (const std::optional<int> body = level.geometry.body_at(centre_of(beyond))) hit = Hit{*body, 0.5};
     }
-    if (!hit) continue;
-    cuts.push_back({static_cast<std::int32_t>(cell.y), static_cast<std::int32_t>(cell.x), i, hit->body, hit->fraction});
+    if (!hit && !leaves_box) continue;
+    // An opening may also lie on a wall of the box.
+    if (!hit && level.faces.origin(cell, opposite(i)).kind != FaceKind::wall) continue;
+    const auto [body, fraction] = hit.value_or(Hit{bodies::no_body, 0.5});
+    const std::optional<int> opening = level.opening_at(centre_of(cell) + fraction * to_point(steps[i]), steps[i]);
+    if (!hit && !opening) continue;
+    cuts.push_back({static_cast<std::int32_t>(cell.y), static_cast<std::int32_t>(cell.x), static_cast<std::int16_t>(i),
+                    static_cast<std::int16_t>(opening.value_or(-1)), body, fraction});
   }
 }
 

@@ -15,7 +15,8 @@ class BlockScan {
   struct CutLink {
     std::int32_t y;
     std::int32_t x;
-    std::int32_t direction;
+    std::int16_t direction;
+    std::int16_t opening;  ///< Negative for a wall.
     std::int32_t body;
     double fraction;
   };

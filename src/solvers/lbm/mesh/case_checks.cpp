@@ -15,6 +15,7 @@
 #include "solvers/lbm/case/spin.hpp"
 #include "solvers/lbm/mesh/faces.hpp"
 #include "solvers/lbm/mesh/interpolation.hpp"
+#include "solvers/lbm/mesh/opening_checks.hpp"
 
 namespace tacit::lbm {
 namespace {
@@ -112,34 +113,36 @@ FaceFlow check_face(const FlowCase& flow, int number, const Geometry& geometry, 
   return found;
 }
 
-/// The faces of the box that fluid passes.
-struct Openings {
-  std::bitset<6> inlets;   ///< Push fluid in.
-  std::bitset<6> outlets;  ///< Let it out, or draw it out.
+/// Where fluid passes: the faces of the box, and openings.
+struct Ports {
+  std::bitset<6> inlets;         ///< Push fluid in.
+  std::bitset<6> outlets;        ///< Let it out, or draw it out.
+  std::vector<bool> at_opening;  ///< By component of the fluid.
 };
 
 /// Whatever flux arrives there can leave.
-Openings check_faces(const FlowCase& flow, const Geometry& geometry, bool has_finer_levels,
-                     std::vector<std::string>& warnings) {
+Ports check_faces(const FlowCase& flow, const Geometry& geometry, bool has_finer_levels,
+                  std::vector<std::string>& warnings) {
   std::array<double, 6> inflows{};
   FaceFlow total;
   bool has_outlet = false;
-  Openings openings;
+  Ports ports;
   constexpr double sampling_error = 0.04;
   for (int number = 0; number < 6; ++number) {
     const FaceKind kind = flow.faces[number].kind;
     if (kind == FaceKind::periodic || kind == FaceKind::slip || kind == FaceKind::wall) continue;
     const FaceFlow face = check_face(flow, number, geometry, has_finer_levels, warnings);
     has_outlet = has_outlet || is_open(kind);
-    openings.outlets[number] = is_open(kind);
+    ports.outlets[number] = is_open(kind);
     if (!face.passes_fluid()) continue;
     inflows[number] = std::abs(face.net_inflow);
     total.net_inflow += face.net_inflow;
     total.gross_flux += face.gross_flux;
-    openings.inlets[number] = face.net_inflow > sampling_error * face.gross_flux;
-    openings.outlets[number] = face.net_inflow < (1 - sampling_error) * face.gross_flux;
+    ports.inlets[number] = face.net_inflow > sampling_error * face.gross_flux;
+    ports.outlets[number] = face.net_inflow < (1 - sampling_error) * face.gross_flux;
   }
-  if (has_outlet || std::abs(total.net_inflow) <= sampling_error * total.gross_flux) return openings;
+  if (has_outlet || !flow.openings.empty() || std::abs(total.net_inflow) <= sampling_error * total.gross_flux)
+    return ports;
   flow.faces[std::max_element(inflows.begin(), inflows.end()) - inflows.begin()].setting["velocity"].refuse(
       fmt::format("gives a net {}flow, but the box has no outlet; give one face type = \"pressure\"",
                   total.net_inflow > 0 ? "in" : "out"));
@@ -154,14 +157,15 @@ std::string describe_pockets(const std::vector<FluidComponent>& pockets, const U
 }
 
 /// The components are those of the coarsest level. If there are finer ones, they may open a gap that it does not see.
-void check_inlet(const FlowCase& flow, int number, const std::vector<FluidComponent>& components,
-                 const Openings& openings, bool has_finer_levels, std::vector<std::string>& warnings) {
+void check_inlet(const FlowCase& flow, int number, const std::vector<FluidComponent>& components, const Ports& ports,
+                 bool has_finer_levels, std::vector<std::string>& warnings) {
   std::vector<FluidComponent> dead_ends;
   bool has_path = false;
-  for (const FluidComponent& component : components) {
-    if (!component.faces[number]) continue;
-    has_path = has_path || (component.faces & openings.outlets).any();
-    if ((component.faces & openings.outlets).none()) dead_ends.push_back(component);
+  for (std::size_t n = 0; n < components.size(); ++n) {
+    if (!components[n].faces[number]) continue;
+    const bool has_outlet = (components[n].faces & ports.outlets).any() || ports.at_opening[n];
+    has_path = has_path || has_outlet;
+    if (!has_outlet) dead_ends.push_back(components[n]);
   }
   const Setting& inlet = flow.faces[number].setting;
   if (!has_path) {
@@ -180,10 +184,10 @@ void check_inlet(const FlowCase& flow, int number, const std::vector<FluidCompon
 
 /// Where an image's pores do not lead along the drive, its permeability is 0, and a run would only show noise.
 void check_pores(const FlowCase& flow, const Body& image, const std::vector<FluidComponent>& components,
-                 const Openings& openings, bool has_finer_levels, std::vector<std::string>& warnings) {
+                 const Ports& ports, bool has_finer_levels, std::vector<std::string>& warnings) {
   std::bitset<3> driven;
   for (int axis = 0; axis < 3; ++axis) driven[axis] = flow.grid.periodic[axis] && flow.driving_acceleration[axis] != 0;
-  const std::bitset<6> ends = openings.inlets | openings.outlets;
+  const std::bitset<6> ends = ports.inlets | ports.outlets;
   if (driven.none() && ends.count() < 2) return;
   const auto leads_through = [&](const FluidComponent& pores) {
     return (pores.loops & driven).any() || (pores.faces & ends).count() > 1;
@@ -206,21 +210,25 @@ void check_pores(const FlowCase& flow, const Body& image, const std::vector<Flui
   warnings.push_back(image.setting.remark(no_path));
 }
 
-void check_passages(const FlowCase& flow, const Openings& openings, const Setting& bodies, bool has_finer_levels,
-                    std::vector<std::string>& warnings) {
+void check_passages(const FlowCase& flow, const Geometry& geometry, Ports ports, const Setting& bodies,
+                    bool has_finer_levels, std::vector<std::string>& warnings) {
   std::vector<Index3> links;
   for (int i = 1; i < flow.q; i += 2) links.push_back(velocity(i).z > 0 ? -velocity(i) : velocity(i));
   std::ranges::stable_sort(links, {}, [](Index3 link) { return dot(link, link); });
-  std::optional<std::vector<FluidComponent>> components = find_fluid_components(flow.solids(), flow.grid, links);
+  std::optional<std::vector<FluidComponent>> components = find_fluid_components(
+      flow.solids(), flow.grid, links, flow.openings.empty() ? bodies::Runs::left_out : bodies::Runs::listed);
   if (!components || components->empty()) return;
+  ports.at_opening =
+      check_paths_of_openings(flow, geometry, *components, ports.inlets | ports.outlets, has_finer_levels, warnings);
   const auto is_image = [](const Body& body) { return std::holds_alternative<Voxels>(body.shape); };
   if (const auto image = std::ranges::find_if(flow.bodies, is_image); image != flow.bodies.end())
-    check_pores(flow, *image, *components, openings, has_finer_levels, warnings);
+    check_pores(flow, *image, *components, ports, has_finer_levels, warnings);
   for (int number = 0; number < 6; ++number) {
-    if (openings.inlets[number]) check_inlet(flow, number, *components, openings, has_finer_levels, warnings);
+    if (ports.inlets[number]) check_inlet(flow, number, *components, ports, has_finer_levels, warnings);
   }
   const auto is_reached = [&](const FluidComponent& component) {
-    return (component.faces & (openings.inlets | openings.outlets)).any();
+    return (component.faces & (ports.inlets | ports.outlets)).any() ||
+           ports.at_opening[&component - components->data()];
   };
   const auto is_smaller = [](const FluidComponent& a, const FluidComponent& b) { return a.cells < b.cells; };
   if (std::erase_if(*components, is_reached) == 0)
@@ -243,8 +251,10 @@ void check_flow(const FlowCase& flow, const Octree& tree, const CaseFile& file, 
   const Geometry& geometry = levels[0].geometry;
   check_bodies(flow, levels);
   check_body_scales(flow, warnings);
-  const Openings openings = check_faces(flow, geometry, tree.levels() > 1, warnings);
-  check_passages(flow, openings, file["body"], tree.levels() > 1, warnings);
+  const Ports ports = check_faces(flow, geometry, tree.levels() > 1, warnings);
+  check_balance_of_flow_rates(flow, geometry);
+  warn_of_unnamed_holes(flow, warnings);
+  check_passages(flow, geometry, ports, file["body"], tree.levels() > 1, warnings);
 
   check_speed(top_initial_speed(flow, sample_box(flow, geometry)), file["initial"]["velocity"], flow.units, warnings);
 

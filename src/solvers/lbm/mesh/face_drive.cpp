@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "solvers/lbm/physics/opening_links.hpp"
+
 namespace tacit::lbm {
 
 FaceDrive::FaceDrive(const FlowCase& flow, const Units& units)
@@ -9,7 +11,9 @@ FaceDrive::FaceDrive(const FlowCase& flow, const Units& units)
       q_(flow.q),
       faces_(flow.faces.begin(), flow.faces.end()),
       datum_(flow.datum),
-      coarseness_(units.length / flow.units.length) {}
+      coarseness_(units.length / flow.units.length),
+      has_openings_(!flow.openings.empty()),
+      factor_count_(has_openings_ ? OpeningFactors::first_of(static_cast<int>(flow.openings.size())) : 1) {}
 
 std::int32_t FaceDrive::add_bounce(int face, Index3 cell, int incoming_direction) {
   entries_.emplace_back();
@@ -37,7 +41,7 @@ std::int32_t FaceDrive::add_pressure(int face, Point position) {
   const double weight = 3 / units_.pressure();
   const Point place = coarseness_ * position;
   // Large pressures cancel before they are scaled, so that their level costs no digits.
-  double steady = -datum_.hydrostatic_in(given, datum_.openings[face].value_or(place), place);
+  double steady = -datum_.hydrostatic_in(given, datum_.open_faces[face].value_or(place), place);
   double level = datum_.level;
   if (datum_.face && faces_[*datum_.face].changes()) {
     contribute(1, faces_[*datum_.face].pressure, (1 / coarseness_) * datum_.anchor, -weight, 0);
@@ -65,6 +69,7 @@ void FaceDrive::contribute(int part, CaseFormula& source, Point position, double
 
 void FaceDrive::compute_factors(Index step, double* factors) {
   factors[0] = 1;
+  if (has_openings_) opening_factors(step, factors);
   for (Term& term : terms_) {
     const double time = units_.time_at(std::max(static_cast<double>(step) - term.lag, 0.0));
     Formula& formula = term.amplitude_and_profile ? term.amplitude_and_profile->first : term.source->formula;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "solvers/lbm/case/flow_case.hpp"
@@ -24,10 +25,13 @@ class FaceDrive {
 
   const std::vector<DriveEntry>& entries() const { return entries_; }
   Index factor_count() const { return factor_count_; }
-  bool changes() const { return !terms_.empty(); }
+  bool changes() const { return !terms_.empty() || has_openings_; }
 
   /// One thread at a time.
   void compute_factors(Index step, double* factors);
+
+  /// Computes the OpeningFactors.
+  std::function<void(Index step, double* factors)> opening_factors;
 
  private:
   /// A formula that depends on time.
@@ -49,7 +53,8 @@ class FaceDrive {
   double coarseness_;  ///< The size of a cell in those of the coarsest level.
   std::vector<DriveEntry> entries_;
   std::vector<Term> terms_;
-  std::int32_t factor_count_ = 1;  ///< The first is always 1.
+  bool has_openings_;
+  std::int32_t factor_count_;  ///< The first is always 1.
 };
 
 }  // namespace tacit::lbm

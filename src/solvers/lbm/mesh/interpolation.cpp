@@ -156,6 +156,11 @@ Interpolation interpolate_at(Point point, const Level& level) {
     if (!level.grid.periodic[axis] && geometry.distance(point) < on_wall)
       point[axis] = std::clamp(point[axis], 2 * on_wall, size - 2 * on_wall);
   }
+  for (const Opening& opening : flow.openings) {  // which is no wall
+    constexpr double within = 0.1;
+    if (opening.section->aperture().touches(level.to_coarsest(point), within / 2))
+      point = point + std::ldexp(within, level.number) * opening.section->normal();
+  }
   const double distance = geometry.distance(point);
   if (distance < on_wall) result.wall_velocity = velocity_of_solid(point, level);
   if (strongest == FaceKind::wall) result.wall_velocity = Point{};

@@ -58,6 +58,16 @@ Absorption Level::absorption(int face) const {
           units.steps_until(scales.constant_from)};
 }
 
+std::optional<int> Level::opening_at(Point point, Index3 link) const {
+  constexpr double tolerance = 0.005;  // above what welding moves a mesh by
+  for (int n = 0; n < std::ssize(flow.openings); ++n) {
+    const CrossSection& section = *flow.openings[n].section;
+    if (dot(to_point(link), section.normal()) < -1e-6 && section.aperture().touches(to_coarsest(point), tolerance))
+      return n;
+  }
+  return std::nullopt;
+}
+
 Point Level::to_coarsest(Point point) const {
   for (int axis = 0; axis < flow.dimensions(); ++axis) point[axis] = std::ldexp(point[axis], -number);
   return point;

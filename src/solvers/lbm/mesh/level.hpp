@@ -20,6 +20,8 @@ struct Level {
   Point from_coarsest(Point point) const;
   Point to_coarsest(Point point) const;
   Absorption absorption(int face) const;
+  /// The one that a link crosses outwards, if it meets a wall at this point.
+  std::optional<int> opening_at(Point point, Index3 link) const;
   double cell_reynolds() const { return std::ldexp(flow.cell_reynolds(), -number); }
   /// The share of a cell of the coarsest level that one of its own takes.
   double cell_volume() const { return std::ldexp(1, -number * flow.dimensions()); }

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "solvers/lbm/mesh/row_links.hpp"
+#include "solvers/lbm/physics/circuit.hpp"
 
 namespace tacit::lbm {
 namespace {
@@ -22,8 +23,12 @@ class MeshBuilder {
   void add_row(RowLinks& row) {
     for (const RowLinks::Copy& copy : row.copies) copy.source ? add_copy(copy) : add_seam_link(copy);
     mesh_.copies.close_row();
-    for (const RowLinks::Opening& opening : row.openings) add_open_cell(opening);
+    for (const RowLinks::Ghost& ghost : row.ghosts) add_open_cell(ghost);
     mesh_.open_cells.close_row();
+    for (const RowLinks::ThroughOpening& link : row.through_openings)
+      add_opening_link(link, row.general_walls[link.wall]);
+    mesh_.opening_cells.close_row();
+    append_row(mesh_.leaky_cells, row.leaky_cells);
     append_row(mesh_.halfway_walls, row.halfway_walls);
     append_row(mesh_.interpolated_walls, row.interpolated_walls);
     append_row(mesh_.general_walls, row.general_walls);
@@ -59,8 +64,8 @@ class MeshBuilder {
     mesh_.copies.items.push_back({copy.target, source, static_cast<std::int32_t>(copy.cell.x), 1, drive});
   }
 
-  void add_open_cell(const RowLinks::Opening& opening) {
-    const auto& [cell, address, outward, face] = opening;
+  void add_open_cell(const RowLinks::Ghost& ghost) {
+    const auto& [cell, address, outward, face] = ghost;
     const auto small = [](Index value) { return static_cast<std::int8_t>(value); };
     mesh_.open_cells.items.push_back({address,
                                       {small(outward.x), small(outward.y), small(outward.z)},
@@ -68,6 +73,36 @@ class MeshBuilder {
                                       static_cast<std::int32_t>(cell.x),
                                       mesh_.drive.add_pressure(face, centre_of(cell) + 0.5 * to_point(outward)),
                                       level_.absorption(face)});
+  }
+
+  /// Before the row's general wall links are added.
+  void add_opening_link(const RowLinks::ThroughOpening& link, const GeneralWallLink& wall) {
+    const Opening& opening = level_.flow.openings[link.opening];
+    std::vector<OpeningCell>& cells = mesh_.opening_cells.items;
+    const auto number = static_cast<std::uint32_t>(mesh_.opening_links.size());
+    if (mesh_.opening_cells.row_is_empty() || cells.back().x != wall.cell.x || cells.back().opening != link.opening) {
+      cells.push_back({link.address, -opening.section->normal(), wall.cell.x, link.opening, number, number,
+                       static_cast<std::int32_t>(coupling_interval << level_.number), opening.takes_any_flow(),
+                       link_impedance(opening, level_.flow)});
+      mesh_.opening_readings.emplace_back();
+    }
+    ++cells.back().end_link;
+    mesh_.opening_links.push_back(developed_link(*opening.section, wall));
+    mesh_.opening_links.back().wall = static_cast<std::uint32_t>(mesh_.general_walls.items.size() + link.wall);
+  }
+
+  OpeningLink developed_link(const CrossSection& section, const GeneralWallLink& wall) const {
+    const Point c = directions[wall.cut.direction()].velocity;
+    const Point centre = centre_of({wall.cell.x, wall.cell.y, wall.cell.z});
+    const Point middle = level_.to_coarsest(centre + 0.5 * c);
+    const double at_centre = section.speed_at(level_.to_coarsest(centre));
+    const double speed = section.speed_at(middle);
+    const double shear = 3 * dot(c, section.normal()) * 2 * (speed - at_centre);
+    const double fall = std::ldexp(section.friction() * section.aperture().to_plane(middle).z, -level_.number);
+    constexpr double largest_ratio = 1.5;  // beside a wall, where the real profile may be much flatter
+    return {.speed = static_cast<float>(speed),
+            .speed_ratio = static_cast<float>(speed < largest_ratio * at_centre ? speed / at_centre : largest_ratio),
+            .stress = static_cast<float>(-(level_.relaxation.time - 0.5) * (shear + fall))};
   }
 
   Mesh& mesh_;

@@ -9,6 +9,7 @@
 #include "solvers/lbm/mesh/layout.hpp"
 #include "solvers/lbm/mesh/seam_paths.hpp"
 #include "solvers/lbm/physics/cell_sums.hpp"
+#include "solvers/lbm/physics/opening_links.hpp"
 
 namespace tacit::lbm {
 
@@ -64,11 +65,18 @@ struct Mesh {
   RowLists<WallLink> interpolated_walls;
   RowLists<GeneralWallLink> general_walls;
   RowLists<OpenCell> open_cells;
+  RowLists<OpeningCell> opening_cells;
+  std::vector<OpeningReading> opening_readings;
+  std::vector<OpeningLink> opening_links;
+  RowLists<LeakyCell> leaky_cells;
 
   // For the seams to take over.
   std::vector<SeamRun> from_coarser;
   std::vector<LinkFromFiner> from_finer;
 
+  std::span<const OpeningLink> links_of(const OpeningCell& cell) const {
+    return std::span(opening_links).subspan(cell.first_link, cell.end_link - cell.first_link);
+  }
   std::size_t wall_link_count() const { return halfway_walls.items.size() + interpolated_walls.items.size(); }
 
   /// What a sweep reads for each fluid cell, with its share of the ghosts and of the links.

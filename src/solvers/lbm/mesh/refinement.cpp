@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <set>
 #include <utility>
 
 #include "core/box_tree.hpp"
@@ -91,16 +92,43 @@ class NodeFinder {
   double most_bytes_;
 };
 
+/// The finest level that reaches an opening is to hold all of it, since a seam passes nothing on through one.
+std::optional<Refinement> refinement_for(const Opening& opening, const Octree& tree) {
+  const surface::Bounds around = opening.section->bounds().grown(2);
+  std::set<int> levels;
+  for (int level = 0; level < tree.levels(); ++level) {
+    for (const Box& cells : tree.own_boxes(level)) {
+      surface::Bounds held{std::ldexp(1, -level) * to_point(cells.lo), std::ldexp(1, -level) * to_point(cells.hi)};
+      if (tree.dimensions() == 2) held.max.z = 1;
+      if (held.grown(-1e-3).overlaps(around)) levels.insert(level);
+    }
+  }
+  if (levels.size() < 2) return std::nullopt;
+  return Refinement{.level = *levels.rbegin(), .box = {around.min, around.max}};
+}
+
 }  // namespace
 
 Octree build_octree(const FlowCase& flow, double most_bytes) {
   std::vector<Region> split;
-  for (const Refinement& refinement : flow.refinements) {
+  const auto refine = [&](const Refinement& refinement) {
     split.resize(std::max<std::size_t>(split.size(), refinement.level));
     split[refinement.level - 1] =
         split[refinement.level - 1].with(Region(NodeFinder(flow, refinement, most_bytes).find()));
+  };
+  std::ranges::for_each(flow.refinements, refine);
+  for (;;) {
+    Octree tree(flow.grid, flow.dimensions(), split);
+    bool is_settled = true;
+    for (const Opening& opening : flow.openings) {
+      if (std::optional<Refinement> wider = refinement_for(opening, tree)) {
+        wider->setting = std::ranges::max(flow.refinements, {}, &Refinement::level).setting;
+        refine(*wider);
+        is_settled = false;
+      }
+    }
+    if (is_settled) return tree;
   }
-  return {flow.grid, flow.dimensions(), std::move(split)};
 }
 
 }  // namespace tacit::lbm

@@ -5,6 +5,8 @@
 namespace tacit::lbm {
 namespace {
 
+static_assert(Cut::no_body == bodies::no_body);
+
 std::int32_t narrow(Index value) { return static_cast<std::int32_t>(value); }
 
 class LinkFinder {
@@ -22,15 +24,14 @@ class LinkFinder {
     Index3 at;
     CellAddress address;
     unsigned cut_directions = 0;
+    unsigned wall_directions = 0;  ///< Those that are not cut by an opening.
     bool touches_finer = false;
 
     bool is_cut(int direction) const { return (cut_directions >> static_cast<unsigned>(direction) & 1U) != 0; }
     /// Between two walls. Interpolating any link of such a cell can feed a flow that grows in a dead-end pore.
     bool is_between_walls() const {
-      for (int direction = 1; cut_directions >> static_cast<unsigned>(direction) != 0; ++direction) {
-        if (is_cut(direction) && is_cut(opposite(direction))) return true;
-      }
-      return false;
+      constexpr unsigned odd_directions = 0xaaaaaaaaU;
+      return (wall_directions & wall_directions >> 1U & odd_directions) != 0;
     }
   };
 
@@ -43,8 +44,10 @@ class LinkFinder {
     for (const Span& span : layout_.spans(layout_.row(patch_, row))) {
       const auto cell_at = [&](Index x) {
         Cell cell{{x, row.y, row.z}, span.address + (x - span.begin)};
-        for (auto cut = cuts_from(x); cut != cuts.end() && cut->x == x; ++cut)
+        for (auto cut = cuts_from(x); cut != cuts.end() && cut->x == x; ++cut) {
           cell.cut_directions |= 1U << static_cast<unsigned>(cut->direction);
+          if (cut->opening < 0) cell.wall_directions |= 1U << static_cast<unsigned>(cut->direction);
+        }
         cell.touches_finer = seams_.to_finer != nullptr && seams_.to_finer->touches_finer(cell.at);
         return cell;
       };
@@ -61,7 +64,7 @@ class LinkFinder {
         if (!cell.is_cut(opposite(direction))) add_incoming(cell, direction);
       }
     }
-    for (const Cell& cell : outer) add_openings(cell);
+    for (const Cell& cell : outer) add_ghosts(cell);
   }
 
   /// Those of a row whose neighbours all belong to this patch and level, be they fluid or not.
@@ -112,7 +115,7 @@ class LinkFinder {
     const Origin origin = level_.faces.origin(cell.at, direction);
     const Index3 writer = level_.grid.wrap(origin.writer);
     if (level_.holder(writer) != Holder::here) {
-      if (is_open(origin.kind)) return add_fallback_opening(cell, direction);
+      if (is_open(origin.kind)) return add_fallback_ghost(cell, direction);
       const std::optional<int> body = seams_.to_coarser->body_at(Octree::parent_of(writer));
       if (body) return add_fallback_wall(cell, direction, *body);
       return links_.copies.push_back({cell.at, direction, incoming(cell, direction)});
@@ -158,7 +161,7 @@ class LinkFinder {
     add_general_wall(cell, Cut(opposite(direction), body, 0.5), outgoing(cell, direction), 0);
   }
 
-  void add_fallback_opening(const Cell& cell, int direction) {
+  void add_fallback_ghost(const Cell& cell, int direction) {
     add_fallback_wall(cell, direction, Cut::no_body);
     links_.general_walls.back().bounced = outgoing(cell, direction);
   }
@@ -166,17 +169,32 @@ class LinkFinder {
   void add_general_wall(const Cell& cell, Cut cut, Slot behind, double push) {
     const Vec3<std::int32_t> at{narrow(cell.at.x), narrow(cell.at.y), narrow(cell.at.z)};
     const Slot slot = outgoing(cell, cut.direction());
-    links_.general_walls.push_back({slot, slot, incoming(cell, cut.direction()), behind, cut, at, push});
+    links_.general_walls.push_back(
+        {slot, slot, incoming(cell, cut.direction()), behind, cut, at, faces_crossed(cell, cut.direction()), push});
+  }
+
+  /// By a link, of the faces of the box that the cell wets.
+  Vec3<bool> faces_crossed(const Cell& cell, int direction) const {
+    Vec3<bool> crossed;
+    for (int axis = 0; axis < 3; ++axis) {
+      Index3 step;
+      step[axis] = velocity(direction)[axis];
+      crossed[axis] = !level_.grid.box().contains(level_.grid.wrap(cell.at + step)) && !cell.is_cut(direction_of(step));
+    }
+    return crossed;
   }
 
   void add_cut(const Cell& cell, const BlockScan::CutLink& hit) {
     const int i = hit.direction;
+    if (hit.opening >= 0) links_.through_openings.push_back({cell.address, hit.opening, links_.general_walls.size()});
+    if (hit.opening >= 0 || hit.body == bodies::no_body) return add_fallback_wall(cell, opposite(i), Cut::no_body);
     const Origin origin = level_.faces.origin(cell.at, i);
-    const bool has_fluid_behind = !origin.bounces() && !cell.is_between_walls() &&
+    const bool has_fluid_behind = !origin.bounces() && !cell.is_between_walls() && !cell.is_cut(opposite(i)) &&
                                   level_.holder(level_.grid.wrap(origin.writer)) == Holder::here &&
                                   !paths_from_finer(cell, i);
     const Cut cut(i, hit.body, has_fluid_behind ? hit.fraction : 0.5, level_.wall_damping[hit.body]);
     const Slot behind = cut.is_halfway() ? incoming(cell, i) : local_source(origin).value_or(incoming(cell, i));
+    if (returns_mass_ && shell_of(i) == 1 && !cut.is_halfway()) add_leaky_cell(cell);
 
     const BodyFrame& frame = level_.frames[hit.body];
     const Point c = to_point(velocity(i));
@@ -193,8 +211,17 @@ class LinkFinder {
         .push_back({place(i), place(opposite(i)), cut});
   }
 
+  /// Not at a face, whose ghost cells are saved at the same time.
+  void add_leaky_cell(const Cell& cell) {
+    for (int axis = 0; axis < level_.flow.dimensions(); ++axis) {
+      if (cell.at[axis] == 0 || cell.at[axis] == level_.grid.size[axis] - 1) return;
+    }
+    if (links_.leaky_cells.empty() || links_.leaky_cells.back().x != cell.at.x)
+      links_.leaky_cells.push_back({static_cast<std::uint32_t>(cell.address.place()), narrow(cell.at.x)});
+  }
+
   /// A cell on an edge between open faces has several ghost cells.
-  void add_openings(const Cell& cell) {
+  void add_ghosts(const Cell& cell) {
     Box outwards = single_cell({});
     for (int axis = 0; axis < 3; ++axis) {
       const bool low = cell.at[axis] == 0 && is_open(level_.faces.kind(face_number(axis, false)));
@@ -205,7 +232,7 @@ class LinkFinder {
     for_each_cell(outwards, [&](Index3 outward) {
       if (outward == Index3{}) return;
       const int axis = outward.x != 0 ? 0 : outward.y != 0 ? 1 : 2;
-      links_.openings.push_back({cell.at, cell.address, outward, face_number(axis, outward[axis] > 0)});
+      links_.ghosts.push_back({cell.at, cell.address, outward, face_number(axis, outward[axis] > 0)});
     });
   }
 
@@ -216,6 +243,7 @@ class LinkFinder {
   Seams seams_;
   int patch_;
   Box box_ = layout_.patches()[patch_];
+  bool returns_mass_ = !level_.flow.openings.empty() && level_.flow.has_outlet();
   RowLinks links_;
 };
 

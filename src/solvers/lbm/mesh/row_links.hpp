@@ -34,11 +34,17 @@ struct RowLinks {
   };
 
   /// A ghost cell beyond an open face.
-  struct Opening {
+  struct Ghost {
     Index3 cell;
     CellAddress address;
     Index3 outward;
     int face;
+  };
+
+  struct ThroughOpening {
+    CellAddress address;
+    int opening;
+    std::size_t wall;  ///< Among the row's general wall links.
   };
 
   std::vector<Copy> copies;
@@ -47,7 +53,9 @@ struct RowLinks {
   std::vector<WallLink> halfway_walls;
   std::vector<WallLink> interpolated_walls;
   std::vector<GeneralWallLink> general_walls;
-  std::vector<Opening> openings;
+  std::vector<Ghost> ghosts;
+  std::vector<ThroughOpening> through_openings;
+  std::vector<LeakyCell> leaky_cells;
 };
 
 /// A row of a patch.

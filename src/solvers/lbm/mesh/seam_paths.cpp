@@ -5,7 +5,7 @@
 namespace tacit::lbm {
 
 double SeamPaths::distance(Index3 coarse_cell) {
-  if (coarse_.flow.bodies.empty()) return std::numeric_limits<double>::infinity();
+  if (coarse_.flow.bodies.empty() && coarse_.flow.plugs.empty()) return std::numeric_limits<double>::infinity();
   const auto [known, is_new] = distances_.try_emplace(coarse_cell);
   if (is_new) known->second = coarse_.geometry.distance(centre_of(coarse_cell));
   return known->second;

@@ -91,7 +91,8 @@ struct GeneralWallLink {
   Slot behind;  ///< Before the collision.
   Cut cut;
   Vec3<std::int32_t> cell;
-  double push;  ///< What a moving wall adds.
+  Vec3<bool> at_face;  ///< See LinkFlow.
+  double push;         ///< What a moving wall adds.
   double kept = 0;
 };
 
@@ -133,6 +134,9 @@ using BodyLoad = std::array<ExactSum, load_sums>;
 struct LinkFlow {
   double leaving;
   double returned;
+  /// Where a body ends on a face of the box, it cuts slanted links that belong to the face's share of a cell. The face
+  /// bears their momentum along these axes, or the body would have a lip for the pressure to act on.
+  Vec3<bool> at_face;
 };
 
 /// The terms of a BodyLoad for one link along c, whose cell's centre is at `arm`: the momentum that crosses it, in the
@@ -141,6 +145,11 @@ TACIT_INLINE std::array<double, load_sums> link_load(const BodyFrame& frame, Poi
                                                      LinkFlow flow) {
   Point force = (flow.leaving + flow.returned) * c;
   Point torque = cross(arm, force);
+  if (flow.at_face.x || flow.at_face.y || flow.at_face.z) {
+    const Point on_face{flow.at_face.x ? force.x : 0, flow.at_face.y ? force.y : 0, flow.at_face.z ? force.z : 0};
+    force = force - on_face;
+    torque = torque - cross(arm + 0.5 * c, on_face);
+  }
   if (dot(frame.spin, frame.spin) > 0) {
     const Point wall = arm + cut.fraction() * c;
     const Point carried = (flow.leaving - flow.returned) * cross(frame.spin, wall);
@@ -171,7 +180,7 @@ TACIT_INLINE LinkFlow flow_across(const WallLink& link, Populations<Stored> g) {
 
 template <class Stored>
 TACIT_INLINE LinkFlow flow_across(const GeneralWallLink& link, Populations<Stored> g) {
-  return {static_cast<double>(g[link.slot]), static_cast<double>(returning(link, g.next()))};
+  return {static_cast<double>(g[link.slot]), static_cast<double>(returning(link, g.next())), link.at_face};
 }
 
 }  // namespace tacit::lbm

@@ -37,10 +37,10 @@ double cells_across_layer(const FlowCase& flow, std::span<const WettedSurface> s
   return cells;
 }
 
-/// The least of the gaps between walls of the box, the hydraulic diameter, and the throat.
+/// The least of the gaps between walls of the box, the openings, the hydraulic diameter, and the throat.
 double cells_across_pore(const Level& level, std::span<const WettedSurface> surfaces, const FlowStatistics& found) {
   const FlowCase& flow = level.flow;
-  double cells = infinity;
+  double cells = found.cells_across_opening;
   for (int axis = 0; axis < flow.dimensions(); ++axis) {
     if (flow.faces[face_number(axis, false)].kind == FaceKind::wall ||
         flow.faces[face_number(axis, true)].kind == FaceKind::wall)
@@ -106,9 +106,9 @@ std::vector<Check> check_accuracy(const Hierarchy& hierarchy, std::span<const We
   const double flux = speed * found.fluid_volume * flow.units.length / flow.longest_side();
   checks.push_back(Check::at_most(
       "mass_balance", std::abs(found.lost_mass) / flux, 0.02,
-      flow.datum.face ? "What flows in does not all flow out. Raise time.end if the flow is still starting; "
-                        "otherwise lower domain.cell_size, and see that every inlet leads to an outlet."
-                      : "The walls leak on so coarse a grid; lower domain.cell_size."));
+      flow.has_outlet() ? "What flows in does not all flow out. Raise time.end if the flow is still starting; "
+                          "otherwise lower domain.cell_size, and see that every inlet leads to an outlet."
+                        : "The walls leak on so coarse a grid; lower domain.cell_size."));
   if (const double cells = cells_across_layer(flow, surfaces, found.top_speed); cells < infinity)
     checks.push_back(resolution("cells_across_boundary_layer", cells, 1.5, "at the walls"));
   // A pipe's resistance goes with the fourth power of its width, and its few cells do not average out as a bed's do.

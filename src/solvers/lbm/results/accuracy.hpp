@@ -19,6 +19,7 @@ struct FlowStatistics {
   /// How far the means of the window's halves differ; absent if nothing is averaged.
   std::optional<double> drift_of_means;
   double distance_from_steady;
+  double cells_across_opening;  ///< The narrowest.
 };
 
 std::vector<Check> check_accuracy(const Hierarchy& hierarchy, std::span<const WettedSurface> surfaces,

@@ -16,7 +16,8 @@ bool must_keep_mass(const FlowCase& flow) {
     return face.kind == FaceKind::moving_wall || face.kind == FaceKind::velocity;
   };
   const bool has_unsteady_inflow = flow.scales.has_inlet && flow.scales.constant_from > 0;
-  return !flow.datum.face && !has_unsteady_inflow && (!flow.bodies.empty() || std::ranges::any_of(flow.faces, moves));
+  return !flow.has_outlet() && !has_unsteady_inflow &&
+         (!flow.bodies.empty() || !flow.openings.empty() || std::ranges::any_of(flow.faces, moves));
 }
 
 FlowMonitor::FlowMonitor(const FlowCase& flow, Hierarchy& hierarchy, Sampler& sampler, const Communicator& ranks)
@@ -57,6 +58,11 @@ double FlowMonitor::excess(Index step) {
   return (sum(CellSums::density) - initial_density_sum_) / fluid_volume_;
 }
 
+double FlowMonitor::compression(Index step) {
+  sum_cells(step, false);
+  return sum(CellSums::density) * flow_.units.volume();
+}
+
 Totals FlowMonitor::totals(Index step) {
   sum_cells(step, false);
   const double speed = flow_.units.velocity();
@@ -82,7 +88,7 @@ FlowStatistics FlowMonitor::statistics(Index step) {
                        .fluid_volume = fluid_volume_,
                        .rms_speed = std::sqrt(mean_square / fluid_volume_),
                        .distance_from_steady = steadiness_.distance()};
-  if (flow_.datum.face && all.window()) found.lost_mass = 2 * all.drift(mass) / all.window()->length();
+  if (flow_.has_outlet() && all.window()) found.lost_mass = 2 * all.drift(mass) / all.window()->length();
   // A flow that is left to decay has no state to settle to.
   const bool is_driven = flow_.scales.is_pushed || flow_.scales.top_drive_speed > 0;
   if (is_driven && mean_square > 0)

@@ -32,6 +32,8 @@ class FlowMonitor {
   /// Makes the checks that are due.
   void check(Index step);
   Totals totals(Index step);
+  /// The volume that the fluid holds beyond its own, by its δρ.
+  double compression(Index step);
 
   /// The δρ that a closed box has gained through its walls and still holds. Since a uniform δρ moves nothing, what is
   /// reported takes it off at once, and the state gives it back only before it could cost digits.

@@ -6,11 +6,6 @@
 #include "solvers/lbm/results/schedule.hpp"
 
 namespace tacit::lbm {
-namespace {
-
-double face_area(const Units& units) { return units.volume() / units.length; }
-
-}  // namespace
 
 std::vector<Gauge> list_gauges(const FlowCase& flow) {
   std::vector<Gauge> gauges;
@@ -47,7 +42,7 @@ Gauges::Gauges(const FlowCase& flow, Hierarchy& hierarchy, const Communicator& r
 
 void Gauges::add_level(const LocalLevel& local) {
   OnLevel& level = levels_.emplace_back();
-  const double area = face_area(local.level.units);
+  const double area = local.level.units.area();
   const Point size = to_point(flow_.grid.size);
   GaugeTerms terms;
   for (std::size_t n = 0; n < gauges_.size(); ++n) {
@@ -110,8 +105,8 @@ std::vector<GaugeValue> Gauges::evaluate(const Sample& sample) {
     for (std::size_t n = 0; n < gauges_.size(); ++n) {
       if (cell_areas_[n] == 0) continue;
       const ExactSum* own = &sums[GaugeTerms::sum_count * n];
-      values[n].flow_rate += face_area(units) * units.velocity() * own[GaugeTerms::inflow].value();
-      values[n].pressure += face_area(units) / cell_areas_[n] * units.pressure() * own[GaugeTerms::density].value() / 3;
+      values[n].flow_rate += units.area() * units.velocity() * own[GaugeTerms::inflow].value();
+      values[n].pressure += units.area() / cell_areas_[n] * units.pressure() * own[GaugeTerms::density].value() / 3;
     }
   }
   return values;

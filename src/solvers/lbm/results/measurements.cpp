@@ -31,16 +31,17 @@ void add_value_columns(Table& table, const std::string& prefix, int dimensions, 
 }  // namespace
 
 Measurements::Measurements(const FlowCase& flow, const FlowOutput& output, const Schedule& schedule,
-                           Hierarchy& hierarchy, const Communicator& ranks)
+                           Hierarchy& hierarchy, Coupling& coupling, const Communicator& ranks)
     : flow_(flow),
       schedule_(schedule),
       hierarchy_(hierarchy),
+      coupling_(coupling),
       ranks_(ranks),
       probes_(probe_positions(flow), flow, hierarchy),
       sampler_(flow, hierarchy, probes_.cells()),
       monitor_(flow, hierarchy, sampler_, ranks),
       wetted_(measure_wetted_surfaces(hierarchy, ranks)),
-      throughflow_(flow, hierarchy, schedule.gauge_interval(), ranks),
+      throughflow_(flow, hierarchy, coupling, schedule.gauge_interval(), ranks),
       surfaces_(flow, output, hierarchy, ranks),
       record_(flow) {}
 
@@ -57,14 +58,16 @@ std::optional<TimeWindow> Measurements::field_window(Index step, Index samples) 
 
 Index Measurements::next_observation(Index step) const {
   const Index check = FlowMonitor::next_check(step);
-  while (++step < check && !sample_due(step) && !field_sample_due(step) && !throughflow_.sample_due(step)) {
+  while (++step < check && !sample_due(step) && !field_sample_due(step) && !throughflow_.sample_due(step) &&
+         !coupling_.is_due(step)) {
   }
   return step;
 }
 
 // A check may end the run or change the state, so the steps stop there, and the mean fields wait for it.
+// Openings stop them more often than anything is measured.
 bool Measurements::queue_observation(Index step, bool has_row) {
-  if (!hierarchy_.is_on_gpu()) return false;
+  if (!hierarchy_.is_on_gpu() || !flow_.openings.empty()) return false;
   const bool checks = FlowMonitor::check_due(step);
   const bool needs_excess =
       monitor_.keeps_mass() && (sample_due(step) || field_sample_due(step) || throughflow_.sample_due(step));
@@ -86,6 +89,7 @@ MeanSteps Measurements::claim_field_sample(Index step) {
 bool Measurements::observe(Index step) {
   if (step != resumed_step_) {
     monitor_.check(step);
+    if (coupling_.is_due(step)) couple_openings(step);
     if (sample_due(step)) add_sample(step, record_);
     if (throughflow_.sample_due(step)) throughflow_.add_sample(step, pressure_offset(step));
     if (surfaces_.sample_due(step)) surfaces_.add_sample(step, surface_offsets(step));
@@ -96,6 +100,11 @@ bool Measurements::observe(Index step) {
     }
   }
   return monitor_.is_steady();
+}
+
+void Measurements::couple_openings(Index step) {
+  coupling_.couple(step, throughflow_.face_inflow(step));
+  if (FlowMonitor::check_due(step)) coupling_.balance_mass(step, monitor_.compression(step));
 }
 
 std::vector<PointValue> Measurements::probe_values(Index step) {
@@ -117,11 +126,11 @@ FlowRecord Measurements::record_until(Index step) {
 }
 
 double Measurements::pressure_offset(Index step) {
-  return rise_of_level(flow_, flow_.timetable.time_at(step)) - monitor_.excess(step) * flow_.units.pressure() / 3;
+  return coupling_.rise_of_level(step) - monitor_.excess(step) * flow_.units.pressure() / 3;
 }
 
 Surfaces::Offsets Measurements::surface_offsets(Index step) {
-  return {rise_of_level(flow_, flow_.timetable.time_at(step)), pressure_offset(step)};
+  return {coupling_.rise_of_level(step), pressure_offset(step)};
 }
 
 FieldOffsets Measurements::field_offsets(Index step) {
@@ -136,6 +145,7 @@ const Loads& Measurements::loads(Index step) {
     load = load + -monitor_.excess(step) * surface->per_excess + surface->buoyancy;
     ++surface;
   }
+  add_loads_at_rims(flow_, coupling_, step, -monitor_.excess(step) * flow_.units.pressure() / 3, found);
   last_loads_ = {step, std::move(found)};
   return last_loads_.second;
 }
@@ -161,8 +171,8 @@ std::optional<std::string> Measurements::resume(Index step, const Json& notes, b
   const Index first = flow_.timetable.first_averaged_step;
   physics_since_ = same_physics ? notes.value("physics_since", Index{0}) : step;
   if (!same_physics) {
-    const bool has_means =
-        flow_.mean_fields || !flow_.bodies.empty() || !flow_.probes.empty() || !list_gauges(flow_).empty();
+    const bool has_means = flow_.mean_fields || !flow_.bodies.empty() || !flow_.probes.empty() ||
+                           !list_gauges(flow_).empty() || !flow_.openings.empty();
     return has_means && first < step ? std::optional(fresh_means_warning(flow_.timetable.time_at(step))) : std::nullopt;
   }
   throughflow_.resume(notes);
@@ -327,6 +337,7 @@ std::vector<Check> Measurements::checks(Index step) {
   const double mean_loss = ranks_.max(std::abs(record.lost_mass()));
   // A flow that has become steady has left its start behind.
   found.lost_mass = monitor_.is_steady() ? last_loss : found.lost_mass + mean_loss;
+  found.cells_across_opening = coupling_.cells_across_narrowest();
   return check_accuracy(hierarchy_, wetted_, found);
 }
 

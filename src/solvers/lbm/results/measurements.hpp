@@ -18,7 +18,7 @@ namespace tacit::lbm {
 class Measurements {
  public:
   Measurements(const FlowCase& flow, const FlowOutput& output, const Schedule& schedule, Hierarchy& hierarchy,
-               const Communicator& ranks);
+               Coupling& coupling, const Communicator& ranks);
 
   FieldOffsets field_offsets(Index step);
   Index next_observation(Index step) const;
@@ -54,6 +54,7 @@ class Measurements {
   double pressure_offset(Index step);
   Surfaces::Offsets surface_offsets(Index step);
   const Loads& loads(Index step);
+  void couple_openings(Index step);
   Json to_json(Point vector) const;
   Json body_results(std::size_t body, const ForceTorque& load, const FlowRecord& record) const;
   Json probe_results(std::size_t probe, const PointValue& value, const FlowRecord& record) const;
@@ -62,6 +63,7 @@ class Measurements {
   const FlowCase& flow_;
   Schedule schedule_;
   Hierarchy& hierarchy_;
+  Coupling& coupling_;
   const Communicator& ranks_;
   PointProbes probes_;
   Sampler sampler_;

@@ -130,4 +130,17 @@ Loads measure_loads(const Hierarchy& hierarchy, Sampler& sampler, Index step, co
   return all;
 }
 
+void add_loads_at_rims(const FlowCase& flow, Coupling& coupling, Index step, double offset, Loads& loads) {
+  for (std::size_t n = 0; n < flow.openings.size(); ++n) {
+    const Opening& opening = flow.openings[n];
+    if (!opening.body) continue;
+    const CrossSection& section = *opening.section;
+    const double pressure = coupling.values(step)[n].pressure + offset + flow.datum.hydrostatic(section.centre());
+    const Point force =
+        pressure * (coupling.footprint(n).outward_area + section.area() * flow.units.area() * section.normal());
+    const Point arm = flow.units.length * (section.centre() - flow.bodies[*opening.body].pivot);
+    loads.on_bodies[*opening.body] = loads.on_bodies[*opening.body] + ForceTorque{force, cross(arm, force)};
+  }
+}
+
 }  // namespace tacit::lbm

@@ -8,6 +8,7 @@
 #include "solvers/lbm/mesh/interpolation.hpp"
 #include "solvers/lbm/results/sampler.hpp"
 #include "solvers/lbm/results/wetted_surface.hpp"
+#include "solvers/lbm/step/coupling.hpp"
 
 namespace tacit::lbm {
 
@@ -59,5 +60,9 @@ struct Loads {
 };
 
 Loads measure_loads(const Hierarchy& hierarchy, Sampler& sampler, Index step, const Communicator& ranks);
+
+/// At an opening's rim, the wall's links take some that the opening's area stands for, and with them its pressure.
+/// This takes that off again. `offset` is added to the lattice's pressures.
+void add_loads_at_rims(const FlowCase& flow, Coupling& coupling, Index step, double offset, Loads& loads);
 
 }  // namespace tacit::lbm

@@ -91,7 +91,7 @@ void add_facets(const SurfaceNet& net, const Units& units, SurfaceSnapshot& surf
   for (const SurfaceNet::Facet& facet : net.facets) {
     for (const int point : net.points_at(facet.link))
       surface.connectivity.push_back(static_cast<double>(first_point + point));
-    areas.values.push_back(facet.area * units.volume() / units.length);
+    areas.values.push_back(facet.area * units.area());
     append_vector(normals.values, facet.normal);
   }
 }

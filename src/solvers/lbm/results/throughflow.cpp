@@ -8,7 +8,7 @@ namespace tacit::lbm {
 namespace {
 
 bool has_open_ends(const FlowCase& flow, int axis) {
-  return flow.datum.openings[face_number(axis, false)] && flow.datum.openings[face_number(axis, true)];
+  return flow.datum.open_faces[face_number(axis, false)] && flow.datum.open_faces[face_number(axis, true)];
 }
 
 double porosity(const FlowCase& flow, const Hierarchy& hierarchy) {
@@ -24,30 +24,47 @@ bool has_permeability(const FlowCase& flow) {
   const auto has_way = [&](int axis) {
     return has_open_ends(flow, axis) || (flow.grid.periodic[axis] && flow.driving_acceleration[axis] != 0);
   };
-  return !flow.bodies.empty() && flow.scales.is_pushed && flow.scales.top_drive_speed == 0 &&
+  return !flow.bodies.empty() && flow.openings.empty() && flow.scales.is_pushed && flow.scales.top_drive_speed == 0 &&
          (has_way(0) || has_way(1) || has_way(2));
 }
 
-Throughflow::Throughflow(const FlowCase& flow, Hierarchy& hierarchy, Index interval, const Communicator& ranks)
-    : flow_(flow), hierarchy_(hierarchy), gauges_(flow, hierarchy, ranks), interval_(interval) {}
+Throughflow::Throughflow(const FlowCase& flow, Hierarchy& hierarchy, Coupling& coupling, Index interval,
+                         const Communicator& ranks)
+    : flow_(flow), hierarchy_(hierarchy), coupling_(coupling), gauges_(flow, hierarchy, ranks), interval_(interval) {
+  for (const Gauge& gauge : gauges_.all()) ports_.push_back({"faces", gauge.name, gauge.area, gauge.centroid});
+  for (const Opening& opening : flow.openings)
+    ports_.push_back(
+        {"openings", opening.name, opening.section->area() * flow.units.area(), opening.section->centre()});
+}
+
+double Throughflow::face_inflow(Index step) {
+  double sum = 0;
+  for (const GaugeValue& value : gauges_.values(step)) sum += value.flow_rate;
+  return sum;
+}
 
 bool Throughflow::sample_due(Index step) const {
   const Index first = flow_.timetable.first_averaged_step;
-  return !gauges_.all().empty() && (step == first || (step > first && step % interval_ == 0));
+  return !ports_.empty() && (step == first || (step > first && step % interval_ == 0));
 }
 
 SampleRecord::Values Throughflow::sample(Index step, double offset) {
   SampleRecord::Values values;
-  for (auto gauge = gauges_.all().begin(); const auto& [flow_rate, pressure] : gauges_.values(step))
-    values.insert(values.end(), {flow_rate, pressure + offset + flow_.datum.at_start((gauge++)->centroid)});
+  const auto add = [&](const auto& value) {
+    const double datum = flow_.datum.at_start(ports_[values.size() / 2].centroid);
+    values.insert(values.end(), {value.flow_rate, value.pressure + offset + datum});
+  };
+  std::ranges::for_each(gauges_.values(step), add);
+  std::ranges::for_each(coupling_.values(step), add);
   return values;
 }
 
 void Throughflow::add_columns(Index step, double offset, std::vector<std::pair<std::string, double>>& row) {
   const SampleRecord::Values values = sample(step, offset);
-  for (std::size_t n = 0; n < gauges_.all().size(); ++n) {
-    row.emplace_back("faces." + gauges_.all()[n].name + ".flow_rate", values[2 * n]);
-    row.emplace_back("faces." + gauges_.all()[n].name + ".pressure", values[2 * n + 1]);
+  for (std::size_t n = 0; n < ports_.size(); ++n) {
+    const std::string prefix = ports_[n].group + "." + ports_[n].name;
+    row.emplace_back(prefix + ".flow_rate", values[2 * n]);
+    row.emplace_back(prefix + ".pressure", values[2 * n + 1]);
   }
 }
 
@@ -72,23 +89,24 @@ void Throughflow::add_results(Index step, double offset, Point mean_velocity, Js
         push == Point{} ? Json() : Json(flow_.viscosity * dot(mean_velocity, push) / dot(push, push));
   }
   results["faces"] = Json::object();
-  if (gauges_.all().empty()) return;
+  results["openings"] = Json::object();
+  if (ports_.empty()) return;
   const SampleRecord::Values now = sample(step, offset);
   SampleRecord record = record_;
   if (step >= flow_.timetable.first_averaged_step) record.add(static_cast<double>(step), now);
   const auto mean = [&](std::size_t n) { return record.window() ? Json(*record.mean(n)) : Json(); };
-  for (std::size_t n = 0; n < gauges_.all().size(); ++n) {
-    results["faces"][gauges_.all()[n].name] = {{"flow_rate", now[2 * n]},
-                                               {"pressure", now[2 * n + 1]},
-                                               {"area", gauges_.all()[n].area},
-                                               {"mean_flow_rate", mean(2 * n)},
-                                               {"mean_pressure", mean(2 * n + 1)}};
+  for (std::size_t n = 0; n < ports_.size(); ++n) {
+    results[ports_[n].group][ports_[n].name] = {{"flow_rate", now[2 * n]},
+                                                {"pressure", now[2 * n + 1]},
+                                                {"area", ports_[n].area},
+                                                {"mean_flow_rate", mean(2 * n)},
+                                                {"mean_pressure", mean(2 * n + 1)}};
   }
   results["faces_window"] = window_to_json(in_time(record.window(), flow_.timetable));
 }
 
 void Throughflow::add_notes(Json& notes) const {
-  if (!gauges_.all().empty()) notes["gauges"] = record_.to_json();
+  if (!ports_.empty()) notes["gauges"] = record_.to_json();
 }
 
 void Throughflow::resume(const Json& notes) {

@@ -2,15 +2,20 @@
 
 #include "run/sample_record.hpp"
 #include "solvers/lbm/results/gauges.hpp"
+#include "solvers/lbm/step/coupling.hpp"
 
 namespace tacit::lbm {
 
-/// What a run reports about the flow through its faces and past its bodies: flow rates, pressures, their means over
-/// time, and the permeability. All ranks make each call together.
+/// What a run reports about the flow through its faces and openings and past its bodies: flow rates, pressures, their
+/// means over time, and the permeability. All ranks make each call together.
 class Throughflow {
  public:
   /// It samples every so many steps.
-  Throughflow(const FlowCase& flow, Hierarchy& hierarchy, Index interval, const Communicator& ranks);
+  Throughflow(const FlowCase& flow, Hierarchy& hierarchy, Coupling& coupling, Index interval,
+              const Communicator& ranks);
+
+  /// Through all the faces of the box.
+  double face_inflow(Index step);
 
   bool sample_due(Index step) const;
   void request(Index step) { gauges_.request(step); }
@@ -25,14 +30,24 @@ class Throughflow {
   void resume(const Json& notes);
 
  private:
-  /// Each gauge's flow rate and pressure.
+  /// A face or an opening.
+  struct Port {
+    std::string group;
+    std::string name;
+    double area;
+    Point centroid;
+  };
+
+  /// Each port's flow rate and pressure.
   SampleRecord::Values sample(Index step, double offset);
   /// The acceleration of the body force and the open faces' pressures together.
   Point drive(Index step);
 
   const FlowCase& flow_;
   const Hierarchy& hierarchy_;
+  Coupling& coupling_;
   Gauges gauges_;
+  std::vector<Port> ports_;
   Index interval_;
   SampleRecord record_{0, 128};
 };

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "geometry/bodies/images.hpp"
 #include "solvers/lbm/case/faceted_body.hpp"
+#include "solvers/lbm/case/opening_reader.hpp"
 
 namespace tacit::lbm {
 namespace {
@@ -25,6 +26,18 @@ Index cells_inside(const Body& body, const Grid& grid) {
                       if (part.body.has_value() != body.holds_fluid) count += part.end - part.begin;
                     });
   return count;
+}
+
+/// The largest first.
+void list_holes(const surface::Surface& mesh, const Units& units,
+                std::vector<std::pair<std::string, std::string>>& facts) {
+  constexpr Index most_listed = 100;
+  std::vector<surface::Hole> holes(mesh.holes().begin(), mesh.holes().end());
+  std::ranges::stable_sort(holes, std::greater(), [](const surface::Hole& hole) { return norm(hole.area); });
+  for (Index n = 0; n < std::min(std::ssize(holes), most_listed); ++n)
+    facts.emplace_back("hole", describe_hole(holes[n], units));
+  if (std::ssize(holes) > most_listed)
+    facts.emplace_back("", "and " + counted(std::ssize(holes) - most_listed, "smaller hole"));
 }
 
 }  // namespace
@@ -50,6 +63,7 @@ std::vector<std::pair<std::string, std::string>> describe_meshes(const FlowCase&
     facts.emplace_back("", "size " + describe_extent(mesh.bounds(), flow.units));
     facts.emplace_back("", fmt::format("volume {:.7g}; voxel volume {:.7g}, in {}", flow.units.volume() * mesh.volume(),
                                        flow.units.volume() * static_cast<double>(cells), counted(cells, "cell")));
+    list_holes(mesh, flow.units, facts);
   }
   return facts;
 }
@@ -75,7 +89,7 @@ Snapshot voxel_snapshot(const FlowCase& flow) {
       [](const RowPart& part) { return part.body ? 1 : 0; });
   add({"body", "the number of the body, from 1; 0 in the fluid", "1",
        flow.bodies.size() < 256 ? NumberType::u8 : NumberType::f32},
-      [](const RowPart& part) { return part.body.value_or(-1) + 1; });
+      [](const RowPart& part) { return part.body.value_or(bodies::no_body) == bodies::no_body ? 0 : *part.body + 1; });
   add({"beside_wall", "1 in fluid cells within a link of a surface", "1", NumberType::u8},
       [](const RowPart& part) { return part.beside_wall ? 1 : 0; });
   return snapshot;

@@ -15,7 +15,7 @@ std::vector<GeneralWallLink> body_links(const Mesh& mesh) {
       const Slot own = Slot::of(link.place, link.cut.direction(), array_size);
       const Slot opposed = Slot::of(link.opposite_place, opposite(link.cut.direction()), array_size);
       const auto narrow = [&](int axis) { return static_cast<std::int32_t>(cell[axis]); };
-      links.push_back({own, own, opposed, opposed, link.cut, {narrow(0), narrow(1), narrow(2)}, 0});
+      links.push_back({own, own, opposed, opposed, link.cut, {narrow(0), narrow(1), narrow(2)}, {}, 0});
     });
   }
   std::ranges::copy_if(mesh.general_walls.items, std::back_inserter(links),

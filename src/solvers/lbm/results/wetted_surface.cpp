@@ -3,13 +3,13 @@
 namespace tacit::lbm {
 namespace {
 
-/// Calls visit(cell, cut).
+/// Calls visit(cell, cut, LinkFlow::at_face).
 template <class Visit>
 void for_each_body_link(const Mesh& mesh, Visit visit) {
   for (const Piece& piece : mesh.layout.pieces(std::numeric_limits<Index>::max()))
-    mesh.for_each_wall_link(piece, [&](const WallLink& link, Index3 cell) { visit(cell, link.cut); });
+    mesh.for_each_wall_link(piece, [&](const WallLink& link, Index3 cell) { visit(cell, link.cut, Vec3<bool>{}); });
   for (const GeneralWallLink& link : mesh.general_walls.items) {
-    if (link.cut.body() != Cut::no_body) visit(Index3{link.cell.x, link.cell.y, link.cell.z}, link.cut);
+    if (link.cut.body() != Cut::no_body) visit(Index3{link.cell.x, link.cell.y, link.cell.z}, link.cut, link.at_face);
   }
 }
 
@@ -20,15 +20,15 @@ void add_level(const LocalLevel& local, const Communicator& ranks, std::vector<W
   std::vector<BodyLoad> uniform(surfaces.size());
   std::vector<BodyLoad> hydrostatic(surfaces.size());
   std::vector<ExactSum> areas(surfaces.size());
-  for_each_body_link(local.mesh, [&](Index3 cell, Cut cut) {
+  for_each_body_link(local.mesh, [&](Index3 cell, Cut cut, Vec3<bool> at_face) {
     const int body = cut.body();
     const double w = weight(level.flow.q, cut.direction());
     areas[body].add(6 * w);
-    add_link_load(uniform[body], level.frames[body], cell, cut, {w, w});
+    add_link_load(uniform[body], level.frames[body], cell, cut, {w, w, at_face});
     if (highest == 0) return;
     const Point wall = centre_of(cell) + cut.fraction() * to_point(velocity(cut.direction()));
     const double population = w * datum.hydrostatic(level.to_coarsest(wall)) / highest;
-    add_link_load(hydrostatic[body], level.frames[body], cell, cut, {population, population});
+    add_link_load(hydrostatic[body], level.frames[body], cell, cut, {population, population, at_face});
   });
   sum_over_ranks(uniform, ranks);
   sum_over_ranks(hydrostatic, ranks);
@@ -40,7 +40,7 @@ void add_level(const LocalLevel& local, const Communicator& ranks, std::vector<W
     surface.per_excess = surface.per_excess + to_force_torque(uniform[body], level, body);
     surface.buoyancy =
         surface.buoyancy + 3 * highest / units.pressure() * to_force_torque(hydrostatic[body], level, body);
-    const double area = areas[body].value() * units.volume() / units.length;
+    const double area = areas[body].value() * units.area();
     surface.area += area;
     if (area > 0) surface.cell_size += area / surface.area * (units.length - surface.cell_size);
   }

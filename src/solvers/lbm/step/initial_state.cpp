@@ -17,7 +17,10 @@ class Initialiser {
         faces_(level.flow.faces) {
     FlowCase flow = level.flow;
     for (int face = 0; face < 6; ++face) {
-      if (flow.datum.openings[face]) openings_.emplace_back(face, opening_pressure(flow, face, 0));
+      if (flow.datum.open_faces[face]) open_faces_.emplace_back(face, face_pressure(flow, face, 0));
+    }
+    for (const Opening& opening : level.flow.openings) {
+      if (opening.takes_any_flow()) outlets_.push_back(&opening);
     }
   }
 
@@ -31,7 +34,7 @@ class Initialiser {
     for (int axis = 0; axis < level_.flow.dimensions(); ++axis) sample_velocity(axis, cells, stretches);
     const auto is_zero = [](const CaseFormula& component) { return component.formula.constant() == 0.0; };
     if (std::ranges::all_of(velocity_, is_zero)) meet_inlets_half_way(stretches);
-    if (!pressure_.formula.constant() || openings_.size() > 1) {
+    if (!pressure_.formula.constant() || open_faces_.size() + outlets_.size() > 1) {
       for_each_fluid_cell(stretches, [&](Index3 cell, Index n) {
         columns_[density][n] = 3 * pressure_at(centre_of(cell)) / level_.units.pressure();
       });
@@ -73,14 +76,22 @@ class Initialiser {
            datum.hydrostatic_in(pressure_, datum.anchor, level_.to_coarsest(place));
   }
 
-  /// Meets each open face without a jump, which would ring. Between two opposite ones it is linear.
+  /// Meets each open face and outlet without a jump, which would ring. Between two opposite ones it is linear.
   double between_openings(Point place) const {
     double sum = 0;
     double weights = 0;
-    for (const auto& [face, pressure] : openings_) {
+    for (const auto& [face, pressure] : open_faces_) {
       const double height = place[face / 2];
       const double weight = 1 / (face % 2 == 0 ? height : static_cast<double>(level_.grid.size[face / 2]) - height);
       sum += weight * pressure;
+      weights += weight;
+    }
+    for (const Opening* outlet : outlets_) {
+      const CrossSection& section = *outlet->section;
+      const Point offset = level_.to_coarsest(place) - section.centre();
+      const double beside = std::max(norm(cross(offset, section.normal())) - section.diameter() / 2, 0.0);
+      const double weight = 1 / std::ldexp(std::hypot(dot(offset, section.normal()), beside, 1e-3), level_.number);
+      sum += weight * (outlet->start_pressure - level_.flow.datum.at_start(section.centre()));
       weights += weight;
     }
     return sum / weights;
@@ -154,7 +165,8 @@ class Initialiser {
   std::array<CaseFormula, 3> velocity_;
   CaseFormula pressure_;
   std::array<Face, 6> faces_;
-  std::vector<std::pair<int, double>> openings_;  ///< Each face and its pressure.
+  std::vector<std::pair<int, double>> open_faces_;  ///< Each face and its pressure.
+  std::vector<const Opening*> outlets_;
   std::array<std::vector<double>, column_count> columns_;
   bool sheared_ = false;
   std::vector<double> samples_;

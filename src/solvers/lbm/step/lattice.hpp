@@ -31,9 +31,11 @@ class Lattice {
   virtual void write(std::span<const Stretch> cells, int array, Index step, std::span<const double> values) = 0;
   /// Whether threads may write different cells at once.
   virtual bool takes_threads() const = 0;
-  /// Brings the mesh's list of open cells up to date.
+  /// Brings the mesh's readings of its openings up to date.
+  virtual void fetch_opening_readings() {}
+  /// The same for its lists of open cells and of the openings' links.
   virtual void fetch_open_cells() {}
-  /// Starts from that list.
+  /// Starts from those lists.
   virtual void save_links(Index step) = 0;
 
   virtual void read_moments(std::span<const Stretch> cells, Index step, std::span<Moments<double>> moments) = 0;

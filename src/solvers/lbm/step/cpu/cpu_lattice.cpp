@@ -262,11 +262,26 @@ class CpuLattice final : public Lattice {
     for (GeneralWallLink& link : mesh_.general_walls.rows(rows.first, rows.count())) {
       if (rows.hold(link.cell.x)) save(link, g);
     }
+    if (!level_.flow.openings.empty()) save_openings(rows, g, mean);
     const std::span<OpenCell> open_cells = mesh_.open_cells.rows(rows.first, rows.count());
     if (open_cells.empty()) return;
     with_stencil(level_.flow.q, [&]<int Q>(std::integral_constant<int, Q> /*q*/) {
       for (OpenCell& cell : open_cells) {
         if (rows.hold(cell.x)) save<Q>(cell, g, drive_.table(g.step), mean);
+      }
+    });
+  }
+
+  void save_openings(const Rows& rows, Populations<Stored> g, MeanOutflow mean) {
+    const DriveTable drive = drive_.table(g.step);
+    for (const LeakyCell cell : mesh_.leaky_cells.rows(rows.first, rows.count())) {
+      if (mean == MeanOutflow::advance && rows.hold(cell.x)) return_mass(cell, g, drive);
+    }
+    const OpeningLists lists{mesh_.opening_cells.items.data(), mesh_.opening_readings.data(),
+                             mesh_.opening_links.data(), mesh_.general_walls.items.data()};
+    with_stencil(level_.flow.q, [&]<int Q>(std::integral_constant<int, Q> /*q*/) {
+      for (const OpeningCell& cell : mesh_.opening_cells.rows(rows.first, rows.count())) {
+        if (rows.hold(cell.x)) save<Q>(lists, &cell - lists.cells, g, drive, mean);
       }
     });
   }

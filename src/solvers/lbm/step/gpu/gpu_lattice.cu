@@ -61,7 +61,15 @@ SweepWork GpuLattice::stream_and_collide(Substep substep) {
   };
 }
 
+void GpuLattice::fetch_opening_readings() {
+  gpu::naming_errors("read the openings", [&] {
+    device_.copy_now(mesh_.opening_readings.data(), opening_readings_.data(),
+                     opening_readings_.size * sizeof(OpeningReading));
+  });
+}
+
 void GpuLattice::fetch_open_cells() {
+  device_.copy_now(mesh_.opening_links.data(), opening_links_.data(), opening_links_.size * sizeof(OpeningLink));
   device_.copy_now(mesh_.open_cells.items.data(), open_cells_.data(), open_cells_.size * sizeof(OpenCell));
 }
 
@@ -69,6 +77,7 @@ void GpuLattice::save_links(Index step) {
   compute_drive(step);
   gpu::naming_errors("save the links", [&] {
     device_.copy_now(open_cells_.data(), mesh_.open_cells.items.data(), open_cells_.size * sizeof(OpenCell));
+    device_.copy_now(opening_links_.data(), mesh_.opening_links.data(), opening_links_.size * sizeof(OpeningLink));
     const SweepTables all(mesh_, level_.sponge, mesh_.layout.pieces(std::numeric_limits<Index>::max()),
                           SweepTables::Walls::all, device_);
     const gpu::Array<Index> number = device_.upload(std::vector{step});
@@ -130,6 +139,11 @@ void GpuLattice::save(const SweepTables& tables, const DeviceCall& call, Substep
     launch(lbm::save_links<Q, Stored>, tables.open_cells.size + tables.walls.size() + tables.general_walls.size,
            call.stream, view, list_of(tables.open_cells), open_cells_.data(), mean, tables.walls.view(),
            tables.walls.size(), list_of(tables.general_walls), general_walls_.data());
+    launch(save_openings<Q, Stored>, tables.opening_cells.size, call.stream, view, list_of(tables.opening_cells),
+           OpeningLists{opening_cells_.data(), opening_readings_.data(), opening_links_.data(), general_walls_.data()},
+           mean);
+    if (mean == MeanOutflow::advance)
+      launch(return_lost_mass<Stored>, tables.leaky_cells.size, call.stream, view, list_of(tables.leaky_cells));
   });
 }
 

@@ -18,6 +18,7 @@ class GpuLattice : public Lattice {
   SweepWork stream_and_collide(Substep substep) final;
   void* values() const final { return values_.data(); }
 
+  void fetch_opening_readings() final;
   void fetch_open_cells() final;
   void save_links(Index step) final;
 
@@ -65,6 +66,9 @@ class GpuLattice : public Lattice {
   std::array<gpu::Array<double>, 3> sponge_rates_;
   gpu::Array<GeneralWallLink> general_walls_ = device_.upload(mesh_.general_walls.items);
   gpu::Array<OpenCell> open_cells_ = device_.upload(mesh_.open_cells.items);
+  gpu::Array<OpeningCell> opening_cells_ = device_.upload(mesh_.opening_cells.items);
+  gpu::Array<OpeningReading> opening_readings_ = device_.upload(mesh_.opening_readings);
+  gpu::Array<OpeningLink> opening_links_ = device_.upload(mesh_.opening_links);
   Index drive_steps_ = mesh_.drive.changes() ? Index{max_steps_under_way} << level_.number : 1;
   gpu::Array<DriveEntry> drive_entries_ = device_.upload(mesh_.drive.entries());
   gpu::Array<double> factors_ = device_.allocate<double>(drive_steps_ * mesh_.drive.factor_count());

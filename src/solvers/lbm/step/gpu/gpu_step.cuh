@@ -1,4 +1,4 @@
-// The kernels of a step around the collision. The physics is that of links.hpp, wall_links.hpp and sponge.hpp.
+// The kernels of a step around the collision. The physics is that of the files of links, and sponge.hpp.
 #pragma once
 
 #include "gpu/launch.cuh"
@@ -65,6 +65,18 @@ __global__ void save_links(StepView<Stored> view, List<Index> open, OpenCell* op
   if (n < wall_count) return save_wall(walls[n], g);
   n -= wall_count;
   if (n < kept.size) save(general_walls[kept.items[n]], g);
+}
+
+template <int Q, class Stored>
+__global__ void save_openings(StepView<Stored> view, List<Index> cells, OpeningLists lists, MeanOutflow mean) {
+  const Index n = gpu::thread_number();
+  if (n < cells.size) save<Q>(lists, cells.items[n], view.populations(), view.drive(), mean);
+}
+
+template <class Stored>
+__global__ void return_lost_mass(StepView<Stored> view, List<LeakyCell> cells) {
+  const Index n = gpu::thread_number();
+  if (n < cells.size) return_mass(cells.items[n], view.populations(), view.drive());
 }
 
 template <class Stored>

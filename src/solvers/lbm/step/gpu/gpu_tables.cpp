@@ -9,6 +9,8 @@ struct HostTables {
   std::vector<WallLink> walls;
   std::vector<Index> general_walls;
   std::vector<Index> open_cells;
+  std::vector<Index> opening_cells;
+  std::vector<LeakyCell> leaky_cells;
 
   void add_walls(const Mesh& mesh, const Piece& piece) {
     if (piece.cells.empty()) return;
@@ -23,9 +25,16 @@ struct HostTables {
 
   void add_open_cells(const Mesh& mesh, const Piece& piece) {
     for_each_row(piece.cells, [&](Index3 first) {
-      for (const OpenCell& cell : mesh.open_cells.rows(mesh.layout.row(piece.block, first))) {
-        if (cell.x >= first.x && cell.x < piece.cells.hi.x) open_cells.push_back(&cell - mesh.open_cells.items.data());
-      }
+      const Index row = mesh.layout.row(piece.block, first);
+      const auto is_in_piece = [&](const auto& cell) { return cell.x >= first.x && cell.x < piece.cells.hi.x; };
+      const auto add_places = [&](const auto& cells, std::vector<Index>& places) {
+        for (const auto& cell : cells.rows(row)) {
+          if (is_in_piece(cell)) places.push_back(&cell - cells.items.data());
+        }
+      };
+      add_places(mesh.open_cells, open_cells);
+      add_places(mesh.opening_cells, opening_cells);
+      std::ranges::copy_if(mesh.leaky_cells.rows(row), std::back_inserter(leaky_cells), is_in_piece);
     });
   }
 };
@@ -59,6 +68,8 @@ SweepTables::SweepTables(const Mesh& mesh, const Sponge& sponges, std::span<cons
   walls = {links.walls, device};
   general_walls = device.upload(links.general_walls);
   open_cells = device.upload(links.open_cells);
+  opening_cells = device.upload(links.opening_cells);
+  leaky_cells = device.upload(links.leaky_cells);
 }
 
 gpu::Array<Slot> message_slots(const HaloPlan::Messages& messages, gpu::Device& device) {

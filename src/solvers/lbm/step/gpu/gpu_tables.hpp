@@ -36,7 +36,7 @@ class DeviceRecords {
   Index size_ = 0;
 };
 
-/// What a sweep does after its strips: it damps the cells of the sponges, and saves the open cells.
+/// What a sweep does after its strips: it damps the cells of the sponges, and saves the open cells and the openings.
 struct SweepTables {
   /// The strips save all their walls, so a step saves again only those whose cells a sponge has changed since.
   enum class Walls { damped, all };
@@ -48,6 +48,8 @@ struct SweepTables {
   // Places in the mesh's lists, since these have a state.
   gpu::Array<Index> general_walls;
   gpu::Array<Index> open_cells;
+  gpu::Array<Index> opening_cells;
+  gpu::Array<LeakyCell> leaky_cells;
 };
 
 /// The slot of each value of the halo messages.

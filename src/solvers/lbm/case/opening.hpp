@@ -1,0 +1,45 @@
+// A place on a wall, or a disc anywhere, through which fluid enters or leaves.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "io/setting.hpp"
+#include "solvers/lbm/case/cross_section.hpp"
+
+namespace tacit::lbm {
+
+enum class OpeningKind { flow, pressure, windkessel };
+
+/// A resistance, and behind it a capacitance beside a second resistance (Westerhof et al. 1971).
+struct Windkessel {
+  double resistance = 0;
+  double capacitance = 0;
+  double distal_resistance = 0;
+  double distal_pressure = 0;
+  double start_pressure = 0;  ///< At the capacitance.
+
+  double total_resistance() const { return resistance + distal_resistance; }
+};
+
+/// In the case's units, but for its cross-section.
+struct Opening {
+  std::string name;
+  Setting setting;
+  Setting mesh;             ///< The table of the body that it is a part of, unless it is a disc.
+  std::optional<int> body;  ///< Whose wall ends at it.
+  std::shared_ptr<const CrossSection> section;
+
+  OpeningKind kind = OpeningKind::pressure;
+  Formula drive;  ///< Of t: the flow rate into the fluid, or the pressure.
+  Windkessel windkessel;
+  double start_pressure = 0;  ///< Unless it is given a flow rate.
+
+  bool takes_any_flow() const { return kind != OpeningKind::flow; }
+  Setting drive_setting() const { return setting[kind == OpeningKind::flow ? "flow_rate" : "pressure"]; }
+  /// Refuses a value that is not finite.
+  double checked_drive(double time);
+};
+
+}  // namespace tacit::lbm
