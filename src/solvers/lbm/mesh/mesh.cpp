@@ -15,6 +15,10 @@ void append_row(RowLists<Item>& lists, const std::vector<Item>& row) {
   lists.close_row();
 }
 
+Vec3<std::int8_t> small(Index3 step) {
+  return {static_cast<std::int8_t>(step.x), static_cast<std::int8_t>(step.y), static_cast<std::int8_t>(step.z)};
+}
+
 /// Is given a rank's rows in order. It numbers their links, and fills the lists of a mesh.
 class MeshBuilder {
  public:
@@ -66,13 +70,9 @@ class MeshBuilder {
 
   void add_open_cell(const RowLinks::Ghost& ghost) {
     const auto& [cell, address, outward, face] = ghost;
-    const auto small = [](Index value) { return static_cast<std::int8_t>(value); };
-    mesh_.open_cells.items.push_back({address,
-                                      {small(outward.x), small(outward.y), small(outward.z)},
-                                      small(face),
-                                      static_cast<std::int32_t>(cell.x),
-                                      mesh_.drive.add_pressure(face, centre_of(cell) + 0.5 * to_point(outward)),
-                                      level_.absorption(face)});
+    mesh_.open_cells.items.push_back(
+        {address, small(outward), static_cast<std::int8_t>(face), static_cast<std::int32_t>(cell.x),
+         mesh_.drive.add_pressure(face, centre_of(cell) + 0.5 * to_point(outward)), level_.absorption(face)});
   }
 
   /// Before the row's general wall links are added.
@@ -93,16 +93,27 @@ class MeshBuilder {
 
   OpeningLink developed_link(const CrossSection& section, const GeneralWallLink& wall) const {
     const Point c = directions[wall.cut.direction()].velocity;
+    const double w = weight(level_.flow.q, wall.cut.direction());
     const Point centre = centre_of({wall.cell.x, wall.cell.y, wall.cell.z});
     const Point middle = level_.to_coarsest(centre + 0.5 * c);
     const double at_centre = section.speed_at(level_.to_coarsest(centre));
     const double speed = section.speed_at(middle);
     const double shear = 3 * dot(c, section.normal()) * 2 * (speed - at_centre);
     const double fall = std::ldexp(section.friction() * section.aperture().to_plane(middle).z, -level_.number);
+    const double beyond = section.speed_at(level_.to_coarsest(centre + c));
+    const double kinetic_rise =
+        (4.5 * std::pow(dot(c, section.normal()), 2) - 1.5) * (beyond * beyond - at_centre * at_centre);
+    // The cumulant collision relaxes those odd moments, which are products of the stress, with the stress.
+    const Relaxation& rates = level_.relaxation;
+    const double even_time = rates.time - 0.5;
+    const double odd_time = rates.collision == Collision::trt ? rates.magic_product / even_time : even_time;
     constexpr double largest_ratio = 1.5;  // beside a wall, where the real profile may be much flatter
-    return {.speed = static_cast<float>(speed),
+    return {.weight = w,
+            .c = small(velocity(wall.cut.direction())),
+            .speed = static_cast<float>(speed),
             .speed_ratio = static_cast<float>(speed < largest_ratio * at_centre ? speed / at_centre : largest_ratio),
-            .stress = static_cast<float>(-(level_.relaxation.time - 0.5) * (shear + fall))};
+            .stress = static_cast<float>(-even_time * (shear + fall)),
+            .inertia = static_cast<float>(-2 * odd_time * w * kinetic_rise)};
   }
 
   Mesh& mesh_;

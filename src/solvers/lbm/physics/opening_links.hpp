@@ -1,10 +1,13 @@
 // The links that cross an opening. Each is a half-way wall link, whose push is set anew after every collision.
 //
-// What leaves along c, a, and what returns, b, have the difference m = 6 w c·u, and the sum
-//   a + b = 2 w [δρ + 4.5 (c·u)² − 1.5 u² − 3 (τ − ½) c·∇(c·u)],
-// all at the link's midpoint. A given flow rate sets the difference. A pressure sets the sum, as in anti-bounce-back
-// (Ginzburg, Verhaeghe and d'Humières 2008), but with the viscous stress of developed flow, which so passes unchanged.
-// It also gives way to sound: the pressure rises by ζ times the velocity's departure from its last mean.
+// What leaves along c, a, and what returns, b, follow from the equilibrium's even and odd parts at the link's midpoint,
+//   e⁺ = w [δρ + 4.5 (c·u)² − 1.5 u²],  e⁻ = 3 w c·u:
+//   a − b = 2 e⁻ − 2 Λ⁻ c·∇e⁺,   a + b = 2 e⁺ − 2 Λ⁺ c·∇e⁻,
+// where each Λ is a relaxation time less ½ (Ginzburg, Verhaeghe and d'Humières 2008). A given flow rate sets the
+// difference, and a pressure the sum. The gradients are those of developed flow, which so passes unchanged. A pressure
+// also gives way to sound: it rises by ζ times the velocity's departure from its last mean.
+//
+// a is the mean of two steps. Outflow would otherwise feed a wave that changes sign in every step.
 #pragma once
 
 #include <limits>
@@ -24,14 +27,26 @@ struct OpeningFactors {
   TACIT_HD static constexpr int first_of(int opening) { return 2 + 2 * opening; }
 };
 
+/// Not numbers until the link is first saved, unless a checkpoint had them.
+struct LinkMemory {
+  static constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
+
+  double leaving = unknown;
+  double left_before = unknown;
+  double mean_flux = unknown;  ///< Over the last interval.
+  double flux_sum = unknown;   ///< In the present one.
+};
+
 struct OpeningLink {
+  double weight;
+  Vec3<std::int8_t> c;
   std::uint32_t wall;  ///< Its place among the general wall links.
   // Of developed flow at a mean speed of 1:
   float speed;        ///< at the midpoint,
   float speed_ratio;  ///< that over the cell's,
-  float stress;       ///< and what its viscous stress and its pressure gradient add to δρ.
-  double mean_flux = std::numeric_limits<double>::quiet_NaN();  ///< Unless a checkpoint had it.
-  double flux_sum = 0;                                          ///< In the present interval.
+  float stress;       ///< what its viscous stress and its pressure gradient add to δρ,
+  float inertia;      ///< and what the gradient of its kinetic terms adds to the flux, a − b.
+  LinkMemory memory;
 };
 
 /// Sums over a cell's links. Fluxes count out of the fluid, and each δρ is weighted by 6w.
@@ -60,16 +75,18 @@ struct OpeningLists {
   GeneralWallLink* walls;
 };
 
-TACIT_INLINE double kinetic_term(Point c, Point u) { return 4.5 * dot(c, u) * dot(c, u) - 1.5 * dot(u, u); }
-
 /// Fluid that flows in at a given pressure could bring any kinetic energy with it, and runs away where the viscosity
-/// is low. So it brings no momentum along the opening, and its total pressure is that of developed flow (after Moghadam
-/// et al. 2011). This is the kinetic term that imposes both.
-TACIT_INLINE double limited_kinetic_term(Point c, Point u, Point outward, double developed_inflow) {
-  const double inflow = std::max(-dot(u, outward), 0.0);
-  const double developed = std::max(developed_inflow, 0.0);
-  return kinetic_term(c, u + inflow * outward) +
-         (inflow * inflow + developed * developed) / 2 * kinetic_term(c, outward);
+/// is low. So its total pressure is held to that of developed flow (after Moghadam et al. 2011): the kinetic terms take
+/// this in place of the square of a speed outwards.
+TACIT_INLINE double limited_square(double speed, double developed) {
+  const double inflow = developed < 0 ? developed : 0;
+  return (speed < 0 ? 0.5 : 1) * speed * speed + 0.5 * inflow * inflow;
+}
+
+/// The x for which slope·x + 4.5 limited_square(x, developed) is `sum`.
+TACIT_INLINE double speed_along_link(double slope, double developed, double sum) {
+  const double rest = sum - 4.5 * limited_square(0, developed);
+  return 2 * rest / (slope + std::sqrt(slope * slope + (rest < 0 ? 9 : 18) * rest));
 }
 
 template <int Q, class Stored>
@@ -79,40 +96,84 @@ TACIT_INLINE Point velocity_after_collision(CellAddress cell, Populations<Stored
   return fold_pairs<Q>(own).velocity;
 }
 
+/// What crosses a link: c·u, and the δρ at its midpoint, of which the guard against backflow has made a part.
+struct LinkCrossing {
+  double along;
+  double density;
+  double backflow_density = 0;
+};
+
+/// One link in one step.
+struct OpeningRule {
+  Point c;
+  double w;
+  Point outward;
+  double developed;  ///< The speed outwards of developed flow.
+  double stress;
+  double inertia;
+
+  TACIT_INLINE double flux(double along) const { return 6 * w * along + inertia; }
+  TACIT_INLINE double density(double leaving, double along, double speed_squared) const {
+    return (2 * leaving - flux(along)) / (2 * w) - 4.5 * along * along + 1.5 * speed_squared - stress;
+  }
+
+  TACIT_INLINE LinkCrossing at_given_flow(double leaving) const {
+    const double along = developed * dot(c, outward);
+    return {along, density(leaving, along, developed * developed)};
+  }
+
+  /// `u` is an estimate from the cell. It does not serve for c·u, since a zigzag across the outflow would then grow.
+  TACIT_INLINE LinkCrossing at_given_pressure(double leaving, Point u, double held, double impedance,
+                                              double mean_flux) const {
+    const double outflow = dot(u, outward);
+    const double developed_along = developed * dot(c, outward);
+    const double guard = -1.5 * (limited_square(outflow, developed) - outflow * outflow);
+    const double at_rest = density(leaving, 0, dot(u, u)) - impedance * (inertia - mean_flux) / (2 * w);
+    const double along = speed_along_link(3 + 3 * impedance, developed_along, at_rest - held - guard);
+    return {along, density(leaving, along, dot(u, u)),
+            guard + 4.5 * (limited_square(along, developed_along) - along * along)};
+  }
+};
+
 template <int Q, class Stored>
 TACIT_INLINE void save(const OpeningLists& lists, Index number, Populations<Stored> g, DriveTable drive,
                        MeanOutflow mean) {
   const OpeningCell& cell = lists.cells[number];
   const double mean_speed = drive.factors[OpeningFactors::first_of(cell.opening)];
   const double held_density = drive.factors[OpeningFactors::first_of(cell.opening) + 1];
-  const Point velocity = velocity_after_collision<Q>(cell.address, g);
-  const bool starts_interval = mean == MeanOutflow::advance && (g.step - 1) % cell.interval == 0;
+  const Point u = cell.holds_pressure ? velocity_after_collision<Q>(cell.address, g) : Point{};
+  const bool advances = mean == MeanOutflow::advance;
+  const bool starts_interval = advances && (g.step - 1) % cell.interval == 0;
   std::array<double, OpeningReading::sum_count> sums{};
   for (std::uint32_t n = cell.first_link; n < cell.end_link; ++n) {
     OpeningLink& link = lists.links[n];
     GeneralWallLink& wall = lists.walls[link.wall];
-    const Point c = to_point(lbm::velocity(wall.cut.direction()));
-    const double w = weight(Q, wall.cut.direction());
-    const double developed = link.speed * mean_speed;
-    const Point u = cell.holds_pressure ? double{link.speed_ratio} * velocity : -developed * cell.outward;
-    const double actual = kinetic_term(c, u) + link.stress * mean_speed;
-    const auto leaving = static_cast<double>(g[wall.slot]);
-    double flux = 6 * w * dot(c, u);
-    if (std::isnan(link.mean_flux)) link.flux_sum = cell.interval * (link.mean_flux = flux);
-    if (starts_interval) {
-      link.mean_flux = link.flux_sum / cell.interval;
-      link.flux_sum = 0;
-    }
-    if (cell.holds_pressure) {
-      const double imposed = limited_kinetic_term(c, u, cell.outward, developed) + link.stress * mean_speed;
-      flux = (2 * leaving - 2 * w * (held_density + imposed) + cell.impedance * link.mean_flux) / (1 + cell.impedance);
-      sums[OpeningReading::backflow_density] += 6 * w * (imposed - actual);
-    }
-    wall.push = -flux;
-    if (mean == MeanOutflow::advance) link.flux_sum += flux;
+    const OpeningRule rule{to_point({link.c.x, link.c.y, link.c.z}),
+                           link.weight,
+                           cell.outward,
+                           -link.speed * mean_speed,
+                           link.stress * mean_speed,
+                           link.inertia * mean_speed * mean_speed};
+    const auto latest = static_cast<double>(g[wall.slot]);
+    LinkMemory& memory = link.memory;
+    if (std::isnan(memory.mean_flux))
+      memory.flux_sum = cell.interval * (memory.mean_flux = 6 * rule.w * dot(rule.c, u));
+    if (std::isnan(memory.leaving)) memory.leaving = memory.left_before = latest;
+    if (advances) memory = {latest, memory.leaving, memory.mean_flux, memory.flux_sum};
+    if (starts_interval) memory = {latest, memory.left_before, memory.flux_sum / cell.interval, 0};
+
+    const double leaving = (memory.leaving + memory.left_before) / 2;
+    const LinkCrossing crossing = cell.holds_pressure
+                                      ? rule.at_given_pressure(leaving, double{link.speed_ratio} * u, held_density,
+                                                               cell.impedance, memory.mean_flux)
+                                      : rule.at_given_flow(leaving);
+    const double flux = rule.flux(crossing.along);
+    wall.push = leaving - flux - latest;
+    if (advances) memory.flux_sum += flux;
     sums[OpeningReading::flux] += flux;
-    sums[OpeningReading::mean_flux] += link.flux_sum / cell.interval;
-    sums[OpeningReading::density] += 3 * (2 * leaving - flux) - 6 * w * actual;
+    sums[OpeningReading::mean_flux] += memory.flux_sum / cell.interval;
+    sums[OpeningReading::density] += 6 * rule.w * crossing.density;
+    sums[OpeningReading::backflow_density] += 6 * rule.w * crossing.backflow_density;
   }
   lists.readings[number].sums = sums;
 }

@@ -1,5 +1,6 @@
 #include "solvers/lbm/step/coupling.hpp"
 
+#include <bit>
 #include <nlohmann/json.hpp>
 
 namespace tacit::lbm {
@@ -17,7 +18,7 @@ Coupling::Coupling(const FlowCase& flow, Hierarchy& hierarchy, const Communicato
 }
 
 std::vector<Coupling::Footprint> Coupling::measure_footprints() const {
-  enum Sum { area, developed_area, outward_area, sum_count = outward_area + 3 };
+  enum Sum { area, developed_area, inertia, outward_area, sum_count = outward_area + 3 };
   std::vector<Footprint> all(flow_.openings.size());
   if (all.empty()) return all;
   for (const LocalLevel& local : hierarchy_.local_levels()) {
@@ -25,11 +26,11 @@ std::vector<Coupling::Footprint> Coupling::measure_footprints() const {
     for (const OpeningCell& cell : local.mesh.opening_cells.items) {
       ExactSum* own = &sums[Index{sum_count} * cell.opening];
       for (const OpeningLink& link : local.mesh.links_of(cell)) {
-        const int i = local.mesh.general_walls.items[link.wall].cut.direction();
-        const Point c = directions[i].velocity;
-        const double share = 6 * weight(flow_.q, i);
+        const Point c = to_point({link.c.x, link.c.y, link.c.z});
+        const double share = 6 * link.weight;
         own[area].add(share);
         own[developed_area].add(share * dot(c, cell.outward) * link.speed);
+        own[inertia].add(link.inertia);
         for (int axis = 0; axis < 3; ++axis) own[outward_area + axis].add(share * c[axis]);
       }
     }
@@ -37,7 +38,7 @@ std::vector<Coupling::Footprint> Coupling::measure_footprints() const {
     for (std::size_t n = 0; n < all.size(); ++n) {
       const auto total = [&](int sum) { return local.level.units.area() * sums[sum_count * n + sum].value(); };
       if (total(area) == 0) continue;
-      all[n] = {total(area), total(developed_area),
+      all[n] = {total(area), total(developed_area), total(inertia),
                 Point{total(outward_area), total(outward_area + 1), total(outward_area + 2)}, local.level.units.length};
     }
   }
@@ -73,7 +74,7 @@ void Coupling::compute_factors(const Level& level, Index own_step, double* facto
   for (int n = 0; n < std::ssize(footprints_); ++n) {
     const double inflow = flow_.openings[n].takes_any_flow() ? -drive.outflows[n] : circuit_.flow_rate(n, time);
     double* own = factors + OpeningFactors::first_of(n);
-    own[0] = inflow / footprints_[n].developed_area / units.velocity();
+    own[0] = footprints_[n].mean_speed(inflow / units.velocity());
     own[1] = 3 * (drive.pressures[n] + correction) / units.pressure();
   }
 }
@@ -148,23 +149,25 @@ void Coupling::add_state(std::vector<GlobalArray>& arrays) {
   if (flow_.openings.empty()) return;
   for (LocalLevel& local : hierarchy_.local_levels()) local.lattice->fetch_open_cells();
   std::vector<StoredLink> own;
-  for_each_link([&](const OpeningLink& link, Index key) { own.push_back({key, {link.mean_flux, link.flux_sum}}); });
+  for_each_link([&](const OpeningLink& link, Index key) {
+    own.push_back({key, std::bit_cast<std::array<double, 4>>(link.memory)});
+  });
   stored_links_.clear();
   for (const std::vector<StoredLink>& some : ranks_.gather_all(own))
     stored_links_.insert(stored_links_.end(), some.begin(), some.end());
   std::ranges::sort(stored_links_, {}, &StoredLink::key);
 
-  GlobalArray& array = arrays.emplace_back(
-      GlobalArray{.name = "opening_fluxes",
-                  .long_name = "through each link: the last interval's mean, and the present one's sum",
-                  .size = {std::ssize(stored_links_), 1, 1},
-                  .components = 2});
+  GlobalArray& array = arrays.emplace_back(GlobalArray{
+      .name = "opening_links",
+      .long_name = "what left in the last two steps, the last interval's mean flux, and the present one's sum",
+      .size = {std::ssize(stored_links_), 1, 1},
+      .components = 4});
   if (ranks_.is_root()) array.owned = {{{}, array.size}};
   array.read = [this](const Box& links, std::span<double> values) {
-    for (Index n = 0; n < std::ssize(values); ++n) values[n] = stored_links_[links.lo.x + n / 2].fluxes[n % 2];
+    for (Index n = 0; n < std::ssize(values); ++n) values[n] = stored_links_[links.lo.x + n / 4].memory[n % 4];
   };
   array.write = [this](const Box& links, std::span<const double> values) {
-    for (Index n = 0; n < std::ssize(values); ++n) stored_links_[links.lo.x + n / 2].fluxes[n % 2] = values[n];
+    for (Index n = 0; n < std::ssize(values); ++n) stored_links_[links.lo.x + n / 4].memory[n % 4] = values[n];
   };
 }
 
@@ -178,19 +181,20 @@ void Coupling::add_notes(Json& notes) const {
 
 void Coupling::resume(const Json& notes, double step_ratio) {
   if (flow_.openings.empty()) return;
-  const Json& stored = notes.at("openings");
-  circuit_.restore(stored.at("circuit"));
-  earlier_drive_ = stored.at("earlier_drive");
-  coupled_step_ = stored.at("coupled_step");
-  const Json& budget = stored.at("mass_budget");
+  const Json& kept = notes.at("openings");
+  circuit_.restore(kept.at("circuit"));
+  earlier_drive_ = kept.at("earlier_drive");
+  coupled_step_ = kept.at("coupled_step");
+  const Json& budget = kept.at("mass_budget");
   if (step_ratio == 1) budget_ = {budget.at(0), budget.at(1), budget.at(2), budget.at(3)};
 
   const std::vector<StoredLink> all =
       ranks_.gather_all(ranks_.is_root() ? stored_links_ : std::vector<StoredLink>{}).front();
   for_each_link([&](OpeningLink& link, Index key) {
-    const auto [mean_flux, flux_sum] = std::ranges::lower_bound(all, key, {}, &StoredLink::key)->fluxes;
-    link.mean_flux = step_ratio * mean_flux;
-    link.flux_sum = step_ratio * flux_sum;
+    const auto stored = std::bit_cast<LinkMemory>(std::ranges::lower_bound(all, key, {}, &StoredLink::key)->memory);
+    link.memory = step_ratio == 1 ? stored
+                                  : LinkMemory{.mean_flux = step_ratio * stored.mean_flux,
+                                               .flux_sum = step_ratio * stored.flux_sum};
   });
 }
 

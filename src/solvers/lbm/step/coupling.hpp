@@ -19,8 +19,14 @@ class Coupling {
   struct Footprint {
     double area = 0;            ///< Σ 6w
     double developed_area = 0;  ///< The flow rate of its profile at a mean speed of 1.
+    double inertia = 0;         ///< What that loses with the square of the speed.
     Point outward_area;         ///< Σ 6w c
     double cell_size = 0;
+
+    /// Both are over the lattice's unit of velocity.
+    double mean_speed(double flow_rate) const {
+      return 2 * flow_rate / (developed_area + std::sqrt(developed_area * developed_area - 4 * inertia * flow_rate));
+    }
   };
   const Footprint& footprint(std::size_t opening) const { return footprints_[opening]; }
   /// Infinite without openings.
@@ -55,7 +61,7 @@ class Coupling {
   };
   struct StoredLink {
     Index key;
-    std::array<double, 2> fluxes;
+    std::array<double, 4> memory;
   };
 
   std::vector<Footprint> measure_footprints() const;
