@@ -106,6 +106,31 @@ def branch() -> Array:
     return surface_net(level, [3 + spacing * np.arange(-30, 31), *(spacing * np.arange(0.5 - n, n) for n in (15, 7))])
 
 
+def cut_open(mesh: Array, point: Array, outwards: Array, radius: float) -> Array:
+    """Takes off what lies beyond a disc, which leaves a flat hole."""
+    height = (mesh - point) @ outwards
+    is_beyond = (height > 0) & (np.linalg.norm(np.cross(mesh - point, outwards), axis=-1) < radius)
+    return np.asarray(mesh - (is_beyond * height)[..., None] * outwards)[~is_beyond.all(axis=1)]
+
+
+def artery() -> Array:
+    """A carotid bifurcation in millimetres, with three open ends: the common artery, the internal and the external."""
+    ends = {3.2: np.array([-16.0, 0, 0]), 2.6: np.array([18.0, 9, 2]), 2.2: np.array([18.0, -8, -2])}  # by radius
+
+    def level(points: Array) -> Array:
+        distances = []
+        for radius, end in ends.items():
+            along = np.clip(points @ unit(end), 0, np.linalg.norm(end) + 1)
+            widening = (3 - radius) * np.exp(-((along / 8) ** 2))
+            distances.append(np.linalg.norm(points - along[..., None] * unit(end), axis=-1) - radius - widening)
+        return np.asarray(-0.4 * np.logaddexp.reduce(-np.array(distances) / 0.4))
+
+    mesh = surface_net(level, [np.arange(low, high, 0.7) for low, high in ((-22, 24), (-13, 15), (-6.1, 7))])
+    for radius, end in ends.items():
+        mesh = cut_open(mesh, end, unit(end), 1.5 * radius)
+    return mesh
+
+
 def bed() -> Array:
     """Overlapping spheres that leave a fifth of the periodic unit cube free."""
     count, radius = 75, 0.138
@@ -120,6 +145,6 @@ def bed() -> Array:
 
 
 if __name__ == "__main__":
-    for name, mesh in {"sphere": icosphere(3), "car": car(), "branch": branch(), "bed": bed()}.items():
+    for name, mesh in {"sphere": icosphere(3), "car": car(), "branch": branch(), "artery": artery(), "bed": bed()}.items():
         Path(__file__).with_name(f"{name}.stl").write_bytes(binary_stl(mesh))
         print(f"{name}.stl: {len(mesh)} triangles, volume {volume(mesh):.6g}")

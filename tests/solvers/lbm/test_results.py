@@ -218,3 +218,22 @@ def test_converge_starts_a_steady_flow_from_the_coarser_grid(tacit, tmp_path):
     tacit("converge", "channel.toml", "--output=study", "--threads=1", "--set=time.steady=1e-3")
     first_energies = [Run(tmp_path / f"study/spacing={n}").history["kinetic_energy"][0] for n in (4, 2, 1)]
     assert first_energies == pytest.approx([0, 0.6, 0.6], abs=0.1)
+
+
+def test_a_pipe_that_ends_on_faces_bears_the_pressure_drop_on_its_fluid_cells(run):
+    result = run(PIPE)
+    section = result.summary["performance"]["points"] / 8 * 0.05**2
+    assert result.results["bodies"]["pipe"]["force"][0] == pytest.approx(25.6 * section, rel=0.005)
+
+
+def test_a_post_on_the_floor_is_pressed_down_on_its_footprint_alone(run):
+    case = """
+        solver = "lbm"
+        domain = {min = [0, 0, 0], max = [2, 2, 1], cell_size = 0.1}
+        fluid = {viscosity = 0.1, acceleration = [0, 0, -10]}
+        reference = {velocity = 1, length = 1}
+        boundary.z_max.type = "pressure"
+        body = [{name = "post", shape = "box", min = [0.57, 0.57, -1], max = [1.43, 1.43, 2]}]
+        time.steps = 2
+    """
+    assert run(case).results["bodies"]["post"]["force"] == pytest.approx([0, 0, 0], abs=0.05)

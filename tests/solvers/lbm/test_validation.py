@@ -1,10 +1,12 @@
 import pytest
 
-from validation import lbm
+from validation import lbm, openings
+
+QUICK = lbm.QUICK | openings.QUICK
 
 
-@pytest.mark.parametrize("name", lbm.QUICK)
+@pytest.mark.parametrize("name", QUICK)
 def test_reference_case(name, tmp_path):
-    comparisons = list(lbm.QUICK[name](tmp_path))
+    comparisons = list(QUICK[name](tmp_path))
     assert comparisons
     assert [row for row in comparisons if not row.passes] == []

@@ -38,13 +38,14 @@ class PlaneGrid {
 
   Index neighbour(const Node& node, int side) const { return node.number + steps[side].x + columns * steps[side].y; }
 
-  /// The mean of what the chords along each axis add up to.
   double wetted_area() const {
-    double chords = 0;
-    for (const Node& node : wetted) {
-      for (int side = 0; side < sides; ++side) chords += node.beyond[side] == Medium::fluid ? 0.5 : node.reach[side];
-    }
-    return 2 * chords / sides * node_area();
+    if (sides == 2) return wetted_length();
+    std::vector<const Node*> nodes(columns * rows);
+    for (const Node& node : wetted) nodes[node.number] = &node;
+    double squares = 0;
+    for (Index n = 0; n + columns + 1 < columns * rows; ++n)
+      squares += wetted_share({nodes[n], nodes[n + 1], nodes[n + columns + 1], nodes[n + columns]});
+    return squares * node_area();
   }
   double node_area() const { return std::pow(spacing, sides / 2); }
 
@@ -64,6 +65,31 @@ class PlaneGrid {
 
  private:
   static constexpr std::array<Index3, 4> steps{{{-1, 0, 0}, {1, 0, 0}, {0, -1, 0}, {0, 1, 0}}};
+
+  double wetted_length() const {
+    double spacings = 0;
+    for (const Node& node : wetted) {
+      for (const int side : {0, 1}) spacings += node.beyond[side] == Medium::fluid ? 0.5 : node.reach[side];
+    }
+    return spacings * spacing;
+  }
+
+  /// Of a square, from its corners anticlockwise, which are null where they are dry.
+  static double wetted_share(const std::array<const Node*, 4>& corners) {
+    constexpr std::array<int, 4> onwards{1, 3, 0, 2};  // the side that leads to the next corner
+    std::vector<Point> polygon;
+    Point corner;
+    for (int n = 0; n < 4; corner = corner + to_point(steps[onwards[n++]])) {
+      if (corners[n] == nullptr) continue;
+      const auto reached = [&](int side) { return corner + corners[n]->reach[side] * to_point(steps[side]); };
+      if (corners[(n + 3) % 4] == nullptr) polygon.push_back(reached(onwards[(n + 1) % 4]));
+      polygon.push_back(corner);
+      if (corners[(n + 1) % 4] == nullptr) polygon.push_back(reached(onwards[n]));
+    }
+    double area = 0;
+    for (std::size_t n = 0; n < polygon.size(); ++n) area += cross(polygon[n], polygon[(n + 1) % polygon.size()]).z / 2;
+    return area;
+  }
 
   Point place_of(Index number) const { return first + spacing * to_point({number % columns, number / columns, 0}); }
 

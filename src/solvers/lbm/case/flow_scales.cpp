@@ -118,7 +118,11 @@ void add_given_pressures(FlowCase& flow, double horizon, FlowScales& scales) {
     return opening.drive({time}) - flow.datum.at_start(opening.section->centre());
   };
   for (Opening& opening : flow.openings) {
-    if (opening.kind == OpeningKind::windkessel) scales.is_pushed = scales.is_pushed || first != flow.openings.end();
+    if (opening.kind == OpeningKind::windkessel) {
+      const double start = opening.start_pressure - flow.datum.at_start(opening.section->centre());
+      scales.pressure_range = std::max(scales.pressure_range, 2 * std::abs(start));
+      scales.is_pushed = scales.is_pushed || first != flow.openings.end();
+    }
     if (opening.kind != OpeningKind::pressure) continue;
     const SignalRange values(
         [&](double time) {

@@ -17,6 +17,16 @@ using surface::Triangle;
 
 constexpr int most_openings = 1000;
 
+std::string spell(Point point, double round_off, int dimensions) {
+  for (int axis = 0; axis < 3; ++axis) point[axis] = std::abs(point[axis]) < round_off ? 0 : point[axis];
+  return fmt::format("({:.6g}, {:.6g}{})", point.x, point.y, dimensions == 3 ? fmt::format(", {:.6g}", point.z) : "");
+}
+
+/// It may lie outside the box.
+std::string spell_place(Point cells, const Units& units) {
+  return spell(units.min + units.length * cells, 1e-4 * units.length, units.dimensions);
+}
+
 /// The body's number.
 int choose_mesh(const Setting& opening, const std::vector<Setting>& bodies) {
   std::vector<int> meshes;
@@ -89,7 +99,7 @@ Aperture aperture_in_mesh(const Opening& opening, const FlowCase& flow, const Ge
 
 void require_fluid(const Opening& opening, const FlowCase& flow) {
   const CrossSection& section = *opening.section;
-  const std::string place = flow.units.describe(section.centre());
+  const std::string place = spell_place(section.centre(), flow.units);
   if (section.area() == 0) {
     opening.setting.refuse(
         fmt::format("touches no fluid at {}; check its place and its unit, the body's key `inside`, and that the box "
@@ -173,13 +183,8 @@ void add_state_keys(const Opening& opening, const Units& units, std::vector<Stat
 }
 
 std::string describe_aperture(double area, Point centre, Point normal, const Units& units) {
-  const auto spell = [&](Point point, double round_off) {
-    for (int axis = 0; axis < 3; ++axis) point[axis] = std::abs(point[axis]) < round_off ? 0 : point[axis];
-    return fmt::format("({:.6g}, {:.6g}{})", point.x, point.y,
-                       units.dimensions == 3 ? fmt::format(", {:.6g}", point.z) : "");
-  };
-  return fmt::format("centre {}, normal {}, area {:.6g}", spell(units.min + units.length * centre, 1e-4 * units.length),
-                     spell(normal, 1e-5), area * units.area());
+  return fmt::format("centre {}, normal {}, area {:.6g}", spell_place(centre, units),
+                     spell(normal, 1e-5, units.dimensions), area * units.area());
 }
 
 std::string describe_hole(const surface::Hole& hole, const Units& units) {

@@ -31,16 +31,16 @@ double mean_inflow_by_faces(const FlowCase& flow, const Geometry& geometry, doub
   return inflow * flow.units.area();
 }
 
-/// Of the fluid, were it the same everywhere.
+/// Of the fluid, were it the same everywhere. Beside a given pressure, any other start would drive a rush of fluid.
 double mean_pressure(FlowCase& flow, const Geometry& geometry) {
   if (flow.datum.face) return flow.datum.level;
+  const auto given = std::ranges::find(flow.openings, OpeningKind::pressure, &Opening::kind);
+  if (given != flow.openings.end()) return given->checked_drive(0);
+
   double slowest = flow.passage_time();
   for (const Opening& opening : flow.openings)
     slowest = std::max(slowest, opening.windkessel.distal_resistance * opening.windkessel.capacitance);
   const double duration = 50 * slowest;
-  const auto given = std::ranges::find(flow.openings, OpeningKind::pressure, &Opening::kind);
-  if (given != flow.openings.end()) return mean_drive(*given, duration);
-
   double inflow = mean_inflow_by_faces(flow, geometry, duration);
   double conductance = 0;
   for (Opening& opening : flow.openings) {

@@ -98,9 +98,9 @@ class MeshBuilder {
     const Point middle = level_.to_coarsest(centre + 0.5 * c);
     const double at_centre = section.speed_at(level_.to_coarsest(centre));
     const double speed = section.speed_at(middle);
-    const double shear = 3 * dot(c, section.normal()) * 2 * (speed - at_centre);
-    const double fall = std::ldexp(section.friction() * section.aperture().to_plane(middle).z, -level_.number);
     const double beyond = section.speed_at(level_.to_coarsest(centre + c));
+    const double shear = 3 * dot(c, section.normal()) * (beyond > 0 ? beyond - at_centre : 2 * (speed - at_centre));
+    const double fall = std::ldexp(section.friction() * section.aperture().to_plane(middle).z, -level_.number);
     const double kinetic_rise =
         (4.5 * std::pow(dot(c, section.normal()), 2) - 1.5) * (beyond * beyond - at_centre * at_centre);
     // The cumulant collision relaxes those odd moments, which are products of the stress, with the stress.

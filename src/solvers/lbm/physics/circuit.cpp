@@ -79,7 +79,7 @@ Circuit::Equivalent Circuit::equivalent(std::size_t opening, double time) {
 void Circuit::advance(std::size_t opening, double time, Equivalent load, double outflow) {
   Branch& branch = branches_[opening];
   const double pressure = load.source + load.resistance * outflow;
-  if (time_ > 0) branch.pressure_rate = (pressure - branch.pressure) / (time - time_);
+  if (time > time_) branch.pressure_rate = (pressure - branch.pressure) / (time - time_);
   branch.pressure = pressure;
   branch.stored_pressure = pressure - openings_[opening].windkessel.resistance * outflow;
   branch.outflow = outflow;

@@ -36,6 +36,7 @@ std::vector<ShownPort> shown_ports(const FlowCase& flow) {
     const bool is_driven = flow.faces[gauge.face].kind == FaceKind::velocity;
     if (!is_driven || flow.scales.has_inlet) ports.push_back({"faces", gauge.name, is_driven});  // and not a lid
   }
+  for (const Opening& opening : flow.openings) ports.push_back({"openings", opening.name, !opening.takes_any_flow()});
   std::ranges::stable_sort(ports, std::greater(), &ShownPort::is_driven);
   return ports;
 }

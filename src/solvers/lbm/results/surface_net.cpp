@@ -76,18 +76,23 @@ class Crossings {
     ++counts_[axis];
   }
 
-  /// An edge between faces across the axes stays sharp, unless `solids` is null.
-  Point place(Point corner, const Geometry* solids, int dimensions) const {
+  /// An edge between faces across the axes stays sharp, if the body `has_edges`.
+  Point place(Point corner, const Geometry& solids, bool has_edges, int dimensions) const {
     const int count = counts_.x + counts_.y + counts_.z;
     Point middle = corner + (1.0 / count) * sum_;
     Point edge = middle;
     for (int axis = 0; axis < dimensions; ++axis) {
-      // The surface ends here, at a face of the box, a seam or another body, and is carried on to the corner.
-      if (counts_[axis] == 0 && std::abs(sum_[axis]) > 0.49 * count) middle[axis] = corner[axis];
+      // A surface that ends here, at a face, an opening, a seam or another body, is carried on to the corner. One that
+      // a link only grazes is not.
+      if (counts_[axis] == 0 && std::abs(sum_[axis]) > 0.49 * count) {
+        Point carried = middle;
+        carried[axis] = corner[axis];
+        if (is_square_ || solids.distance(carried) < std::max(solids.distance(middle), 0.0) + 0.2) middle = carried;
+      }
       edge[axis] = counts_[axis] == 0 ? middle[axis] : corner[axis] + planes_[axis];
     }
-    const bool may_be_edge = solids != nullptr && is_square_ && std::max({counts_.x, counts_.y, counts_.z}) < count;
-    return may_be_edge && std::abs(solids->distance(edge)) < 1e-3 ? edge : middle;
+    const bool may_be_edge = has_edges && is_square_ && std::max({counts_.x, counts_.y, counts_.z}) < count;
+    return may_be_edge && std::abs(solids.distance(edge)) < 1e-3 ? edge : middle;
   }
 
  private:
@@ -166,8 +171,7 @@ SurfaceNet::SurfaceNet(std::span<const WallSample> links, const Level& level) {
       const auto [known, is_new] = numbers.try_emplace(8 * Index{*node} + image, static_cast<int>(points.size()));
       points_of_links.items.push_back(known->second);
       if (!is_new) return;
-      points.push_back(
-          found.crossings()[*node].place(to_point(corner), has_edges ? &level.geometry : nullptr, dimensions));
+      points.push_back(found.crossings()[*node].place(to_point(corner), level.geometry, has_edges, dimensions));
       nodes.push_back(*node);
     });
     points_of_links.close_row();
