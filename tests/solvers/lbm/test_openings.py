@@ -176,6 +176,14 @@ def test_eddies_and_backflow_pass_at_a_reynolds_number_of_5000(run, turn):
     assert np.abs(history["openings.main.pressure"]).mean() < 0.01
 
 
+def test_the_time_step_allows_for_the_jet_through_a_stenosis(run):
+    sides = [(-1, 0.42), (0.58, 2)]
+    plates = [{"name": f"p{n}", "shape": "box", "min": [1, low], "max": [1.3, high]} for n, (low, high) in enumerate(sides)]
+    settings = {"domain.cell_size": 0.02, "fluid.viscosity": 0.02, "time": {"end": 3}, "body": plates}
+    checks = run(CHANNEL, settings | {"opening": [FLOW | across(0), PRESSURE | across(4)]}).summary["checks"]
+    assert 0.1 < next(check["value"] for check in checks if check["name"] == "mach_number") < 0.2
+
+
 def outcome(result):
     return result.summary["state_hash"], result.results, (result.folder / "history.csv").read_text()
 

@@ -226,14 +226,16 @@ def test_a_pipe_that_ends_on_faces_bears_the_pressure_drop_on_its_fluid_cells(ru
     assert result.results["bodies"]["pipe"]["force"][0] == pytest.approx(25.6 * section, rel=0.005)
 
 
-def test_a_post_on_the_floor_is_pressed_down_on_its_footprint_alone(run):
+def test_a_post_on_the_floor_has_no_lip_for_the_pressure_to_lift(run):
+    """What is left depends on where its walls cut the cells, and cancels between its opposite sides."""
     case = """
         solver = "lbm"
         domain = {min = [0, 0, 0], max = [2, 2, 1], cell_size = 0.1}
         fluid = {viscosity = 0.1, acceleration = [0, 0, -10]}
         reference = {velocity = 1, length = 1}
         boundary.z_max.type = "pressure"
-        body = [{name = "post", shape = "box", min = [0.57, 0.57, -1], max = [1.43, 1.43, 2]}]
+        body = [{name = "post", shape = "box", min = [0.57, 0.63, -1], max = [1.37, 1.43, 2]}]
         time.steps = 2
     """
-    assert run(case).results["bodies"]["post"]["force"] == pytest.approx([0, 0, 0], abs=0.05)
+    lip = 10 * 3.2 * 0.1 / 6
+    assert run(case).results["bodies"]["post"]["force"] == pytest.approx([0, 0, 0], abs=0.1 * lip)

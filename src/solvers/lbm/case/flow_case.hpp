@@ -103,6 +103,8 @@ struct Body : bodies::Solid {
   Point spin;   ///< Its angular velocity, in radians per unit of time.
 };
 
+inline bool is_image(const Body& body) { return std::holds_alternative<Voxels>(body.shape); }
+
 /// Asks for a level in a box, or within a distance of a body.
 struct Refinement {
   int level;

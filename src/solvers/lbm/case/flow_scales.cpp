@@ -3,6 +3,7 @@
 #include <functional>
 #include <numbers>
 
+#include "solvers/lbm/case/bottleneck.hpp"
 #include "solvers/lbm/case/sample.hpp"
 #include "solvers/lbm/case/spin.hpp"
 
@@ -93,6 +94,7 @@ void add_given_flow_rates(FlowCase& flow, double horizon, FlowScales& scales) {
   const Units& units = flow.units;
   double gross_flow = 0;
   double outlet_area = 0;
+  std::pair<double, const Opening*> largest{};
   for (Opening& opening : flow.openings) {
     const CrossSection& section = *opening.section;
     if (opening.takes_any_flow()) {
@@ -103,12 +105,17 @@ void add_given_flow_rates(FlowCase& flow, double horizon, FlowScales& scales) {
     const double top_rate = std::max(-rates.low, rates.high);
     const double mean_speed = top_rate / (section.area() * units.area());
     gross_flow += top_rate;
+    if (top_rate > largest.first) largest = {top_rate, &opening};
     scales.has_inlet = scales.has_inlet || top_rate > 0;
     scales.top_drive_speed = std::max(scales.top_drive_speed, section.top_speed() * mean_speed);
     scales.pressure_range = std::max(scales.pressure_range, duct_pressure_drop(flow, section.diameter(), mean_speed,
                                                                                flow.longest_side() / units.length));
   }
-  if (flow.level_floats()) scales.top_speed = std::max(scales.top_speed, 2 * gross_flow / outlet_area);
+  if (!flow.level_floats() || gross_flow == 0) return;
+  scales.top_speed = std::max(scales.top_speed, 2 * gross_flow / outlet_area);
+  // A jet through a stenosis, with half as much again for its profile.
+  const double bottleneck = bottleneck_behind(*largest.second, flow) * units.area();
+  scales.top_speed = std::max(scales.top_speed, 1.5 * largest.first / bottleneck);
 }
 
 /// What counts is how they differ from a face's, or else from the first of them. A Windkessel's follows the fluid's.

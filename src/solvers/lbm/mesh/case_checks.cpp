@@ -220,7 +220,6 @@ void check_passages(const FlowCase& flow, const Geometry& geometry, Ports ports,
   if (!components || components->empty()) return;
   ports.at_opening =
       check_paths_of_openings(flow, geometry, *components, ports.inlets | ports.outlets, has_finer_levels, warnings);
-  const auto is_image = [](const Body& body) { return std::holds_alternative<Voxels>(body.shape); };
   if (const auto image = std::ranges::find_if(flow.bodies, is_image); image != flow.bodies.end())
     check_pores(flow, *image, *components, ports, has_finer_levels, warnings);
   for (int number = 0; number < 6; ++number) {

@@ -143,6 +143,11 @@ Interpolation interpolate_at(Point point, const Level& level) {
   const FlowCase& flow = level.flow;
   const Geometry& geometry = level.geometry;
   Interpolation result{.at = point};
+  for (const Opening& opening : flow.openings) {  // which is no wall
+    constexpr double within = 0.1;
+    if (opening.section->aperture().touches(level.to_coarsest(point), within / 2))
+      point = point + std::ldexp(within, level.number) * opening.section->normal();
+  }
   FaceKind strongest = FaceKind::pressure;
   for (int face = 0; face < 6; ++face) {
     const double plane = face % 2 == 0 ? 0 : to_point(level.grid.size)[face / 2];
@@ -155,11 +160,6 @@ Interpolation interpolate_at(Point point, const Level& level) {
     const double size = to_point(level.grid.size)[axis];
     if (!level.grid.periodic[axis] && geometry.distance(point) < on_wall)
       point[axis] = std::clamp(point[axis], 2 * on_wall, size - 2 * on_wall);
-  }
-  for (const Opening& opening : flow.openings) {  // which is no wall
-    constexpr double within = 0.1;
-    if (opening.section->aperture().touches(level.to_coarsest(point), within / 2))
-      point = point + std::ldexp(within, level.number) * opening.section->normal();
   }
   const double distance = geometry.distance(point);
   if (distance < on_wall) result.wall_velocity = velocity_of_solid(point, level);

@@ -61,7 +61,7 @@ struct Mesh {
   std::vector<Index> solid_cells;  ///< By body.
 
   RowLists<CopyRun> copies;
-  RowLists<WallLink> halfway_walls;  ///< Need no filling.
+  RowLists<HalfwayLink> halfway_walls;  ///< Need no filling.
   RowLists<WallLink> interpolated_walls;
   RowLists<GeneralWallLink> general_walls;
   RowLists<OpenCell> open_cells;
@@ -81,9 +81,9 @@ struct Mesh {
 
   /// What a sweep reads for each fluid cell, with its share of the ghosts and of the links.
   double bytes_per_cell(Index value_bytes) const {
-    const std::size_t lists = copies.items.size() * sizeof(CopyRun) +
-                              general_walls.items.size() * sizeof(GeneralWallLink) +
-                              wall_link_count() * sizeof(WallLink);
+    const std::size_t lists =
+        copies.items.size() * sizeof(CopyRun) + general_walls.items.size() * sizeof(GeneralWallLink) +
+        halfway_walls.items.size() * sizeof(HalfwayLink) + interpolated_walls.items.size() * sizeof(WallLink);
     return static_cast<double>(layout.value_count() * value_bytes + static_cast<Index>(lists)) /
            static_cast<double>(std::max<Index>(layout.fluid_cells(), 1));
   }
@@ -96,26 +96,31 @@ struct Mesh {
     return sent_by(layout.find(request.cell).value(), request.direction, request.ghost);
   }
 
-  /// Calls visit(link, x) for the links of one row.
-  template <class Visit>
-  void for_each_in_row(const RowLists<WallLink>& walls, Index row, Visit visit) const {
+  /// Calls visit(link, x, the cell's address) for the links of one row.
+  template <class Link, class Visit>
+  void for_each_in_row(const RowLists<Link>& walls, Index row, Visit visit) const {
     const Span* span = layout.spans(row).data();
-    for (const WallLink& link : walls.rows(row)) {
-      const auto along = [&] { return link.place - span->address.link(directions[link.cut.direction()].corner); };
+    for (const Link& link : walls.rows(row)) {
+      const auto along = [&] { return link.place - span->address.link(directions[link.direction()].corner); };
       while (along() >= span->end - span->begin) ++span;
-      visit(link, span->begin + along());
+      visit(link, span->begin + along(), span->address + along());
     }
   }
 
-  /// Calls visit(link, cell) for the wall links of a piece.
+  /// Calls visit(link, cell) for the wall links of a piece, each as a WallLink.
   template <class Visit>
   void for_each_wall_link(const Piece& piece, Visit visit) const {
     for_each_row(piece.cells, [&](Index3 first) {
-      for (const RowLists<WallLink>* walls : {&halfway_walls, &interpolated_walls}) {
-        for_each_in_row(*walls, layout.row(piece.block, first), [&](const WallLink& link, Index x) {
-          if (x >= first.x && x < piece.cells.hi.x) visit(link, Index3{x, first.y, first.z});
-        });
-      }
+      const auto take = [&](const WallLink& link, Index x, CellAddress /*cell*/) {
+        if (x >= first.x && x < piece.cells.hi.x) visit(link, Index3{x, first.y, first.z});
+      };
+      const Index row = layout.row(piece.block, first);
+      for_each_in_row(halfway_walls, row, [&](const HalfwayLink& link, Index x, CellAddress cell) {
+        const auto opposite_place =
+            static_cast<std::uint32_t>(cell.link(directions[opposite(link.direction())].corner));
+        take({link.place, opposite_place, Cut(link.direction(), link.body)}, x, cell);
+      });
+      for_each_in_row(interpolated_walls, row, take);
     });
   }
 };

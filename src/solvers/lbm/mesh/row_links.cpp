@@ -158,7 +158,7 @@ class LinkFinder {
   // Where two levels leave a link without a sender, the cell gets a population of its own.
 
   void add_fallback_wall(const Cell& cell, int direction, int body) {
-    add_general_wall(cell, Cut(opposite(direction), body, 0.5), outgoing(cell, direction), 0);
+    add_general_wall(cell, Cut(opposite(direction), body), outgoing(cell, direction), 0);
   }
 
   void add_fallback_ghost(const Cell& cell, int direction) {
@@ -170,18 +170,21 @@ class LinkFinder {
     const Vec3<std::int32_t> at{narrow(cell.at.x), narrow(cell.at.y), narrow(cell.at.z)};
     const Slot slot = outgoing(cell, cut.direction());
     links_.general_walls.push_back(
-        {slot, slot, incoming(cell, cut.direction()), behind, cut, at, faces_crossed(cell, cut.direction()), push});
+        {slot, slot, incoming(cell, cut.direction()), behind, cut, at, lip_of(cell, cut.direction()), push});
   }
 
-  /// By a link, of the faces of the box that the cell wets.
-  Vec3<bool> faces_crossed(const Cell& cell, int direction) const {
+  /// On the faces of the box that the link crosses and the cell wets.
+  Lip lip_of(const Cell& cell, int direction) const {
     Vec3<bool> crossed;
     for (int axis = 0; axis < 3; ++axis) {
       Index3 step;
       step[axis] = velocity(direction)[axis];
       crossed[axis] = !level_.grid.box().contains(level_.grid.wrap(cell.at + step)) && !cell.is_cut(direction_of(step));
     }
-    return crossed;
+    if (crossed == Vec3<bool>{}) return {};
+    const int q = level_.flow.q;
+    return {crossed, static_cast<float>(2 * weight(q, direction) / weight(q, 0)),
+            static_cast<std::uint32_t>(cell.address.place())};
   }
 
   void add_cut(const Cell& cell, const BlockScan::CutLink& hit) {
@@ -207,8 +210,10 @@ class LinkFinder {
     const auto place = [&](int direction) {
       return static_cast<std::uint32_t>(cell.address.link(corner_of(direction)));
     };
-    (cut.is_halfway() ? links_.halfway_walls : links_.interpolated_walls)
-        .push_back({place(i), place(opposite(i)), cut});
+    if (cut.is_halfway())
+      return links_.halfway_walls.push_back(
+          {place(i), static_cast<std::uint16_t>(hit.body), static_cast<std::uint8_t>(i)});
+    links_.interpolated_walls.push_back({place(i), place(opposite(i)), cut});
   }
 
   /// Not at a face, whose ghost cells are saved at the same time.

@@ -50,7 +50,7 @@ struct RowLinks {
   std::vector<Copy> copies;
   std::vector<FromOtherRank> from_other_ranks;
   std::vector<LinkFromFiner> from_finer;
-  std::vector<WallLink> halfway_walls;
+  std::vector<HalfwayLink> halfway_walls;
   std::vector<WallLink> interpolated_walls;
   std::vector<GeneralWallLink> general_walls;
   std::vector<Ghost> ghosts;

@@ -16,7 +16,8 @@ class CostEstimator {
       : level_(level),
         weights_(level.flow),
         bin_cells_(static_cast<double>(bin_cells)),
-        cell_bytes_(bytes_per_cell(level.flow)) {
+        cell_bytes_(bytes_per_cell(level.flow)),
+        link_bytes_(std::ranges::all_of(level.flow.bodies, is_image) ? sizeof(HalfwayLink) : sizeof(WallLink)) {
     for (int i = 1; i < level.flow.q; ++i) links_per_area_ += norm(to_point(velocity(i)));
     links_per_area_ /= level.flow.dimensions() == 3 ? 4 : std::numbers::pi;
   }
@@ -63,7 +64,7 @@ class CostEstimator {
     const double links = links_per_area_ * wall_area;
     // The cells just beyond the fluid in +x, +y and +z are stored too. On average over the slopes of a wall, each
     // of these axes adds a layer a quarter of a cell thick.
-    const double bytes = (fluid + 0.75 * wall_area) * cell_bytes_ + links * sizeof(WallLink);
+    const double bytes = (fluid + 0.75 * wall_area) * cell_bytes_ + links * link_bytes_;
     box_costs.push_back({box, {fluid + weights_.wall * links, fluid, bytes}});
   }
 
@@ -71,6 +72,7 @@ class CostEstimator {
   LinkWeights weights_;
   double bin_cells_;
   double cell_bytes_;
+  double link_bytes_;
   double links_per_area_ = 0;  ///< That a wall cuts, on average over its slopes.
 };
 

@@ -24,6 +24,8 @@ class Cut {
  public:
   static constexpr int no_body = most_bodies;
 
+  /// Half-way.
+  Cut(int direction, int body) : bits_(Index{32} * body + direction) {}
   /// `damping` is below ½.
   Cut(int direction, int body, double fraction, double damping = 0)
       : bits_(std::llround((1 - 2 * fraction) / (1 + 2 * fraction) / unit) * (Index{1} << 29U) + Index{32} * body +
@@ -69,7 +71,23 @@ struct WallLink {
   std::uint32_t place;
   std::uint32_t opposite_place;  ///< Of the cell's link in the opposite direction.
   Cut cut;
+
+  TACIT_HD int direction() const { return cut.direction(); }
 };
+
+/// One that is cut half-way, as nearly all in a voxel image are, in half the memory.
+struct HalfwayLink {
+  std::uint32_t place;
+  std::uint16_t body;
+  std::uint8_t its_direction;
+
+  int direction() const { return its_direction; }
+};
+
+template <class Stored>
+TACIT_INLINE void save(const HalfwayLink& link, const Stored* own, Stored* opposed) {
+  opposed[link.place] = own[link.place];
+}
 
 /// `own` and `opposed` are the arrays to which the step writes the link's direction and the opposite one.
 template <class Stored>
@@ -82,6 +100,18 @@ TACIT_INLINE void fill(const WallLink& link, Stored* own, const Stored* opposed)
   own[link.place] = link.cut.filled(own[link.place], opposed[link.opposite_place]);
 }
 
+/// Where a body ends on a face of the box, it cuts slanted links that belong to the face's share of a cell. The face
+/// bears their pressure along its normal, or the body would have a lip for that to act on.
+struct Lip {
+  Vec3<bool> axes;
+  float share;          ///< 2w over the weight at rest. Beside a wall, that population tells the pressure.
+  std::uint32_t place;  ///< Of the cell.
+
+  TACIT_HD Point momentum(Point c, double at_rest) const {
+    return share * at_rest * Point{axes.x ? c.x : 0, axes.y ? c.y : 0, axes.z ? c.z : 0};
+  }
+};
+
 /// The general kind, which keeps its own copy of what it needs: for sheets with fluid on both sides, for walls
 /// that move, and beside the faces of the box and of patches.
 struct GeneralWallLink {
@@ -91,8 +121,8 @@ struct GeneralWallLink {
   Slot behind;  ///< Before the collision.
   Cut cut;
   Vec3<std::int32_t> cell;
-  Vec3<bool> at_face;  ///< See LinkFlow.
-  double push;         ///< What a moving wall adds.
+  Lip lip;
+  double push;  ///< What a moving wall adds.
   double kept = 0;
 };
 
@@ -134,22 +164,15 @@ using BodyLoad = std::array<ExactSum, load_sums>;
 struct LinkFlow {
   double leaving;
   double returned;
-  /// Where a body ends on a face of the box, it cuts slanted links that belong to the face's share of a cell. The face
-  /// bears their momentum along these axes, or the body would have a lip for the pressure to act on.
-  Vec3<bool> at_face;
+  Point on_face;  ///< The momentum that a face of the box bears; see Lip.
 };
 
 /// The terms of a BodyLoad for one link along c, whose cell's centre is at `arm`: the momentum that crosses it, in the
 /// frame of a wall that moves (Wen et al. 2014).
 TACIT_INLINE std::array<double, load_sums> link_load(const BodyFrame& frame, Point arm, Point c, Cut cut,
                                                      LinkFlow flow) {
-  Point force = (flow.leaving + flow.returned) * c;
-  Point torque = cross(arm, force);
-  if (flow.at_face.x || flow.at_face.y || flow.at_face.z) {
-    const Point on_face{flow.at_face.x ? force.x : 0, flow.at_face.y ? force.y : 0, flow.at_face.z ? force.z : 0};
-    force = force - on_face;
-    torque = torque - cross(arm + 0.5 * c, on_face);
-  }
+  Point force = (flow.leaving + flow.returned) * c - flow.on_face;
+  Point torque = cross(arm, force) - cross(0.5 * c, flow.on_face);
   if (dot(frame.spin, frame.spin) > 0) {
     const Point wall = arm + cut.fraction() * c;
     const Point carried = (flow.leaving - flow.returned) * cross(frame.spin, wall);
@@ -180,7 +203,12 @@ TACIT_INLINE LinkFlow flow_across(const WallLink& link, Populations<Stored> g) {
 
 template <class Stored>
 TACIT_INLINE LinkFlow flow_across(const GeneralWallLink& link, Populations<Stored> g) {
-  return {static_cast<double>(g[link.slot]), static_cast<double>(returning(link, g.next())), link.at_face};
+  LinkFlow flow{static_cast<double>(g[link.slot]), static_cast<double>(returning(link, g.next()))};
+  if (link.lip.share > 0) {
+    flow.on_face =
+        link.lip.momentum(to_point(velocity(link.cut.direction())), static_cast<double>(g.array(0)[link.lip.place]));
+  }
+  return flow;
 }
 
 }  // namespace tacit::lbm

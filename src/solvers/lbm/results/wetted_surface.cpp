@@ -3,13 +3,13 @@
 namespace tacit::lbm {
 namespace {
 
-/// Calls visit(cell, cut, LinkFlow::at_face).
+/// Calls visit(cell, cut, lip).
 template <class Visit>
 void for_each_body_link(const Mesh& mesh, Visit visit) {
   for (const Piece& piece : mesh.layout.pieces(std::numeric_limits<Index>::max()))
-    mesh.for_each_wall_link(piece, [&](const WallLink& link, Index3 cell) { visit(cell, link.cut, Vec3<bool>{}); });
+    mesh.for_each_wall_link(piece, [&](const WallLink& link, Index3 cell) { visit(cell, link.cut, Lip{}); });
   for (const GeneralWallLink& link : mesh.general_walls.items) {
-    if (link.cut.body() != Cut::no_body) visit(Index3{link.cell.x, link.cell.y, link.cell.z}, link.cut, link.at_face);
+    if (link.cut.body() != Cut::no_body) visit(Index3{link.cell.x, link.cell.y, link.cell.z}, link.cut, link.lip);
   }
 }
 
@@ -20,15 +20,16 @@ void add_level(const LocalLevel& local, const Communicator& ranks, std::vector<W
   std::vector<BodyLoad> uniform(surfaces.size());
   std::vector<BodyLoad> hydrostatic(surfaces.size());
   std::vector<ExactSum> areas(surfaces.size());
-  for_each_body_link(local.mesh, [&](Index3 cell, Cut cut, Vec3<bool> at_face) {
+  for_each_body_link(local.mesh, [&](Index3 cell, Cut cut, const Lip& lip) {
     const int body = cut.body();
     const double w = weight(level.flow.q, cut.direction());
+    const Point on_face = lip.momentum(directions[cut.direction()].velocity, weight(level.flow.q, 0));
     areas[body].add(6 * w);
-    add_link_load(uniform[body], level.frames[body], cell, cut, {w, w, at_face});
+    add_link_load(uniform[body], level.frames[body], cell, cut, {w, w, on_face});
     if (highest == 0) return;
     const Point wall = centre_of(cell) + cut.fraction() * to_point(velocity(cut.direction()));
     const double population = w * datum.hydrostatic(level.to_coarsest(wall)) / highest;
-    add_link_load(hydrostatic[body], level.frames[body], cell, cut, {population, population, at_face});
+    add_link_load(hydrostatic[body], level.frames[body], cell, cut, {population, population, population / w * on_face});
   });
   sum_over_ranks(uniform, ranks);
   sum_over_ranks(hydrostatic, ranks);

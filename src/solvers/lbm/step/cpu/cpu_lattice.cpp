@@ -205,22 +205,19 @@ class CpuLattice final : public Lattice {
   }
 
   /// Calls rule(link, array of its direction, array of the opposite one).
-  template <class Rule>
-  void apply(const RowLists<WallLink>& walls, const Rows& rows, bool are_whole, Populations<Stored> g,
-             Rule rule) const {
-    const std::span<const WallLink> links = walls.rows(rows.first, rows.count());
+  template <class Link, class Rule>
+  void apply(const RowLists<Link>& walls, const Rows& rows, bool are_whole, Populations<Stored> g, Rule rule) const {
+    const std::span<const Link> links = walls.rows(rows.first, rows.count());
     if (links.empty()) return;
     std::array<std::array<Stored*, 2>, 27> arrays;
     for (int i = 1; i < level_.flow.q; ++i) arrays[i] = {g.array(i), g.array(opposite(i))};
-    const auto visit = [&](const WallLink& link) {
-      rule(link, arrays[link.cut.direction()][0], arrays[link.cut.direction()][1]);
-    };
+    const auto visit = [&](const Link& link) { rule(link, arrays[link.direction()][0], arrays[link.direction()][1]); };
     if (are_whole) {
-      for (const WallLink& link : links) visit(link);
+      for (const Link& link : links) visit(link);
       return;
     }
     for (Index row = rows.first; row < rows.first + rows.count(); ++row) {
-      mesh_.for_each_in_row(walls, row, [&](const WallLink& link, Index x) {
+      mesh_.for_each_in_row(walls, row, [&](const Link& link, Index x, CellAddress /*cell*/) {
         if (rows.hold(x)) visit(link);
       });
     }
@@ -291,13 +288,14 @@ class CpuLattice final : public Lattice {
     constexpr int second_cache = 2;
     for (Index z = piece.cells.lo.z; z < piece.cells.hi.z; ++z) {
       const Index first = layout_.row(piece.block, {0, piece.cells.lo.y, z});
-      for (const RowLists<WallLink>* walls : {&mesh_.halfway_walls, &mesh_.interpolated_walls}) {
-        for (const WallLink& link : walls->rows(first, piece.cells.size().y)) {
-          const int i = link.cut.direction();
-          __builtin_prefetch(g.array(i) + link.place, 0, second_cache);
-          __builtin_prefetch(g.array(i) + link.opposite_place, 0, second_cache);
-          __builtin_prefetch(g.array(opposite(i)) + link.place, 0, second_cache);
-        }
+      const auto prefetch_both = [&](const auto& link) {
+        __builtin_prefetch(g.array(link.direction()) + link.place, 0, second_cache);
+        __builtin_prefetch(g.array(opposite(link.direction())) + link.place, 0, second_cache);
+      };
+      for (const HalfwayLink& link : mesh_.halfway_walls.rows(first, piece.cells.size().y)) prefetch_both(link);
+      for (const WallLink& link : mesh_.interpolated_walls.rows(first, piece.cells.size().y)) {
+        prefetch_both(link);
+        __builtin_prefetch(g.array(link.direction()) + link.opposite_place, 0, second_cache);
       }
     }
   }

@@ -17,12 +17,11 @@ std::vector<T> values_between(const std::byte* begin, const std::byte* end) {
 
 std::vector<PlacedWallLink> placed_wall_links(const Mesh& mesh) {
   std::vector<Index> next(mesh.solid_cells.size());
-  for (const RowLists<WallLink>* walls : {&mesh.halfway_walls, &mesh.interpolated_walls}) {
-    for (const WallLink& link : walls->items) ++next[link.cut.body()];
-  }
+  for (const HalfwayLink& link : mesh.halfway_walls.items) ++next[link.body];
+  for (const WallLink& link : mesh.interpolated_walls.items) ++next[link.cut.body()];
   std::exclusive_scan(next.begin(), next.end(), next.begin(), Index{0});
   const auto narrow = [](Index value) { return static_cast<std::int32_t>(value); };
-  std::vector<PlacedWallLink> placed(mesh.wall_link_count(), {{0, 0, Cut(0, Cut::no_body, 0.5)}, {}});
+  std::vector<PlacedWallLink> placed(mesh.wall_link_count(), {{0, 0, Cut(0, Cut::no_body)}, {}});
   for (const Piece& piece : mesh.layout.pieces(std::numeric_limits<Index>::max())) {
     mesh.for_each_wall_link(piece, [&](const WallLink& link, Index3 cell) {
       placed[next[link.cut.body()]++] = {link, {narrow(cell.x), narrow(cell.y), narrow(cell.z)}};
