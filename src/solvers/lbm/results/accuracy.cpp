@@ -123,8 +123,12 @@ std::vector<Check> check_accuracy(const Hierarchy& hierarchy, std::span<const We
                                     "The run ended before it met time.steady. Raise time.end or time.steps and resume; "
                                     "if the flow oscillates, remove time.steady and use the means."));
   } else if (found.drift_of_means) {
-    checks.push_back(Check::at_most("drift_of_means", *found.drift_of_means, 0.02,
-                                    "The means have not settled. Raise time.end and output.average_from, and resume."));
+    checks.push_back(Check::at_most(
+        "drift_of_means", *found.drift_of_means, 0.02,
+        std::string("The means have not settled. Raise time.end and output.average_from, and resume.") +
+            (flow.scales.frequency > 0
+                 ? " The halves of their window are compared, so it must span an even number of the drive's periods."
+                 : "")));
   }
   return checks;
 }
