@@ -64,6 +64,18 @@ class CornerCells {
   unsigned cuts_ = 0;
 };
 
+/// The part of a way that stays on the surface, judged by what lies behind its start.
+Point along_surface(Point start, Point way, const Geometry& solids, int dimensions) {
+  const double behind = solids.distance(start - way);
+  Point normal;
+  for (int axis = 0; axis < dimensions; ++axis) {
+    Point step;
+    step[axis] = 0.01;
+    normal[axis] = solids.distance(start - way + step) - behind;
+  }
+  return norm(normal) > 0 ? way - (solids.distance(start) - behind) / norm(normal) * normal : way;
+}
+
 /// Where the links around a corner are cut, relative to it.
 class Crossings {
  public:
@@ -82,12 +94,11 @@ class Crossings {
     Point middle = corner + (1.0 / count) * sum_;
     Point edge = middle;
     for (int axis = 0; axis < dimensions; ++axis) {
-      // A surface that ends here, at a face, an opening, a seam or another body, is carried on to the corner. One that
-      // a link only grazes is not.
+      // The surface ends here, at a face, an opening, a seam or another body, and is carried on towards the corner.
       if (counts_[axis] == 0 && std::abs(sum_[axis]) > 0.49 * count) {
-        Point carried = middle;
-        carried[axis] = corner[axis];
-        if (is_square_ || solids.distance(carried) < std::max(solids.distance(middle), 0.0) + 0.2) middle = carried;
+        Point way;
+        way[axis] = corner[axis] - middle[axis];
+        middle = middle + along_surface(middle, way, solids, dimensions);
       }
       edge[axis] = counts_[axis] == 0 ? middle[axis] : corner[axis] + planes_[axis];
     }
