@@ -82,7 +82,7 @@ RunEnd run_case(const CasePlan& plan, const RunOptions& options, Hardware& hardw
   if (talks) fmt::print(stderr, "{}", plan.description());
   warnings.add_all(plan.solver.warnings);
 
-  const std::unique_ptr<Solver> solver = plan.solver.make_solver(hardware, timetable);
+  std::unique_ptr<Solver> solver = plan.solver.make_solver(hardware, timetable);
   const std::optional<RunRecord> restored = checkpoints.restore(*solver, timetable);
   if (!restored) start(*solver, options.start_from, plan, world);
   if (options.resume && !restored && world.is_root() && std::filesystem::exists(options.output / "history.csv"))
@@ -92,7 +92,8 @@ RunEnd run_case(const CasePlan& plan, const RunOptions& options, Hardware& hardw
                instant_of(*solver, restored->steps, timetable).time);
   EngineOptions replaying = plan.settings.engine;
   replaying.slowest = [&](double seconds) { return world.max(seconds); };
-  Engine engine([&](Recorder& step) { solver->record_step(step); }, hardware.pool, hardware.gpu.get(), replaying);
+  auto engine = std::make_unique<Engine>([&](Recorder& step) { solver->record_step(step); }, hardware.pool,
+                                         hardware.gpu.get(), replaying);
 
   // Only now is the folder changed, so that a case that is refused during set-up costs no earlier results.
   output.keep_inputs(options.sibling);
@@ -101,13 +102,16 @@ RunEnd run_case(const CasePlan& plan, const RunOptions& options, Hardware& hardw
   record.seconds["setup"] += setup_clock.seconds();
   world.barrier();
   constexpr std::size_t traced_tasks = 50'000;  // a few megabytes of JSON for each rank
-  engine.start_trace(options.trace ? traced_tasks : 0);
+  engine->start_trace(options.trace ? traced_tasks : 0);
   record =
-      TimeLoop({*solver, engine, output, checkpoints, warnings}, plan.settings, timetable, world).run(record, talks);
+      TimeLoop({*solver, *engine, output, checkpoints, warnings}, plan.settings, timetable, world).run(record, talks);
 
-  output.write_traces(*engine.trace(), options.trace);
+  output.write_traces(*engine->trace(), options.trace);
   const Json summary = summarise(record, plan, timetable, *solver, hardware, warnings);
   output.write_summary(summary);
+  // The report needs memory of its own.
+  engine.reset();
+  solver.reset();
   if (world.is_root()) options.write_report(options.output);
   if (record.failure) throw RunError(*record.failure);
   if (world.is_root())
