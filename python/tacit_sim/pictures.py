@@ -17,6 +17,9 @@ from tacit_sim.overview import with_unit
 MOST_PIXELS = 2048
 """Along an axis. A finer grid is sampled."""
 
+SIDE_INCHES = 2.5
+"""Beside a panel. With too few, matplotlib's layout cuts the labels off a plane that is drawn to scale."""
+
 SOLID_COLOUR = "0.55"
 LITERAL_TEXT: Any = {"text.parse_math": False, "text.usetex": False}
 """Settings under which a dollar sign in a name is not TeX."""
@@ -148,8 +151,8 @@ def draw(axes: Axes, values: xr.DataArray, title: str, limits: tuple[float, floa
 def panel_size(values: xr.DataArray, width: float) -> tuple[float, float]:
     """In inches, with room for the labels and the colour bar."""
     shape = shape_of(values) or 1.6
-    height = min((width - 2) / shape, 0.6 * width)
-    return max(height * shape, 2) + 2, max(height, 1) + 1
+    height = min((width - SIDE_INCHES) / shape, 0.6 * width)
+    return max(height * shape, 2) + SIDE_INCHES, max(height, 1) + 0.8
 
 
 def caption(plane: xr.Dataset) -> str:

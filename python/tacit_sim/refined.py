@@ -56,6 +56,11 @@ class Mosaic:
                 self._add_level(level, file[f"level{level.number}/{name}"] if name else None, wanted, result)
         return result[..., window[-1]] if components else result
 
+    def read_pressure(self, name: str, dtype: np.dtype[Any], window: Window) -> NDArray[Any]:
+        """The mean over a cell's fluid, since its solid part is stored as 0 whatever the level of the pressure."""
+        fluid = 1 - self.read("solid", dtype, (), window)
+        return np.asarray(self.read(name, dtype, (), window) / np.where(fluid > 0, fluid, 1))
+
     def _add_level(self, level: Level, values: h5py.Dataset, wanted: list[Indices], result: NDArray[Any]) -> None:
         finer, coarser = max(level.number - self.target, 0), max(self.target - level.number, 0)
         # Both are now in cells of the coarser of the two levels.
@@ -113,6 +118,8 @@ def read_refined(stored: StoredFile, file: h5py.File, target: int | None, normal
             dtype = np.promote_types(values.dtype, np.float32) if target < finest else values.dtype
             components = dict(zip(["component"], values.shape[1:], strict=False))
             read = partial(mosaic.read, name, dtype, values.shape[1:])
+            if target < finest and name.endswith("pressure"):
+                read = partial(mosaic.read_pressure, name, dtype)
             variables[name] = lazy_variable(sizes | components, dtype, read, texts_of(values, "long_name", "units"))
     read = partial(mosaic.read, None, np.dtype(np.uint8), ())
     variables["level"] = lazy_variable(sizes, np.uint8, read, {"long_name": "finest level of the grid in this cell"})

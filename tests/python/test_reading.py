@@ -86,9 +86,15 @@ def test_the_finest_view_repeats_each_stored_cell(refined):
     np.testing.assert_array_equal(fields.pressure, expected)
     np.testing.assert_array_equal(fields.level, levels)
     assert set(np.unique(levels)) == {0, 1, 2}
-    for level in 0, 1:
-        means = fields.pressure.coarsen(dict.fromkeys("xyz", 2 ** (2 - level))).mean()
-        xr.testing.assert_allclose(refined.fields(level=level).pressure, means, rtol=1e-12, atol=1e-12)
+
+
+@pytest.mark.parametrize("level", [0, 1])
+def test_a_coarser_view_has_the_velocity_of_whole_cells_and_the_pressure_of_their_fluid(refined, level):
+    fine, coarse = refined.fields(), refined.fields(level=level)
+    assert ((coarse.solid > 0) & (coarse.solid < 1)).any()
+    for name, values in ("velocity", fine.velocity), ("pressure", fine.pressure.where(fine.solid == 0)):
+        means = values.coarsen(dict.fromkeys("xyz", 2 ** (2 - level))).mean().fillna(0)
+        xr.testing.assert_allclose(coarse[name], means, rtol=1e-12, atol=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -242,6 +248,12 @@ def test_plot_draws_what_the_solver_lists(name, figures):
     assert list(drawn) == figures
     column = run.layout["histories"][0]["columns"][0]
     np.testing.assert_array_equal(drawn["history"].axes[0].lines[0].get_ydata(), run.history[column])
+
+
+def test_the_labels_of_a_ring_lie_within_its_figure():
+    figure = tacit_sim.open(DATA / "global-1").plot("fields")["fields"]
+    figure.draw_without_rendering()
+    assert all(figure.bbox_inches.contains(*corner) for corner in figure.get_tightbbox().corners())
 
 
 def test_a_pressure_drop_is_a_difference():
