@@ -10,7 +10,7 @@ from pyrokinetics import Numerics
 from pyrokinetics.local_geometry import LocalGeometry
 from pyrokinetics.local_species import LocalSpecies
 
-from tacit_sim.errors import InputError
+from tacit_sim.errors import InputError, one_of
 from tacit_sim.pyro import shapes, tables
 from tacit_sim.pyro.tables import SPECIES_KEYS, Table
 
@@ -18,6 +18,18 @@ from tacit_sim.pyro.tables import SPECIES_KEYS, Table
 SIGNS = ("ip_ccw", "bt_ccw")
 USUAL_SURFACE = 0.5  # r/a, where the constant aspect_ratio is not given
 USUAL_TIME = 500.0
+
+SPECIES_DEFAULTS = {"charge": 1, "mass": 1, "density": 1, "temperature": 1}
+SPECIES_DEFAULTS |= {"density_gradient": 0, "temperature_gradient": 0, "collision_frequency": 0}
+SURFACE_KEYS = {"safety_factor", "shear", "inverse_aspect_ratio"}
+SHAPE_KEYS = {*shapes.MILLER_KEYS.values(), *shapes.HARMONICS, *(f"{name}_shear" for name in shapes.HARMONICS)}
+# These tables are written anew from what was read, so any other key in them would be lost.
+CONVERTED_KEYS = {
+    "adiabatic": {"species", "temperature"},
+    "fields": {"beta", "compression", "debye_length_squared"},
+    "collisions": {"frequency", "model", "z_eff"},
+    "rotation": {"shear", "parallel_shear"},
+}
 
 
 class CaseReader:
@@ -28,7 +40,11 @@ class CaseReader:
         if not case.get("species"):
             self._refuse("species", "is missing; add a [[species]] table")
         self.species = [self._one_species(entry) for entry in case["species"]]
+        for table, known in CONVERTED_KEYS.items():
+            self._require_known(table, case.get(table, {}), known)
         adiabatic = str(case.get("adiabatic", {}).get("species")).lower()
+        if adiabatic == "electrons" and tables.net_charge(self.species) <= 0:
+            self._refuse("adiabatic.species", "has no charge to balance; remove [adiabatic], or the kinetic electrons")
         self._electrons = None if adiabatic == "electrons" else tables.electrons_of(self.species)
         self._reference = self._electrons or {
             "density": tables.net_charge(self.species),
@@ -116,22 +132,27 @@ class CaseReader:
         if (value := self.number(key, default)) != wanted:
             self._refuse(key, f"= {value} has no counterpart in pyrokinetics; set it to {wanted}")
 
+    def _require_known(self, table: str, given: Table, known: set[str]) -> None:
+        if unknown := given.keys() - known:
+            self._refuse(f"{table}.{min(unknown)}", f"is not a known key; use {one_of(sorted(known), 20)}")
+
     def _one_species(self, entry: Table) -> Table:
-        name = entry.get("name")
-        return {"name": name} | {
-            key: self._as_number(f"species.{name}.{key}", entry.get(key, key.count("_") == 0))
-            for key in (*SPECIES_KEYS.values(), "collision_frequency")
-        }
+        if "name" not in entry:
+            self._refuse("species.name", "is missing; give each species one")
+        table = f"species.{entry['name']}"
+        self._require_known(table, entry, {"name", *SPECIES_DEFAULTS})
+        one = {key: self._as_number(f"{table}.{key}", entry.get(key, usual)) for key, usual in SPECIES_DEFAULTS.items()}
+        for key in ("mass", "density", "temperature"):
+            if not one[key] > 0:
+                self._refuse(f"{table}.{key}", f"= {one[key]} is not positive; give a number above 0")
+        return {"name": entry["name"]} | one
 
     def _miller(self) -> Table:
         given = self._case.get("geometry", {})
         if str(given.get("model")).lower() != "miller":
             self._refuse("geometry.model", f'= "{given.get("model")}" has no counterpart in pyrokinetics; use "miller"')
-        keys = {"safety_factor", "shear", "inverse_aspect_ratio", *given} - {"model", "pressure_gradient"}
-        known = {*shapes.MILLER_KEYS.values(), *shapes.HARMONICS, "safety_factor", "shear", "inverse_aspect_ratio"}
-        for key in keys - known - {f"{name}_shear" for name in shapes.HARMONICS}:
-            self._refuse(f"geometry.{key}", "is no key of Miller's shape; correct it, or remove it")
-        return {key: self.number(f"geometry.{key}") for key in keys}
+        self._require_known("geometry", given, {"model", "pressure_gradient", *SURFACE_KEYS, *SHAPE_KEYS})
+        return {key: self.number(f"geometry.{key}") for key in SURFACE_KEYS | (SHAPE_KEYS & given.keys())}
 
     def _pressure_gradient(self) -> float:
         if str(self._case["geometry"].get("pressure_gradient", "consistent")).lower() != "consistent":
@@ -150,7 +171,10 @@ class CaseReader:
 
     def _modes(self, ratio: float) -> Table:
         """pyrokinetics has each ky at each ballooning angle."""
-        ky, kx = np.broadcast_arrays(self._numbers("ky"), self._numbers("kx", 0))
+        given = self._numbers("ky"), self._numbers("kx", 0)
+        if len(given[1]) not in (1, len(given[0])):
+            self._refuse("linear.kx", f"has {len(given[1])} entries; give one for all, or one for each ky")
+        ky, kx = np.broadcast_arrays(*given)
         twist = ratio * self.number("geometry.shear")
         angled = twist * ky != 0
         all_ky, flat_kx = distinct(ky), distinct(-kx[~angled] / ratio)

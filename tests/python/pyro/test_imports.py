@@ -215,7 +215,7 @@ def test_cyclone_has_one_mode_whatever_the_code_and_its_references():
         ("stella", {"neoclassical_input": {"include_neoclassical_terms": True}}, "include_neoclassical_terms"),
         ("stella", {"geometry_options": {"geometry_option": "vmec"}}, "geometry_option"),
         ("stella", {"geometry_miller": {"rhoc": 0.0}}, "rhoc"),
-        ("gene", {"general": {"x_local": False}}, "x_local"),
+        ("gene", {"general": {"x_local": False}}, "x_local = false .* use true"),
         ("gene", {"general": {"coll": -1}}, "general.coll"),
         ("gene", {"geometry": {"dpdx_term": "gradB_eq_curv"}}, "dpdx_term"),
         ("gene", {"geometry": {"dpdx_pm": 0.5}}, "dpdx_pm"),
@@ -236,6 +236,13 @@ def test_cyclone_has_one_mode_whatever_the_code_and_its_references():
 def test_what_cannot_be_carried_over_is_refused_by_name(code, changes, named):
     with pytest.raises(tacit_sim.InputError, match=f"^input: .*{named}"):
         imported(code, changes)
+
+
+@pytest.mark.parametrize("code", ["gs2", "stella"])
+def test_an_included_file_is_not_taken_for_a_comment(code):
+    from_text(code, f"! include the flow later\n{text_of(code)}")
+    with pytest.raises(tacit_sim.InputError, match="!include flow.in"):
+        from_text(code, f"{text_of(code)}!include flow.in")
 
 
 def test_a_scan_in_the_comments_of_gene_is_refused():

@@ -5,7 +5,7 @@ import math
 from pyrokinetics.gk_code.cgyro import GKInputCGYRO
 
 from tacit_sim.pyro.imports.source import Source
-from tacit_sim.pyro.imports.tube import TABLE_REMEDY, Surface, Tube, check_torus
+from tacit_sim.pyro.imports.tube import TABLE_REMEDY, Surface, Tube, check_shape, check_torus
 from tacit_sim.pyro.tables import Table, coulomb_scaling, electrons_of, pressure_slope
 
 READER = GKInputCGYRO
@@ -54,9 +54,7 @@ def surface_of(source: Source) -> Surface:
             source.refuse(key, f"is one of the terms that Miller's shape lacks; {TABLE_REMEDY}")
     given = {key: source.number(key, default) for key, default in SHAPE_DEFAULTS.items()}
     check_torus(source, "RMIN", given["RMIN"] / source.positive("RMAJ", 3), "Q", given["Q"])
-    source.positive("KAPPA", 1)
-    if abs(given["DELTA"]) >= 1:
-        source.refuse("DELTA", "is no shape; give a value between -1 and 1")
+    check_shape(source, "KAPPA", "DELTA")
     asymmetry = {key: source.number(key, 0) for key in ASYMMETRY}
     # pyrokinetics also works out the pressure gradient, for which it needs a species. `convert` replaces it.
     electrons = {f"{name}_1": value for name, value in zip(SPECIES_NAMES, (-1, 1, 1, 1, 0, 0), strict=True)}

@@ -6,7 +6,7 @@ import re
 from pyrokinetics.gk_code.gene import GKInputGENE
 
 from tacit_sim.pyro.imports.source import Source
-from tacit_sim.pyro.imports.tube import TABLE_REMEDY, Surface, Tube, check_torus
+from tacit_sim.pyro.imports.tube import TABLE_REMEDY, Surface, Tube, check_shape, check_torus
 from tacit_sim.pyro.tables import Table, coulomb_scaling, electrons_of, pressure_slope
 
 READER = GKInputGENE
@@ -73,11 +73,10 @@ def surface_of(source: Source) -> Surface:
 
 def miller_surface(source: Source, model: str, size: Table) -> Surface:
     source.complete("geometry", kappa=1, s_kappa=0, drr=0, drz=0)
-    source.positive("kappa", 1)
-    if abs(source.number("delta", 0)) >= 1:
-        source.refuse("delta", "is no shape; give a value between -1 and 1")
-    for key in ("s_delta", "zeta", "s_zeta"):
-        if source.number(key, 0) and key != "s_delta" and model == "miller":
+    check_shape(source, "kappa", "delta")
+    source.number("s_delta", 0)
+    for key in ("zeta", "s_zeta"):
+        if source.number(key, 0) and model == "miller":
             source.refuse(key, f"is a term of the height, which Miller's shape lacks; {TABLE_REMEDY}")
     source.ignore("?n_m ?ndr_m")
     # pyrokinetics also works out the pressure gradient, for which it needs a species. `convert` replaces it.

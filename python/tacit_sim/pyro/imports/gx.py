@@ -6,7 +6,7 @@ from pyrokinetics.gk_code.gx import GKInputGX
 
 from tacit_sim.pyro.imports import gs2_family as family
 from tacit_sim.pyro.imports.source import Source
-from tacit_sim.pyro.imports.tube import Surface, Tube, check_torus
+from tacit_sim.pyro.imports.tube import Surface, Tube, check_shape, check_torus
 from tacit_sim.pyro.tables import Table, electrons_of
 
 READER = GKInputGX
@@ -54,9 +54,7 @@ def surface_of(source: Source) -> Surface:
     keys = ("rhoc", "Rmaj", "R_geo", "qinp", "shat", "shift", "akappa", "akappri", "tri", "tripri", "betaprim")
     given = source.complete("Geometry", **dict.fromkeys(keys))
     check_torus(source, "rhoc", given["rhoc"] / source.positive("Rmaj"), "qinp", given["qinp"])
-    source.positive("akappa")
-    if abs(given["tri"]) >= 1:
-        source.refuse("tri", "is no shape; give a value between -1 and 1")
+    check_shape(source, "akappa", "tri")
     return Surface.of_pyrokinetics(source, source.reader.get_local_geometry_miller, source.positive("R_geo"))
 
 

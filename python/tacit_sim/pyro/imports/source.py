@@ -41,11 +41,14 @@ class Source:
         self.notes: list[str] = []
         self._name = repr(str(file))[1:-1]
         self.text = self._read(Path(file))
+        if included := re.search(r"(?im)^[ \t]*!include[ \t]+\S+[ \t]*$", self.text):  # a comment to the parser
+            self.fail(f"`{included[0].strip()}` is not followed; put that file's text in its place")
         try:
             # GENE's record of a run has lines that are no namelist.
             reader.read_str(re.sub(r"(?ims)^\s*&info\b.*?^\s*/", "", self.text), detect_norm=False)
         except Exception as error:  # f90nml raises several kinds, and asserts
-            self.fail(f"it cannot be read as an input of {self.code} ({error!r}); check the file and the code's name")
+            cause = str(error) or "its syntax is wrong"
+            self.fail(f"it cannot be read as an input of {self.code} ({cause}); check the file and the code's name")
         self._values = dict(flattened(reader.data))
         if not self._values:
             self.fail(f"it holds no settings of {self.code}; check the file and the code's name")
@@ -109,9 +112,9 @@ class Source:
 
     def require(self, neutral: Any, patterns: str) -> None:
         """Switches of physics that Tacit does not have, or cannot leave out. They must be as if they were absent."""
-        for place in self._values:
+        for place, value in self._values.items():
             if matches(place.partition(".")[2], patterns):
-                self.choice(place, neutral)
+                self.choice(place, bool(neutral) if isinstance(value, bool) and neutral in (0, 1) else neutral)
 
     def complete(self, group: str, **defaults: float | None) -> dict[str, float]:
         """Numbers that pyrokinetics is to read. Its defaults are not always the code's, so it gets them all."""

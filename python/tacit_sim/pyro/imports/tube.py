@@ -59,6 +59,12 @@ def check_torus(source: Source, radius_key: str, inverse_aspect_ratio: float, q_
         source.refuse(q_key, "leaves the field line no length; give the safety factor")
 
 
+def check_shape(source: Source, elongation_key: str, triangularity_key: str) -> None:
+    source.positive(elongation_key, 1)
+    if abs(source.number(triangularity_key, 0)) >= 1:
+        source.refuse(triangularity_key, "is no shape; give a value between -1 and 1")
+
+
 @dataclass
 class Tube:
     """A case that is being filled in. It keeps the file's reference mass, density and temperature.
@@ -169,13 +175,10 @@ class Tube:
             f"Imported from {self.source.code}. A rate here is {self.rate(1):.7g} times the file's.",
             "The grid, the step, the start and the numerical dissipation are Tacit's own.",
         ]
-        radius = self.surface.major_radius
-        constants = (
-            {"aspect_ratio": radius} if radius > 1 else {}
-        )  # pyrokinetics then gives results in the file's length
+        radius = self.surface.major_radius  # with it, pyrokinetics gives results in the file's unit of length
         case = {
             "solver": "flux-tube",
-            "constants": constants,
+            "constants": {"aspect_ratio": radius} if radius > 1 else {},
             "geometry": self.surface.geometry,
             "species": self.species,
         }
