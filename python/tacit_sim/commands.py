@@ -4,9 +4,9 @@ import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Literal, TypedDict, Unpack
 
-from tacit_sim.cases import Case, PathLike, Settings, staged
+from tacit_sim.cases import Case, PathLike, Settings, Variations, staged
 from tacit_sim.errors import one_of
 from tacit_sim.process import call
 from tacit_sim.runs import Run
@@ -40,16 +40,16 @@ def compute(
     settings: Settings | None,
     ranks: int,
     options: Options,
-    variations: Mapping[str, Iterable[Any]] | None = None,
+    variations: Variations | None = None,
 ) -> Path:
     """Returns the folder of the results."""
     if unknown := options.keys() - Options.__optional_keys__:
         raise TypeError(f"{command}() has no option {min(unknown)}; use {one_of(Options.__annotations__)}")
     start = options.get("start_from")
-    with staged(case) as files:
-        folder = Path(f"{files.path.stem}.out" if output is None else output).expanduser()
+    with staged(case, variations) as files:
+        folder = Path(f"{files.source.stem}.out" if output is None else output).expanduser()
         words = command_line({**options, "output": folder, "start_from": getattr(start, "folder", start)})
-        words += files.set_options(settings) + (files.vary_options(variations) if variations is not None else [])
+        words += files.set_options(settings) + files.vary_options()
         call([command, *words, "--", str(files.path)], ranks, options.get("quiet", False))
     return folder
 
@@ -75,7 +75,7 @@ def run(
 
 def scan(
     case: Case,
-    vary: Mapping[str, Iterable[Any]],
+    vary: Variations,
     output: PathLike | None = None,
     set: Settings | None = None,
     ranks: int = 1,

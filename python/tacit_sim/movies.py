@@ -22,6 +22,7 @@ from tacit_sim.runs import Run
 CODECS = {".mp4": "h264", ".webm": "libvpx-vp9", ".gif": "gif"}
 INCHES, DOTS_PER_INCH = 8, 160
 FRAMES_FOR_LIMITS = 50
+MOST_FPS = 240
 
 
 def frames_of(run: Run, slice_name: str | None) -> tuple[list[int], Callable[[int], xr.Dataset]]:
@@ -79,6 +80,8 @@ def film(
         raise InputError(f"{path}: there is no such folder; make it, or name another")
     if limits is not None and not (len(limits) == 2 and -np.inf < limits[0] < limits[1] < np.inf):
         raise InputError(f"the range {', '.join(map(str, limits))} is no colour scale; give its least and its most")
+    if fps is not None and not 1 <= fps <= MOST_FPS:
+        raise InputError(f"fps = {fps} is out of range; use 1 to {MOST_FPS}")
 
     def plane_at(step: int) -> xr.Dataset:
         return cut(read(step), style, plane)

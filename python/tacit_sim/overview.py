@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from tacit_sim.cases import unstaged
+
 if TYPE_CHECKING:
     from tacit_sim.runs import Run
     from tacit_sim.scans import Scan
@@ -83,7 +85,7 @@ def of_run(run: "Run") -> Overview:
     summary = run.summary
     notes = [f"{run.folder}: {summary['solver']}, {state_of(run, summary)}"]
     notes += [f"doubtful: {doubt}" for doubt in run.doubts]
-    notes += [f"warning: {warning}" for warning in summary.get("warnings", [])]
+    notes += [f"warning: {unstaged(warning)}" for warning in summary.get("warnings", [])]
     results = summary.get("results") or {}
     rows = [
         (with_unit(entry["label"], entry), headline_value(results, entry))

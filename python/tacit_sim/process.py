@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tacit_sim import program
+from tacit_sim.cases import unstaged
 from tacit_sim.errors import InputError, RunError
 from tacit_sim.progress import Progress
 
@@ -66,7 +67,7 @@ class Process:
                 self._child.wait(0.1)
             *lines, self._unfinished_line = (self._unfinished_line + remarks.read()).split(b"\n")
             for line in lines:
-                self.remarks.append(line.decode(errors="replace"))
+                self.remarks.append(unstaged(line.decode(errors="replace")))
                 self._progress.hear(self.remarks[-1])
             if self._child.returncode is not None:
                 return self._child.returncode

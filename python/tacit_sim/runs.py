@@ -1,6 +1,5 @@
 """The folder of one run."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import xarray as xr
 
 from tacit_sim import overview
-from tacit_sim.cases import PathLike
+from tacit_sim.cases import PathLike, read_case
 from tacit_sim.errors import InputError, one_of
-from tacit_sim.files import Datasets, read_json, reading
+from tacit_sim.files import Datasets, read_json
 from tacit_sim.snapshots import SLICE, Series, Step, read_surface
 from tacit_sim.tables import read_history, read_line, read_radial_history, read_table
 
@@ -59,13 +58,7 @@ class Run:
     @property
     def case(self) -> dict[str, Any]:
         """The case as it was run. Its files are the run's own copies, so it can be changed and run again."""
-        with reading(self.folder / "case.toml"):
-            case = tomllib.loads((self.folder / "case.toml").read_text(encoding="utf-8-sig"))
-        for entry in case.values():
-            for table in entry if isinstance(entry, list) else [entry]:
-                if isinstance(table, dict) and "file" in table:
-                    table["file"] = str(self.folder / table["file"])
-        return case
+        return read_case(self.folder / "case.toml")
 
     @property
     def history(self) -> xr.Dataset:

@@ -53,6 +53,7 @@ def test_a_volume_is_filmed_in_a_plane(ball):
         ({"plane": "y"}, "--plane: cannot read a number"),
         ({"plane": "Y = 7"}, "y = 7 misses the box"),
         ({"limits": "1,0"}, "is no colour scale"),
+        ({"fps": "-1"}, "fps = -1 is out of range"),
         ({"output": "case.toml"}, "use .mp4, .webm or .gif"),
         ({"output": "absent/a.mp4"}, "no such folder"),
         ({"slice": "through_1"}, "fewer than two snapshots; run it with slice.through_1.every"),

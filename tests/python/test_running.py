@@ -11,6 +11,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import tomli_w
+import xarray as xr
 
 import tacit_sim
 from tacit_sim import InputError, RunError
@@ -55,8 +57,9 @@ def test_numpys_values_and_whole_tables_can_be_set():
     ("arguments", "message"),
     [
         ({"case": CAVITY | {"fluid": {"viscosty": 1}}}, r"^fluid.viscosty = 1 is not a known key; did you mean"),
-        ({"case": CAVITY, "set": {"fluid.viscosity": -1}, "ranks": 2}, "fluid.viscosity = -1"),
-        ({"case": CAVITY, "set": {"fluid.viscosity": 1j}}, "fluid.viscosity is a complex; give a number"),
+        ({"case": CAVITY, "set": {"fluid.viscosity": -1}, "ranks": 2}, "^fluid.viscosity = -1"),
+        ({"case": CAVITY, "set": ["fluid.viscosity=1"]}, "set is not a dict"),
+        ({"case": CAVITY, "set": {"fluid.viscosity": 1j}}, "fluid.viscosity has the type complex; give a number"),
         ({"case": CAVITY, "set": {"body.post.file": [[1, 2], [3]]}}, "body.post.file is not an image"),
         ({"case": CAVITY, "set": {"profiles.file": np.ones((4, 2))}}, "profiles.file has no names for its columns"),
         ({"case": CAVITY, "set": {"profiles.file": {"r": [1, 2], "q": [1]}}}, "profiles.file is not a table"),
@@ -64,7 +67,7 @@ def test_numpys_values_and_whole_tables_can_be_set():
         ({"case": CAVITY, "ranks": 2.0}, "ranks = 2.0"),
         ({"case": CAVITY, "ranks": 0}, "ranks = 0"),
         ({"case": "absent.toml"}, "absent.toml: cannot read the case"),
-        ({"case": [CAVITY]}, "the case is a list"),
+        ({"case": [CAVITY]}, "the case has the type list"),
     ],
 )
 def test_bad_input_is_refused_by_name(arguments, message):
@@ -112,9 +115,10 @@ def test_a_run_that_diverges_raises_and_can_be_opened():
 def test_warnings_and_doubts_are_told(capsys):
     done = run(CAVITY, set={"output.average_from": 100, "time.steady": 1e-9}, quiet=True)
     told = capsys.readouterr().err
-    assert done.summary["warnings"]
     assert done.doubts
-    assert all(text in told for text in done.summary["warnings"] + done.doubts)
+    for text in told, repr(done):
+        assert "warning: output.average_from = 100 " in text
+        assert all(doubt in text for doubt in done.doubts)
 
 
 def test_an_array_is_an_image_with_x_fastest():
@@ -127,6 +131,26 @@ def test_an_array_is_an_image_with_x_fastest():
     with pytest.raises(InputError, match="body.block.file"):
         run(case, set={"body.block.file": np.asfortranarray(image[::-1])}, resume=True)
     assert run(done.case, "again").summary["state_hash"] == done.summary["state_hash"]
+
+
+def test_an_image_with_named_axes_is_laid_out_by_them():
+    image = xr.DataArray(np.zeros((16, 16), bool), {"x": np.arange(16), "y": np.arange(16)[::-1]})
+    image.loc[{"x": 11, "y": 3}] = True
+    done = run(CAVITY | {"body": [{"name": "dot", "file": image, "voxel_size": 0.0625}]})
+    assert np.argwhere(done.fields().solid.values).tolist() == [[3, 11]]
+
+
+def test_a_scan_of_a_case_file_over_arrays_can_be_taken_further():
+    Path("cases").mkdir()
+    np.save("cases/dot.npy", np.pad([[1]], 4))
+    bodies = [{"name": name, "file": "dot.npy", "voxel_size": 0.0625} for name in ("dot", "block")]
+    Path("cases/two.toml").write_text(tomli_w.dumps(CAVITY | {"body": bodies}))
+    blocks = [np.pad(np.ones((size, size)), (8, 1)) for size in (2, 3)]
+    first = tacit_sim.scan("cases/two.toml", {"body.block.file": blocks[:1]}, threads=1)[0]
+    performance = first.summary["performance"]
+    scan = tacit_sim.scan("cases/two.toml", {"body.block.file": iter(blocks)}, threads=1)
+    assert (scan.folder.name, scan[0].folder, scan[0].summary["performance"]) == ("two.out", first.folder, performance)
+    assert [each.fields().solid.sum() for each in scan] == [1 + 4, 1 + 9]
 
 
 def test_columns_are_an_outline():
