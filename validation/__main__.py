@@ -19,6 +19,7 @@ from validation import (
     openings,
     rotation,
     scale,
+    thinning,
 )
 
 
@@ -27,7 +28,7 @@ def main() -> int:
     failures = 0
     studies = lbm.QUICK | lbm.LONG | flux_tube.QUICK | flux_tube.LONG | global_gk.QUICK | global_gk.LONG
     studies |= discharges.STUDIES | collisions.STUDIES | rotation.STUDIES | engineering.STUDIES | images.STUDIES
-    studies |= openings.QUICK | openings.LONG
+    studies |= openings.QUICK | openings.LONG | thinning.QUICK | thinning.LONG
     for name, study in (studies | collectives.STUDIES | scale.STUDIES).items():
         if sys.argv[1:] and not any(word in name for word in sys.argv[1:]):
             continue

@@ -101,6 +101,21 @@ class DeviceTest(unittest.TestCase):
                 shared = {"domain.block_cells": 9} if case == FLAT else {"execution.graphs": precision == "f64"}
                 assert self.outcome(case, chosen | shared, ranks=3) == gpu
 
+    def test_a_shear_thinning_fluid_agrees_with_the_cpu(self):
+        law = {"fluid.shear_thinning": {"time_constant": 1e4, "power_index": 0.5}, "time.steps": 3}
+        pipe = ROOT / "validation/cases/polymer-pipe.toml"
+        cases = (
+            (REFINED, law, "f64"),
+            (FLAT, law | {"lattice.collision": "trt"}, "f32"),
+            (pipe, {"domain.cell_size": 1e-3, "time": {"steps": 20}}, "f64"),
+        )
+        for case, settings, precision in cases:
+            chosen = settings | {"execution.precision": precision, "checkpoint.at_end": False}
+            with self.subTest(**chosen):
+                gpu, cpu = self.outcome(case, chosen), self.outcome(case, chosen, "cpu")
+                self.assert_near(gpu[2], cpu[2], ROUND_OFF[precision])
+                assert precision != "f64" or gpu[0] == cpu[0]
+
     def test_a_steady_state_is_found_at_the_same_step(self):
         case, settings = ROOT / "examples/channel.toml", {"time.steady": 1e-2, "output.history_every": 1}
         self.assert_near(self.outcome(case, settings)[2], self.outcome(case, settings, "cpu")[2], 1e-12)

@@ -6,7 +6,8 @@ tacit_layer(lbm
     case/case_reader.cpp case/cross_section.cpp case/disc.cpp case/domain_reader.cpp
     case/faceted_body.cpp case/facts.cpp case/flow_output.cpp case/flow_scales.cpp case/grid_sequences.cpp
     case/image_body.cpp case/lattice_choice.cpp case/mesh_store.cpp case/opening_reader.cpp case/opening_start.cpp
-    case/plugs.cpp case/pressure_datum.cpp case/sample.cpp case/shape_kind.cpp case/spin.cpp case/wetting.cpp
+    case/plugs.cpp case/pressure_datum.cpp case/sample.cpp case/shape_kind.cpp case/shear_thinning.cpp
+    case/spin.cpp case/wetting.cpp mesh/rate_table.cpp
     mesh/case_checks.cpp mesh/face_drive.cpp mesh/halo_plan.cpp mesh/interpolation.cpp mesh/layout.cpp mesh/level.cpp
     mesh/opening_checks.cpp mesh/partition.cpp mesh/refinement.cpp mesh/seam_paths.cpp mesh/seam_tables.cpp
     mesh/sponge.cpp mesh/workload.cpp physics/circuit.cpp plan.cpp results/accuracy.cpp results/divergence.cpp

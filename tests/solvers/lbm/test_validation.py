@@ -1,8 +1,8 @@
 import pytest
 
-from validation import lbm, openings
+from validation import lbm, openings, thinning
 
-QUICK = lbm.QUICK | openings.QUICK
+QUICK = lbm.QUICK | openings.QUICK | thinning.QUICK
 
 
 @pytest.mark.parametrize("name", QUICK)

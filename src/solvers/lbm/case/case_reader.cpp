@@ -71,13 +71,46 @@ void read_time_step(const CaseFile& file, std::optional<double> end, FlowCase& f
 
   const Setting viscosity = file["fluid"]["viscosity"];
   const double excess = 3 * flow.viscosity / units.velocity() / units.length;  // τ − ½
-  const double rate = 1 / (0.5 + excess);
-  if ((flow.execution.precision == Precision::f64 ? rate : static_cast<float>(rate)) >= 2)
+  const double rate = 1 / (0.5 + excess * (flow.least_viscosity(0) / flow.viscosity));
+  // The table of a shear-thinning fluid is in single precision.
+  if ((flow.execution.precision == Precision::f64 && !flow.thinning ? rate : static_cast<float>(rate)) >= 2)
     viscosity.refuse("leaves the relaxation time at 0.5 in this precision; raise it, or lower domain.cell_size");
-  if (!(excess < 1e6))
+  if (!(excess * (flow.viscosity_at(0) / flow.viscosity) < 1e6))
     viscosity.refuse("gives a relaxation time above a million steps; check its unit, or remove lattice.velocity");
   flow.relaxation.time = 0.5 + excess;
   flow.relaxation.acceleration = units.time / units.velocity() * flow.driving_acceleration;
+}
+
+void read_fluid(const Setting& fluid, FlowCase& flow) {
+  flow.units.density = fluid["density"].positive(1);
+  flow.viscosity = fluid["viscosity"].positive();
+  if (const Setting law = fluid["shear_thinning"]) flow.thinning = read_shear_thinning(law, flow.viscosity);
+  flow.viscosity = flow.viscosity_at(flow.reference_velocity / flow.reference_length);
+}
+
+/// That of a given flow rate is its mean weighted by itself, so that the fluid's profile is right when most of it
+/// passes. The span is not the run's, so that the answer stays when a run is extended.
+double typical_speed(Opening& opening, const FlowCase& flow) {
+  if (opening.takes_any_flow()) return flow.reference_velocity;
+  constexpr int samples = 4099;  // a prime, so that round periods do not alias
+  double sum = 0;
+  double squares = 0;
+  for (int n = 0; n < samples; ++n) {
+    const double rate = std::abs(opening.drive({1000 * flow.passage_time() * n / samples}));
+    if (!std::isfinite(rate)) continue;
+    sum += rate;
+    squares += rate * rate;
+  }
+  return squares > 0 ? squares / sum / (opening.section->area() * flow.units.area()) : flow.reference_velocity;
+}
+
+void develop_thinning_flow(FlowCase& flow) {
+  for (Opening& opening : flow.openings) {
+    const double friction = opening.section->friction() / (flow.units.length * flow.units.length);
+    if (friction == 0) continue;
+    opening.duct = std::make_shared<ThinningDuct>(*flow.thinning, opening.section->top_speed(), friction);
+    opening.typical_speed = typical_speed(opening, flow);
+  }
 }
 
 /// Works out what the lattice is chosen by.
@@ -86,6 +119,7 @@ void derive_scales(const Setting& acceleration, std::optional<double> end, FlowC
   const Point given = acceleration ? acceleration.point(flow.dimensions()) : Point{};
   flow.datum = choose_datum(flow, given, geometry);
   start_openings(flow, geometry);
+  if (flow.thinning) develop_thinning_flow(flow);
   for (int axis = 0; axis < flow.dimensions(); ++axis) {
     const double rest = given[axis] - flow.datum.gradient[axis] / (flow.units.density * flow.units.length);
     flow.driving_acceleration[axis] = std::abs(rest) > 1e-12 * std::abs(given[axis]) ? rest : 0;
@@ -217,18 +251,20 @@ double CaseFormula::checked_at(const Units& units, Point cells, double time) {
 }
 
 std::vector<std::string> case_keys() {
-  KeyTables tables{{"domain", {"min", "max", "cell_size", "periodic", "block_cells"}},
-                   {"fluid", {"density", "viscosity", "acceleration"}},
-                   {"reference", {"velocity", "length", "area", "drag_axis", "lift_axis"}},
-                   {"lattice", {"stencil", "collision", "velocity", "smagorinsky"}},
-                   {"initial", {"velocity", "pressure"}},
-                   {"body", body_keys()},
-                   {"opening", opening_keys()},
-                   {"probe", {"name", "at"}},
-                   {"line", {"name", "from", "to", "points"}},
-                   {"refine", {"level", "min", "max", "body", "distance"}},
-                   {"output", {"mean_fields"}},
-                   {"time", {"steady"}}};
+  KeyTables tables{
+      {"domain", {"min", "max", "cell_size", "periodic", "block_cells"}},
+      {"fluid", {"density", "viscosity", "acceleration"}},
+      {"fluid.shear_thinning", {"time_constant", "power_index", "yasuda_exponent", "high_shear_viscosity"}},
+      {"reference", {"velocity", "length", "area", "drag_axis", "lift_axis"}},
+      {"lattice", {"stencil", "collision", "velocity", "smagorinsky"}},
+      {"initial", {"velocity", "pressure"}},
+      {"body", body_keys()},
+      {"opening", opening_keys()},
+      {"probe", {"name", "at"}},
+      {"line", {"name", "from", "to", "points"}},
+      {"refine", {"level", "min", "max", "body", "distance"}},
+      {"output", {"mean_fields"}},
+      {"time", {"steady"}}};
   for (const std::string& face : face_names)
     tables.push_back({"boundary." + face, {"type", "velocity", "pressure", "sponge"}});
   return dotted(tables);
@@ -239,8 +275,7 @@ FlowCase read_flow_case(const CaseFile& file, const RunSettings& settings) {
   flow.execution = settings;
   const std::shared_ptr<const void> images = read_domain(file, flow);
   read_reference(file["reference"], flow);
-  flow.units.density = file["fluid"]["density"].positive(1);
-  flow.viscosity = file["fluid"]["viscosity"].positive();
+  read_fluid(file["fluid"], flow);
   if (const Setting velocity = file["initial"]["velocity"])
     flow.initial_velocity = read_formulas(velocity, flow.dimensions());
   flow.initial_pressure = read_formula(file["initial"]["pressure"]);

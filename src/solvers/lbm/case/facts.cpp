@@ -86,6 +86,12 @@ std::vector<std::pair<std::string, std::string>> describe(const FlowCase& flow, 
                                  flow.reference_velocity * flow.reference_length / flow.viscosity,
                                  flow.reference_velocity * flow.units.length / flow.viscosity,
                                  flow.lattice_velocity / sound_speed, flow.relaxation.time));
+  if (flow.thinning) {
+    facts.emplace_back("viscosity",
+                       fmt::format("{:.4g} at rest, {:.4g} at the shear rate U/L, which gives the numbers above, and "
+                                   "{:.4g} at the highest that the cells carry",
+                                   flow.viscosity_at(0), flow.viscosity, flow.least_viscosity(flow.finest_level())));
+  }
   return facts;
 }
 

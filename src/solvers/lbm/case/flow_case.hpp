@@ -141,7 +141,8 @@ struct FlowCase {
   double lattice_velocity;  ///< The reference velocity in cells per step.
   std::string step_set_by;
 
-  double viscosity;
+  double viscosity;  ///< If the fluid thins, at the shear rate U/L of the reference values.
+  std::optional<ShearThinning> thinning;
   Point driving_acceleration;  ///< What the datum's gradient does not bear.
   PressureDatum datum;
   FlowScales scales;
@@ -185,8 +186,13 @@ struct FlowCase {
   double longest_side() const {
     return units.length * static_cast<double>(std::max({grid.size.x, grid.size.y, grid.size.z}));
   }
-  /// At the top speed, on the coarsest level.
-  double cell_reynolds() const { return scales.top_speed * units.length / viscosity; }
+  double viscosity_at(double shear_rate) const { return thinning ? thinning->viscosity(shear_rate) : viscosity; }
+  /// Where the top speed is lost within one cell of a level.
+  double least_viscosity(int level) const { return viscosity_at(std::ldexp(scales.top_speed / units.length, level)); }
+  /// At the top speed.
+  double cell_reynolds(int level = 0) const {
+    return std::ldexp(scales.top_speed * units.length / least_viscosity(level), -level);
+  }
   int finest_level() const {
     return refinements.empty() ? 0 : std::ranges::max(refinements, {}, &Refinement::level).level;
   }

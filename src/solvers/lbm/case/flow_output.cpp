@@ -10,8 +10,9 @@
 namespace tacit::lbm {
 namespace {
 
-std::vector<std::string> read_fields(const Setting& setting) {
+std::vector<std::string> read_fields(const Setting& setting, const FlowCase& flow) {
   std::vector<std::string> all{"velocity", "pressure", "density", "vorticity", "q_criterion", "solid"};
+  if (setting || flow.thinning) all.emplace_back("viscosity");
   if (!setting) return all;
   std::vector<std::string> chosen{"solid"};
   for (const Setting& item : setting.items()) chosen.push_back(all[item.choose(all)]);
@@ -44,7 +45,8 @@ std::vector<std::string> output_keys() {
 
 FlowOutput read_flow_output(const CaseFile& file, const FlowCase& flow) {
   constexpr std::size_t most_default_files = 100;
-  FlowOutput output{.fields = read_fields(file["output"]["fields"]), .surfaces_setting = file["output"]["surfaces"]};
+  FlowOutput output{.fields = read_fields(file["output"]["fields"], flow),
+                    .surfaces_setting = file["output"]["surfaces"]};
   std::set<std::string> names;
   for (const Setting& table : file["slice"].items()) {
     if (!names.insert(lower_case(output.slices.emplace_back(read_slice(table, flow)).name)).second)

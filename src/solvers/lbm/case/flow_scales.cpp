@@ -61,7 +61,8 @@ double frequency_of(const Signal& signal, double constant_from, double end) {
 
 /// Poiseuille's. The width and the length are in cells.
 double duct_pressure_drop(const FlowCase& flow, double width, double mean_speed, double length) {
-  return (flow.dimensions() == 2 ? 12 : 32) * flow.units.density * flow.viscosity * mean_speed * length /
+  const double wall_rate = (flow.dimensions() == 2 ? 6 : 8) * mean_speed / (width * flow.units.length);
+  return (flow.dimensions() == 2 ? 12 : 32) * flow.units.density * flow.viscosity_at(wall_rate) * mean_speed * length /
          (width * width * flow.units.length);
 }
 

@@ -26,14 +26,15 @@ double largest_excess(const FlowCase& flow, std::optional<double> end) {
   const double cells = std::ldexp(flow.reference_length / flow.units.length, flow.finest_level());
   const double accurate = std::clamp(cells / 32, 0.5, 1.5);
   const bool only_ends_steady = end && !flow.steady_distance && flow.scales.constant_from == 0 &&
-                                flow.refinements.empty() && flow.openings.empty();
+                                flow.refinements.empty() && flow.openings.empty() && !flow.thinning;
   return only_ends_steady ? std::max(accurate, excess_for_long_run(flow, *end)) : accurate;
 }
 
 /// The lattice velocity that τ allows. In a short run it is less, so that the start's sound leaves by the open faces.
 double viscous_limit(const FlowCase& flow, std::optional<double> end) {
   const double excess = std::ldexp(largest_excess(flow, end), -flow.finest_level());
-  const double limit = excess * flow.reference_velocity * flow.units.length / (3 * flow.viscosity);
+  const double limit =
+      excess * flow.reference_velocity * flow.units.length / (3 * limiting_viscosity(flow, flow.reference_velocity));
   const bool has_open_face = std::ranges::any_of(flow.faces, [](const Face& face) { return is_open(face.kind); });
   if (!end || !(has_open_face || flow.level_floats())) return limit;
   constexpr double crossings = 60;
@@ -51,6 +52,14 @@ double round_down(double velocity) {
 Collision choose_collision(double cell_reynolds) {
   constexpr double highest_for_trt = 6.0001;
   return cell_reynolds <= highest_for_trt ? Collision::trt : Collision::cumulant;
+}
+
+// Where a fluid is much thicker than that, it is hardly sheared, and the lattice errs only by the strain of an elastic
+// solid of modulus ρ c². But SRT's error goes with τ² times the profile's curvature, and so with τ even there.
+double limiting_viscosity(const FlowCase& flow, double speed) {
+  const double typical = flow.viscosity_at(speed / flow.reference_length);
+  const bool core_counts = flow.thinning && flow.relaxation.collision == Collision::srt;
+  return core_counts ? std::sqrt(typical * flow.viscosity_at(0)) : typical;
 }
 
 StepChoice nearly_incompressible_step(const FlowCase& flow) {

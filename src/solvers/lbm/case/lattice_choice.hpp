@@ -14,6 +14,9 @@ inline constexpr double longest_sound_delay = 0.17;
 /// TRT where it is stable, since its walls are the more exact.
 Collision choose_collision(double cell_reynolds);
 
+/// The one whose relaxation time must stay short, in a flow of this speed.
+double limiting_viscosity(const FlowCase& flow, double speed);
+
 struct StepChoice {
   double lattice_velocity;
   std::string reason;  ///< "the Mach number"

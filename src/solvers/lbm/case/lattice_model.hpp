@@ -15,6 +15,8 @@ TACIT_HD constexpr int dimensions_of(int q) { return q == 9 ? 2 : 3; }
 
 enum class Collision { srt, trt, cumulant };
 
+struct RateSegment;
+
 /// What a collision needs to know of the fluid on one level.
 struct Relaxation {
   Collision collision;
@@ -23,6 +25,8 @@ struct Relaxation {
   double smagorinsky = 0;  ///< Cs
   /// TRT's Λ = (1/ω − ½)(1/ω⁻ − ½). At 3/16 a bounce-back wall lies exactly half-way for Poiseuille flow.
   double magic_product = 3.0 / 16;
+  /// Of a shear-thinning fluid, where the kernels see it. It overrides τ, Λ and the subgrid model, which it includes.
+  const RateSegment* rate_table = nullptr;
 };
 
 }  // namespace tacit::lbm

@@ -7,6 +7,7 @@
 
 #include "io/setting.hpp"
 #include "solvers/lbm/case/cross_section.hpp"
+#include "solvers/lbm/case/shear_thinning.hpp"
 
 namespace tacit::lbm {
 
@@ -35,6 +36,9 @@ struct Opening {
   Formula drive;  ///< Of t: the flow rate into the fluid, or the pressure.
   Windkessel windkessel;
   double start_pressure = 0;  ///< Unless it is given a flow rate.
+
+  std::shared_ptr<const ThinningDuct> duct;  ///< If the fluid thins, and the profile is not flat.
+  double typical_speed = 0;                  ///< The mean speed whose profile the duct then gives.
 
   bool takes_any_flow() const { return kind != OpeningKind::flow; }
   Setting drive_setting() const { return setting[kind == OpeningKind::flow ? "flow_rate" : "pressure"]; }

@@ -17,7 +17,7 @@ double share_of_magic_product(const FlowCase& flow, double relaxation_time) {
 /// Advection feeds the mode that the central rule leaves undamped, so creeping flow needs none. More than this would
 /// move the wall at a low viscosity.
 double needed_damping(const FlowCase& flow, const Body& body, int level) {
-  const double for_stream = std::min(std::ldexp(flow.cell_reynolds(), -level) - 0.5, 1.0) / 40;
+  const double for_stream = std::min(flow.cell_reynolds(level) - 0.5, 1.0) / 40;
   return std::max(for_stream, std::min(rim_speed(body, flow.units) / flow.units.velocity(), 0.3));
 }
 
@@ -38,7 +38,8 @@ Level::Level(const FlowCase& flow_case, const Octree& octree, int level)
   units.time *= shrunk;
   relaxation.time = 0.5 + (relaxation.time - 0.5) / shrunk;
   relaxation.acceleration = shrunk * relaxation.acceleration;
-  if (level + 1 < tree.levels()) relaxation.magic_product *= share_of_magic_product(flow, relaxation.time);
+  relaxation.magic_product = magic_product(relaxation.time);
+  if (flow.thinning) thinning = flow.thinning->in_units(units.length, units.time);
 
   const Point size = to_point(grid.size);
   for (const Body& body : flow.bodies) {
@@ -47,6 +48,11 @@ Level::Level(const FlowCase& flow_case, const Octree& octree, int level)
     wall_damping.push_back(needed_damping(flow, body, level));
     frame.arm_scale = std::ldexp(1, -1 - std::ilogb(norm(frame.pivot) + norm(size)));
   }
+}
+
+double Level::magic_product(double relaxation_time) const {
+  const bool is_finest = number + 1 == tree.levels();
+  return flow.relaxation.magic_product * (is_finest ? 1 : share_of_magic_product(flow, relaxation_time));
 }
 
 Absorption Level::absorption(int face) const {

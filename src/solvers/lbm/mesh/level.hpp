@@ -22,7 +22,9 @@ struct Level {
   Absorption absorption(int face) const;
   /// The one that a link crosses outwards, if it meets a wall at this point.
   std::optional<int> opening_at(Point point, Index3 link) const;
-  double cell_reynolds() const { return std::ldexp(flow.cell_reynolds(), -number); }
+  double cell_reynolds() const { return flow.cell_reynolds(number); }
+  /// TRT's Λ at a relaxation time.
+  double magic_product(double relaxation_time) const;
   /// The share of a cell of the coarsest level that one of its own takes.
   double cell_volume() const { return std::ldexp(1, -number * flow.dimensions()); }
 
@@ -32,6 +34,7 @@ struct Level {
   Grid grid;
   Units units;
   Relaxation relaxation;
+  std::optional<ShearThinning> thinning;
   Geometry geometry;
   Faces faces;
   Sponge sponge;

@@ -87,33 +87,47 @@ class MeshBuilder {
       mesh_.opening_readings.emplace_back();
     }
     ++cells.back().end_link;
-    mesh_.opening_links.push_back(developed_link(*opening.section, wall));
+    mesh_.opening_links.push_back(developed_link(opening, wall));
     mesh_.opening_links.back().wall = static_cast<std::uint32_t>(mesh_.general_walls.items.size() + link.wall);
   }
 
-  OpeningLink developed_link(const CrossSection& section, const GeneralWallLink& wall) const {
+  /// The speed over its mean, where a Newtonian fluid has this one.
+  static double own_speed(const Opening& opening, double newtonian) {
+    return opening.duct ? opening.duct->at(newtonian, opening.typical_speed).speed : newtonian;
+  }
+
+  /// Λ⁻ there. The cumulant collision relaxes those odd moments, which are products of the stress, with the stress.
+  double odd_time(const Opening& opening, double newtonian) const {
+    double even_time = level_.relaxation.time - 0.5;
+    if (opening.duct) even_time *= opening.duct->at(newtonian, opening.typical_speed).viscosity / level_.flow.viscosity;
+    return level_.relaxation.collision == Collision::trt ? level_.magic_product(0.5 + even_time) / even_time
+                                                         : even_time;
+  }
+
+  /// The stress is a Newtonian fluid's: shear thinning changes only its size, which the coupling sets in each step.
+  OpeningLink developed_link(const Opening& opening, const GeneralWallLink& wall) const {
+    const CrossSection& section = *opening.section;
     const Point c = directions[wall.cut.direction()].velocity;
     const double w = weight(level_.flow.q, wall.cut.direction());
     const Point centre = centre_of({wall.cell.x, wall.cell.y, wall.cell.z});
     const Point middle = level_.to_coarsest(centre + 0.5 * c);
-    const double at_centre = section.speed_at(level_.to_coarsest(centre));
-    const double speed = section.speed_at(middle);
-    const double beyond = section.speed_at(level_.to_coarsest(centre + c));
-    const double shear = 3 * dot(c, section.normal()) * (beyond > 0 ? beyond - at_centre : 2 * (speed - at_centre));
+    const std::array newtonian{section.speed_at(level_.to_coarsest(centre)), section.speed_at(middle),
+                               section.speed_at(level_.to_coarsest(centre + c))};
+    const double rise = newtonian[2] > 0 ? newtonian[2] - newtonian[0] : 2 * (newtonian[1] - newtonian[0]);
+    const double shear = 3 * dot(c, section.normal()) * rise;
     const double fall = std::ldexp(section.friction() * section.aperture().to_plane(middle).z, -level_.number);
+    const double at_centre = own_speed(opening, newtonian[0]);
+    const double speed = own_speed(opening, newtonian[1]);
+    const double beyond = own_speed(opening, newtonian[2]);
     const double kinetic_rise =
         (4.5 * std::pow(dot(c, section.normal()), 2) - 1.5) * (beyond * beyond - at_centre * at_centre);
-    // The cumulant collision relaxes those odd moments, which are products of the stress, with the stress.
-    const Relaxation& rates = level_.relaxation;
-    const double even_time = rates.time - 0.5;
-    const double odd_time = rates.collision == Collision::trt ? rates.magic_product / even_time : even_time;
     constexpr double largest_ratio = 1.5;  // beside a wall, where the real profile may be much flatter
     return {.weight = w,
             .c = small(velocity(wall.cut.direction())),
             .speed = static_cast<float>(speed),
             .speed_ratio = static_cast<float>(speed < largest_ratio * at_centre ? speed / at_centre : largest_ratio),
-            .stress = static_cast<float>(-even_time * (shear + fall)),
-            .inertia = static_cast<float>(-2 * odd_time * w * kinetic_rise)};
+            .stress = static_cast<float>(-(level_.relaxation.time - 0.5) * (shear + fall)),
+            .inertia = static_cast<float>(-2 * odd_time(opening, newtonian[1]) * w * kinetic_rise)};
   }
 
   Mesh& mesh_;

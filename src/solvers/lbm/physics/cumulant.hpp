@@ -11,9 +11,14 @@
 // and w δρ is added back. So the pressure has no part in the momentum or the viscosity.
 #pragma once
 
-#include "solvers/lbm/physics/moments.hpp"
+#include "solvers/lbm/physics/thinning.hpp"
 
 namespace tacit::lbm {
+
+/// At τ − ½ = `excess`. It fades again where the viscosity is too low for any wall layer to be resolved.
+inline double kept_share_of_skew(double excess) {
+  return std::max(1 - 1 / (0.5 + 1 / (12 * excess)), 0.0) / (1 + std::pow(5e-4 / excess, 2));
+}
 
 template <int Q, class V, class Real>
 class Cumulant {
@@ -25,7 +30,8 @@ class Cumulant {
         eddies_(Smagorinsky<V>::template make<Real>(rates)),
         time_(constant(rates.time)),
         keep_(constant(1 - 1 / rates.time)),
-        keep_skew_(constant(kept_share_of_skew(rates.time - 0.5))) {}
+        keep_skew_(constant(kept_share_of_skew(rates.time - 0.5))),
+        rate_table_(rates.rate_table) {}
 
   /// Calls put(I, value) with each population as soon as it is known.
   template <class Put>
@@ -34,13 +40,21 @@ class Cumulant {
     Stress<V> stress;
     Skew skew;
     measure(g, moments, stress, skew);
-    const V keep = eddies_.active ? V(1.0F) - V(1.0F) / eddies_.relaxation_time(time_, stress) : keep_;
+    V keep = keep_;
+    V keep_skew = keep_skew_;
+    if (rate_table_ != nullptr) [[unlikely]] {
+      const Rates<V> rates = look_up_rates<dimensions, Real>(rate_table_, stress);
+      keep = V(1.0F) - rates.even;
+      keep_skew = V(1.0F) - rates.odd;
+    } else if (eddies_.active) {
+      keep = V(1.0F) - V(1.0F) / eddies_.relaxation_time(time_, stress);
+    }
     const V mean = constant(1.0 / dimensions) * (stress.normal.x + stress.normal.y + stress.normal.z);
     unroll<3>([&](auto axis) TACIT_INLINE_LAMBDA {
       stress.normal[axis] = keep * (stress.normal[axis] - mean);
       stress.shear[axis] = keep * stress.shear[axis];
     });
-    rebuild(moments, stress, skew, keep_skew_ / limiter(skew), put);
+    rebuild(moments, stress, skew, keep_skew / limiter(skew), put);
   }
 
  private:
@@ -54,11 +68,6 @@ class Cumulant {
     std::array<Vec3<V>, 3> along;  ///< C_abb, by a and by another axis b.
     V across;                      ///< C_xyz
   };
-
-  /// It fades again where the viscosity is too low for any wall layer to be resolved.
-  static double kept_share_of_skew(double excess) {
-    return std::max(1 - 1 / (0.5 + 1 / (12 * excess)), 0.0) / (1 + std::pow(5e-4 / excess, 2));
-  }
 
   TACIT_INLINE static V limiter(const Skew& skew) {
     V square = skew.across * skew.across;
@@ -228,6 +237,7 @@ class Cumulant {
   V time_;
   V keep_;       ///< Of the stress, without eddies.
   V keep_skew_;  ///< While it is small.
+  const RateSegment* rate_table_;
 };
 
 }  // namespace tacit::lbm

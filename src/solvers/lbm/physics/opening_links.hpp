@@ -23,8 +23,9 @@ inline constexpr Index coupling_interval = 8;
 /// Among the factors of the drive table.
 struct OpeningFactors {
   static constexpr int returned_mass = 1;
-  /// The mean speed into the fluid, and then the δρ to be held.
-  TACIT_HD static constexpr int first_of(int opening) { return 2 + 2 * opening; }
+  /// The mean speed into the fluid, the δρ to be held, and the mean speed at which a fluid of the case's typical
+  /// viscosity has the same stress.
+  TACIT_HD static constexpr int first_of(int opening) { return 2 + 3 * opening; }
 };
 
 /// Not numbers until the link is first saved, unless a checkpoint had them.
@@ -141,6 +142,7 @@ TACIT_INLINE void save(const OpeningLists& lists, Index number, Populations<Stor
   const OpeningCell& cell = lists.cells[number];
   const double mean_speed = drive.factors[OpeningFactors::first_of(cell.opening)];
   const double held_density = drive.factors[OpeningFactors::first_of(cell.opening) + 1];
+  const double viscous_speed = drive.factors[OpeningFactors::first_of(cell.opening) + 2];
   const Point u = cell.holds_pressure ? velocity_after_collision<Q>(cell.address, g) : Point{};
   const bool advances = mean == MeanOutflow::advance;
   const bool starts_interval = advances && (g.step - 1) % cell.interval == 0;
@@ -152,7 +154,7 @@ TACIT_INLINE void save(const OpeningLists& lists, Index number, Populations<Stor
                            link.weight,
                            cell.outward,
                            -link.speed * mean_speed,
-                           link.stress * mean_speed,
+                           link.stress * viscous_speed,
                            link.inertia * mean_speed * mean_speed};
     const auto latest = static_cast<double>(g[wall.slot]);
     LinkMemory& memory = link.memory;

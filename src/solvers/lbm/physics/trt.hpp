@@ -5,7 +5,7 @@
 
 #include <limits>
 
-#include "solvers/lbm/physics/moments.hpp"
+#include "solvers/lbm/physics/thinning.hpp"
 
 namespace tacit::lbm {
 
@@ -98,7 +98,7 @@ struct TrtFactors {
   }
 };
 
-/// With a relaxation time of each cell's own, from the subgrid model.
+/// With a relaxation time of each cell's own, from the subgrid model or from shear thinning.
 template <int Q, class V, class Real>
 class VaryingTrt {
  public:
@@ -107,6 +107,7 @@ class VaryingTrt {
         eddies_(Smagorinsky<V>::template make<Real>(rates)),
         time_(static_cast<Real>(rates.time)),
         magic_product_(static_cast<Real>(rates.magic_product)),
+        rate_table_(rates.rate_table),
         one_time_(rates.collision == Collision::srt) {
     for (int i = 1; i < Q; i += 2)
       pushed_[i / 2] = V(static_cast<Real>(weight(Q, i) * dot(to_point(velocity(i)), rates.acceleration)));
@@ -117,16 +118,23 @@ class VaryingTrt {
   TACIT_INLINE void operator()(std::array<V, Q>& g, Put put) const {
     Moments<V> moments = fold_pairs<Q>(g);
     unroll<dimensions_of(Q)>([&](auto axis) TACIT_INLINE_LAMBDA { moments.velocity[axis] += half_force_[axis]; });
+    const Stress<V> off = stress(g, moments);
+    const Rates<V> rates = rate_table_ != nullptr
+                               ? look_up_rates<dimensions_of(Q), Real>(rate_table_, viscous_part(off, moments.velocity))
+                               : rates_at(eddies_.relaxation_time(time_, off));
     TrtFactors<Q, V> factors;
-    set(factors, eddies_.relaxation_time(time_, stress(g, moments)));
+    set(factors, rates);
     factors.template relax<true>(g, moments, half_force_, put);
   }
 
-  TACIT_INLINE void set(TrtFactors<Q, V>& factors, V time) const {
+  TACIT_INLINE Rates<V> rates_at(V time) const {
     const V even_rate = V(1.0F) / time;
     const V excess = time - V(0.5F);
-    const V odd_rate = one_time_ ? even_rate : excess / multiply_add(V(0.5F), excess, magic_product_);
-    factors.template set<Real>(even_rate, odd_rate, pushed_);
+    return {even_rate, one_time_ ? even_rate : excess / multiply_add(V(0.5F), excess, magic_product_)};
+  }
+
+  TACIT_INLINE void set(TrtFactors<Q, V>& factors, const Rates<V>& rates) const {
+    factors.template set<Real>(rates.even, rates.odd, pushed_);
   }
 
  private:
@@ -149,11 +157,23 @@ class VaryingTrt {
     return off;
   }
 
+  /// Guo's forcing leaves −(u F + F u)/2 in the stress.
+  TACIT_INLINE Stress<V> viscous_part(Stress<V> off, const Vec3<V>& u) const {
+    unroll<dimensions_of(Q)>([&](auto a) TACIT_INLINE_LAMBDA {
+      off.normal[a] = multiply_add(u[a] + u[a], half_force_[a], off.normal[a]);
+      constexpr int b = (a + 1) % 3;
+      if constexpr (b < dimensions_of(Q))
+        off.shear[3 - a - b] += multiply_add(u[a], half_force_[b], u[b] * half_force_[a]);
+    });
+    return off;
+  }
+
   Vec3<V> half_force_;
   std::array<V, Q / 2> pushed_;
   Smagorinsky<V> eddies_;
   V time_;
   V magic_product_;
+  const RateSegment* rate_table_;
   bool one_time_;
 };
 
@@ -162,7 +182,8 @@ template <int Q, class V, class Real, bool Forced>
 class UniformTrt {
  public:
   explicit UniformTrt(const Relaxation& rates) : half_force_(broadcast<V, Real>(0.5 * rates.acceleration)) {
-    VaryingTrt<Q, V, Real>(rates).set(factors_, V(static_cast<Real>(rates.time)));
+    const VaryingTrt<Q, V, Real> general(rates);
+    general.set(factors_, general.rates_at(V(static_cast<Real>(rates.time))));
   }
 
   /// Uses up `g`.

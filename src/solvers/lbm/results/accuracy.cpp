@@ -25,8 +25,12 @@ Check resolution(std::string name, double cells, double limit, const char* what)
 /// wall (Blasius). A pulse reaches 2 √(2ν/ω) into the fluid (Stokes).
 double cells_across_layer(const FlowCase& flow, std::span<const WettedSurface> surfaces, double top_speed) {
   const double speed = std::min(flow.reference_velocity, top_speed * flow.units.velocity());
-  const double layer = std::sqrt(flow.viscosity * flow.reference_length / speed);
-  const double pulse = 2 * std::sqrt(2 * flow.viscosity / flow.scales.frequency);
+  // A fluid that thins has the viscosity of the layer's own shear. Each pass at least halves the error.
+  double viscosity = flow.viscosity;
+  const auto thickness = [&] { return std::sqrt(viscosity * flow.reference_length / speed); };
+  for (int pass = 0; pass < 10 && speed > 0; ++pass) viscosity = flow.viscosity_at(speed / thickness());
+  const double layer = thickness();
+  const double pulse = 2 * std::sqrt(2 * viscosity / flow.scales.frequency);
   const auto is_wall = [](const Face& face) {
     return face.kind == FaceKind::wall || face.kind == FaceKind::moving_wall;
   };
@@ -87,9 +91,15 @@ void check_time_step(const FlowCase& flow, const FlowStatistics& found, std::vec
   }
   // With TRT a steady flow is right at any relaxation time.
   if (flow.relaxation.collision != Collision::trt || flow.scales.frequency > 0) {
-    checks.push_back(Check::at_most("relaxation_time",
-                                    0.5 + std::ldexp(flow.relaxation.time - 0.5, flow.finest_level()),
-                                    flow.relaxation.collision == Collision::trt ? 3 : 1.5, shorten));
+    const double speed = std::min(flow.reference_velocity, found.top_speed * flow.units.velocity());
+    const double excess = (flow.relaxation.time - 0.5) * (limiting_viscosity(flow, speed) / flow.viscosity);
+    const bool is_thicker = flow.thinning && speed < flow.reference_velocity / 2;
+    checks.push_back(
+        Check::at_most("relaxation_time", 0.5 + std::ldexp(excess, flow.finest_level()),
+                       flow.relaxation.collision == Collision::trt ? 3 : 1.5,
+                       is_thicker ? "The fluid is slower than reference.velocity, and so thicker than the time step "
+                                    "allows for. Lower reference.velocity, or lattice.velocity if it is given."
+                                  : shorten));
   }
 }
 

@@ -101,8 +101,8 @@ void add_moments(std::vector<GlobalArray>& arrays, const LevelArrays& level, Ind
   arrays.push_back(solid_cells(level));
 }
 
-void add_vortices(std::vector<GlobalArray>& arrays, const LevelArrays& level,
-                  const std::shared_ptr<Gradients>& gradients) {
+void add_from_gradients(std::vector<GlobalArray>& arrays, const LevelArrays& level,
+                        const std::shared_ptr<Gradients>& gradients) {
   const double rate = 1 / level.local().level.units.time;
   const auto cells = [gradients](const Box& part, std::span<const Stretch> fluid, int thread) -> const auto& {
     return gradients->of(part, fluid, thread);
@@ -120,6 +120,12 @@ void add_vortices(std::vector<GlobalArray>& arrays, const LevelArrays& level,
         for (int n = 0; n < 9; ++n) sum += d[n / 3][n % 3] * d[n % 3][n / 3];
         return -rate * rate * sum / 2;
       }));
+  const auto viscosity = [rate, &flow = level.local().level.flow](const Gradient& d, int) {
+    double square = 0;  // 2 S:S
+    for (int n = 0; n < 9; ++n) square += d[n / 3][n % 3] * (d[n / 3][n % 3] + d[n % 3][n / 3]);
+    return flow.viscosity_at(rate * std::sqrt(std::max(square, 0.0)));
+  };
+  arrays.push_back(derived(level, {"viscosity", "kinematic viscosity", "length^2/time"}, 1, cells, viscosity));
 }
 
 void add_means(std::vector<GlobalArray>& arrays, const LevelArrays& level, double pressure_offset, TimeWindow window) {
@@ -199,8 +205,9 @@ Snapshot take_snapshot(std::span<const LevelArrays> levels, const Forest& forest
   for (const LevelArrays& level : levels) {
     std::vector<GlobalArray>& arrays = levels.size() == 1 ? snapshot.arrays : snapshot.levels.emplace_back();
     add_moments(arrays, level, step, offsets);
-    if (output.writes("vorticity") || output.writes("q_criterion"))
-      add_vortices(arrays, level, std::make_shared<Gradients>(level.local(), forest, step, ranks, level.pool().size()));
+    if (output.writes("vorticity") || output.writes("q_criterion") || output.writes("viscosity"))
+      add_from_gradients(arrays, level,
+                         std::make_shared<Gradients>(level.local(), forest, step, ranks, level.pool().size()));
     std::erase_if(arrays, [&](const GlobalArray& array) { return !output.writes(array.name); });
     if (offsets.window) add_means(arrays, level, offsets.mean_pressure, *offsets.window);
     if (!level.local().lattice->keep_moments(level.local().steps_at(step))) snapshot.outlasts_steps = false;

@@ -263,6 +263,7 @@ Json field_plots(const FlowCase& flow, const FlowOutput& output, const FlowSubje
                                       with(picture("Vorticity", "vorticity", "normal"), {{"outliers", outliers}})));
   }
   if (output.writes("pressure")) pictures.push_back(pressure_picture(flow, subject, "Pressure", "pressure"));
+  if (flow.thinning && output.writes("viscosity")) pictures.push_back(picture("Viscosity", "viscosity"));
   Json fields{{"series", "fields/flow.hdf.series"}, {"mask", "solid"}, {"pictures", pictures}};
   if (flow.mean_fields) {
     fields["means"] = Json::array({picture("Speed of the mean flow", "mean_velocity", "magnitude"),

@@ -22,7 +22,7 @@ void Steadiness::compare(Index step, double change, const FlowCase& flow) {
   double decay = age;
   if (!flow.scales.has_inlet) {
     const double length = std::min(flow.reference_length, flow.longest_side()) / std::numbers::pi;
-    decay = std::max(decay, length * length / flow.viscosity / flow.units.time);
+    decay = std::max(decay, length * length / flow.viscosity_at(flow.reference_velocity / length) / flow.units.time);
   }
   const double round_off = flow.execution.precision == Precision::f64 ? 1e-14 : 4e-6;
   if (change > round_off) {

@@ -70,7 +70,9 @@ struct StressArrays {
       pressure.values.push_back(moving + flow.datum.at_start(level.to_coarsest(centre)));
       coefficient.values.push_back((moving - offsets.rise) / dynamic_pressure);
       append_vector(shear.values, stress);
-      y_plus.values.push_back(units.length / 2 * std::sqrt(norm(stress) / units.density) / flow.viscosity);
+      const double friction = norm(stress) / units.density;
+      const double viscosity = flow.viscosity_at(flow.thinning ? flow.thinning->shear_rate(friction) : 0);
+      y_plus.values.push_back(units.length / 2 * std::sqrt(friction) / viscosity);
     }
   }
 

@@ -82,11 +82,11 @@ Point Throughflow::drive(Index step) {
 
 void Throughflow::add_results(Index step, double offset, Point mean_velocity, Json& results) {
   if (has_permeability(flow_)) {
-    // Darcy's law, for the superficial velocity.
+    // Darcy's law, for the superficial velocity. It holds only for a Newtonian fluid.
     const Point push = drive(step);
     results["porosity"] = porosity(flow_, hierarchy_);
     results["permeability"] =
-        push == Point{} ? Json() : Json(flow_.viscosity * dot(mean_velocity, push) / dot(push, push));
+        push == Point{} || flow_.thinning ? Json() : Json(flow_.viscosity * dot(mean_velocity, push) / dot(push, push));
   }
   results["faces"] = Json::object();
   results["openings"] = Json::object();

@@ -76,6 +76,9 @@ void Coupling::compute_factors(const Level& level, Index own_step, double* facto
     double* own = factors + OpeningFactors::first_of(n);
     own[0] = footprints_[n].mean_speed(inflow / units.velocity());
     own[1] = 3 * (drive.pressures[n] + correction) / units.pressure();
+    const ThinningDuct* duct = flow_.openings[n].duct.get();
+    own[2] = own[0];
+    if (duct != nullptr) own[2] *= duct->apparent_viscosity(std::abs(own[0]) * units.velocity()) / flow_.viscosity;
   }
 }
 

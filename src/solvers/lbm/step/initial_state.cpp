@@ -39,6 +39,7 @@ class Initialiser {
         columns_[density][n] = 3 * pressure_at(centre_of(cell)) / level_.units.pressure();
       });
     }
+    if (sheared_ && level_.thinning) weigh_strain_by_viscosity();
     values_.resize(count);
     for (int i = 0; i < level_.flow.q; ++i) {
       compute_population(i);
@@ -97,6 +98,16 @@ class Initialiser {
     return sum / weights;
   }
 
+  /// Multiplies each cell's strain by its own τ − 1.
+  void weigh_strain_by_viscosity() {
+    for (std::size_t n = 0; n < columns_[xx].size(); ++n) {
+      double square = 0;
+      for (int column = xx; column <= xy; ++column) square += (column < yz ? 2 : 1) * std::pow(columns_[column][n], 2);
+      const double factor = 3 * level_.thinning->viscosity(std::sqrt(square)) - 0.5;
+      for (int column = xx; column <= xy; ++column) columns_[column][n] *= factor;
+    }
+  }
+
   /// After a collision: that adds F/2 to the momentum, and leaves 1 − ω of the stress.
   void compute_population(int i) {
     const Point c = to_point(velocity(i));
@@ -108,7 +119,7 @@ class Initialiser {
       values_[n] = w * (columns_[density][n] + 3 * cu + 4.5 * cu * cu - 1.5 * dot(u, u));
     }
     if (!sheared_) return;
-    const double stress = -3 * w * (level_.relaxation.time - 1);
+    const double stress = -3 * w * (level_.thinning ? 1 : level_.relaxation.time - 1);
     for (int a = 0; a < 3; ++a) {
       for (int b = a; b < 3; ++b) {
         const double factor = stress * (c[a] * c[b] - (a == b ? 1.0 / 3 : 0));

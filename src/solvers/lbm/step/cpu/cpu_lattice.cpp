@@ -1,6 +1,7 @@
 #include <limits>
 
 #include "core/page_array.hpp"
+#include "solvers/lbm/mesh/rate_table.hpp"
 #include "solvers/lbm/step/cpu/cpu_rows.hpp"
 #include "solvers/lbm/step/cpu/cpu_storage.hpp"
 #include "solvers/lbm/step/cpu/load_adder.hpp"
@@ -28,7 +29,8 @@ class CpuLattice final : public Lattice {
         pool_(pool),
         arrays_(level.flow),
         in_bands_(has_many_links(mesh)),
-        rows_(make_row_kernels<Stored>(layout_, level.flow.q, level.relaxation, level.sponge,
+        rate_table_(make_rate_table(level)),
+        rows_(make_row_kernels<Stored>(layout_, level.flow.q, with_rate_table(level, rate_table_.data()), level.sponge,
                                        in_bands_ ? band_cells * 3 / 2 : 512 / Index{sizeof(Stored)})),
         values_(layout_.value_count()),
         extras_((arrays_.count - level.flow.q) * layout_.direction_stride()),
@@ -383,6 +385,7 @@ class CpuLattice final : public Lattice {
   ThreadPool& pool_;
   CellArrays arrays_;
   bool in_bands_;
+  std::vector<RateSegment> rate_table_;
   RowKernels<Stored> rows_;
   PageArray<Stored> values_;
   PageArray<Real> extras_;  ///< The arrays after the directions.

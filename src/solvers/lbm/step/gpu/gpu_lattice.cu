@@ -119,7 +119,7 @@ void GpuLattice::fetch_drive(const DeviceCall& call, Substep substep) const {
 
 void GpuLattice::collide(const Strips& strips, const DeviceCall& call, Substep substep) const {
   with_view(call, substep, [&]<int Q, class Stored>(std::integral_constant<int, Q> /*q*/, StepView<Stored> view) {
-    with_gpu_collision<Q, Stored>(level_.relaxation, [&]<class Rule>(const Rule& rule) {
+    with_gpu_collision<Q, Stored>(with_rate_table(level_, rate_table_.data()), [&]<class Rule>(const Rule& rule) {
       launch(strips.are_linked() ? collide_cells<Q, Stored, Rule, true> : collide_cells<Q, Stored, Rule, false>,
              strips.threads(), call.stream, Arrays<Q, Stored>(view), strips.view(), rule, view, general_walls_.data());
     });

@@ -3,6 +3,7 @@
 #include <list>
 #include <map>
 
+#include "solvers/lbm/mesh/rate_table.hpp"
 #include "solvers/lbm/step/gpu/strips.hpp"
 #include "solvers/lbm/step/lattice.hpp"
 
@@ -64,6 +65,7 @@ class GpuLattice : public Lattice {
   gpu::Array<std::byte> values_;
   gpu::Array<std::byte> extras_;
   std::array<gpu::Array<double>, 3> sponge_rates_;
+  gpu::Array<RateSegment> rate_table_ = device_.upload(make_rate_table(level_));
   gpu::Array<GeneralWallLink> general_walls_ = device_.upload(mesh_.general_walls.items);
   gpu::Array<OpenCell> open_cells_ = device_.upload(mesh_.open_cells.items);
   gpu::Array<OpeningCell> opening_cells_ = device_.upload(mesh_.opening_cells.items);

@@ -37,7 +37,8 @@ template <int Q, bool Forced>
 class ScaledTrt {
  public:
   explicit ScaledTrt(const Relaxation& rates) : half_force_(broadcast<float, float>(0.5 * rates.acceleration)) {
-    VaryingTrt<Q, float, float>(rates).set(factors_, static_cast<float>(rates.time));
+    const VaryingTrt<Q, float, float> general(rates);
+    general.set(factors_, general.rates_at(static_cast<float>(rates.time)));
     const auto scale = [](auto&... arrays) {
       (std::ranges::for_each(arrays, [](float& factor) { factor *= Half::scale; }), ...);
     };
