@@ -110,7 +110,7 @@ def cut_open(mesh: Array, point: Array, outwards: Array, radius: float) -> Array
     """Takes off what lies beyond a disc, which leaves a flat hole."""
     height = (mesh - point) @ outwards
     is_beyond = (height > 0) & (np.linalg.norm(np.cross(mesh - point, outwards), axis=-1) < radius)
-    return np.asarray(mesh - (is_beyond * height)[..., None] * outwards)[~is_beyond.all(axis=1)]
+    return np.asarray((mesh - (is_beyond * height)[..., None] * outwards)[~is_beyond.all(axis=1)])
 
 
 def artery() -> Array:
@@ -145,6 +145,12 @@ def bed() -> Array:
 
 
 if __name__ == "__main__":
-    for name, mesh in {"sphere": icosphere(3), "car": car(), "branch": branch(), "artery": artery(), "bed": bed()}.items():
+    for name, mesh in {
+        "sphere": icosphere(3),
+        "car": car(),
+        "branch": branch(),
+        "artery": artery(),
+        "bed": bed(),
+    }.items():
         Path(__file__).with_name(f"{name}.stl").write_bytes(binary_stl(mesh))
         print(f"{name}.stl: {len(mesh)} triangles, volume {volume(mesh):.6g}")

@@ -174,9 +174,8 @@ class FloodFill {
 }  // namespace
 
 bool FluidComponent::holds(Index3 cell) const {
-  const auto run = std::ranges::partition_point(runs, [&](const Box& row) {
-    return std::tie(row.lo.z, row.lo.y, row.hi.x) <= std::tie(cell.z, cell.y, cell.x);
-  });
+  const auto run = std::ranges::partition_point(
+      runs, [&](const Box& row) { return std::tie(row.lo.z, row.lo.y, row.hi.x) <= std::tie(cell.z, cell.y, cell.x); });
   return run != runs.end() && run->contains(cell);
 }
 

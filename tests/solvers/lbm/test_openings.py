@@ -178,7 +178,9 @@ def test_eddies_and_backflow_pass_at_a_reynolds_number_of_5000(run, turn):
 
 def test_the_time_step_allows_for_the_jet_through_a_stenosis(run):
     sides = [(-1, 0.42), (0.58, 2)]
-    plates = [{"name": f"p{n}", "shape": "box", "min": [1, low], "max": [1.3, high]} for n, (low, high) in enumerate(sides)]
+    plates = [
+        {"name": f"p{n}", "shape": "box", "min": [1, low], "max": [1.3, high]} for n, (low, high) in enumerate(sides)
+    ]
     settings = {"domain.cell_size": 0.02, "fluid.viscosity": 0.02, "time": {"end": 3}, "body": plates}
     checks = run(CHANNEL, settings | {"opening": [FLOW | across(0), PRESSURE | across(4)]}).summary["checks"]
     assert 0.1 < next(check["value"] for check in checks if check["name"] == "mach_number") < 0.2
@@ -247,4 +249,6 @@ def test_a_blocked_way_and_a_wrong_patch_are_refused_on_all_ranks(tacit, tmp_pat
     (tmp_path / "case.toml").write_text(CHANNEL)
     dam = {"name": "dam", "shape": "box", "min": [2, -1], "max": [2.2, 2]}
     blocked = {"opening": [FLOW | across(0), PRESSURE | across(4)], "body": [dam]}
-    assert "has no path to another opening" in tacit("run", "case.toml", *set_options(blocked), status=2, ranks=2).stderr
+    assert (
+        "has no path to another opening" in tacit("run", "case.toml", *set_options(blocked), status=2, ranks=2).stderr
+    )

@@ -66,7 +66,7 @@ void check_balance_of_flow_rates(const FlowCase& flow, const Geometry& geometry)
     double tolerance = 0.04 * faces.gross_flux;  // which is sampled
     for (Opening& opening : openings) {
       net_inflow += opening.checked_drive(time);
-      tolerance += 1e-3 * opening.section->area() * flow.units.area() * flow.reference_velocity / 10;
+      tolerance += 1e-4 * flow.reference_velocity * opening.section->area() * flow.units.area();
     }
     if (std::abs(net_inflow) <= tolerance) continue;
     openings.back().drive_setting().refuse(fmt::format(

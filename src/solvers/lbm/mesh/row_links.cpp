@@ -35,6 +35,17 @@ class LinkFinder {
     }
   };
 
+  /// `cuts` begin with its own, if it has any.
+  Cell make_cell(Index3 at, CellAddress address, std::span<const BlockScan::CutLink> cuts) const {
+    Cell cell{at, address};
+    for (auto cut = cuts.begin(); cut != cuts.end() && cut->x == at.x; ++cut) {
+      cell.cut_directions |= 1U << static_cast<unsigned>(cut->direction);
+      if (cut->opening < 0) cell.wall_directions |= 1U << static_cast<unsigned>(cut->direction);
+    }
+    cell.touches_finer = seams_.to_finer != nullptr && seams_.to_finer->touches_finer(at);
+    return cell;
+  }
+
   void add_row(Index3 row, std::span<const BlockScan::CutLink> cuts) {
     const std::vector<CellRun> inner = inner_cells(row);
     const auto cuts_from = [&](Index x) {
@@ -43,13 +54,7 @@ class LinkFinder {
     std::vector<Cell> outer;
     for (const Span& span : layout_.spans(layout_.row(patch_, row))) {
       const auto cell_at = [&](Index x) {
-        Cell cell{{x, row.y, row.z}, span.address + (x - span.begin)};
-        for (auto cut = cuts_from(x); cut != cuts.end() && cut->x == x; ++cut) {
-          cell.cut_directions |= 1U << static_cast<unsigned>(cut->direction);
-          if (cut->opening < 0) cell.wall_directions |= 1U << static_cast<unsigned>(cut->direction);
-        }
-        cell.touches_finer = seams_.to_finer != nullptr && seams_.to_finer->touches_finer(cell.at);
-        return cell;
+        return make_cell({x, row.y, row.z}, span.address + (x - span.begin), {cuts_from(x), cuts.end()});
       };
       for (const Range& range : gaps({span.begin, span.end}, inner)) {
         for (Index x = range.begin; x < range.end; ++x) outer.push_back(cell_at(x));
