@@ -11,18 +11,20 @@ namespace tacit::surface {
 class Aperture {
  public:
   /// The triangles must face the same way, but for those that cancel each other, and have an area.
-  explicit Aperture(std::vector<Triangle> facets);
+  /// It is seen along its normal, unless another `axis` is given, which must be of length 1.
+  explicit Aperture(std::vector<Triangle> facets, std::optional<Point> axis = {});
 
   Point centre() const { return centre_; }
   Point normal() const { return normal_; }
-  /// As seen along the normal.
+  Point axis() const { return axis_; }
+  /// As seen along the axis.
   double area() const { return area_; }
   const Bounds& bounds() const { return tree_.box(0); }
 
-  /// From the centre: along two axes of the plane, and along the normal. Where the plane holds z, that is the second.
+  /// From the centre: in two directions across the axis, and along it. Where the first two hold z, that is the second.
   Point to_plane(Point point) const;
   Point from_plane(Point place) const {
-    return centre_ + place.x * first_axis_ + place.y * second_axis_ + place.z * normal_;
+    return centre_ + place.x * first_axis_ + place.y * second_axis_ + place.z * axis_;
   }
   /// In those coordinates.
   const Bounds& extent() const { return extent_; }
@@ -32,12 +34,14 @@ class Aperture {
   bool touches(Point point, double tolerance) const;
 
   Aperture reversed() const;
+  Aperture seen_along(Point axis) const { return Aperture(facets_, axis); }
 
  private:
   std::vector<Triangle> facets_;
   BoundsTree tree_;
   Point centre_;
   Point normal_;
+  Point axis_;
   Point first_axis_;
   Point second_axis_;
   double area_ = 0;

@@ -222,8 +222,20 @@ double Hole::distance(Point point) const {
   return std::hypot(dot(point - centre, normal), std::max(beside, 0.0));
 }
 
-std::size_t nearest_hole(std::span<const Hole> holes, Point point) {
-  return std::ranges::min_element(holes, {}, [&](const Hole& hole) { return hole.distance(point); }) - holes.begin();
+std::vector<std::size_t> holes_near(std::span<const Hole> holes, Point point) {
+  if (holes.empty()) return {};
+  const auto encloses = [](const Hole& outer, const Hole& inner) {
+    return dot(outer.area, inner.area) < 0 && norm(inner.area) < norm(outer.area) &&
+           outer.distance(inner.centre) < 0.02 * std::sqrt(norm(outer.area));
+  };
+  auto outer = std::ranges::min_element(holes, {}, [&](const Hole& hole) { return hole.distance(point); });
+  const auto around = std::ranges::find_if(holes, [&](const Hole& hole) { return encloses(hole, *outer); });
+  if (around != holes.end()) outer = around;
+  std::vector<std::size_t> found;
+  for (std::size_t n = 0; n < holes.size(); ++n) {
+    if (&holes[n] == &*outer || encloses(*outer, holes[n])) found.push_back(n);
+  }
+  return found;
 }
 
 void seal(Hole& hole, Parts& all) {

@@ -38,8 +38,8 @@ struct Hole {
   double distance(Point point) const;
 };
 
-/// There must be one.
-std::size_t nearest_hole(std::span<const Hole> holes, Point point);
+/// The numbers of the nearest, and of any that make a ring with it. None if there are none.
+std::vector<std::size_t> holes_near(std::span<const Hole> holes, Point point);
 
 struct Parts {
   TriangleMesh mesh;  ///< With the lids at the end.

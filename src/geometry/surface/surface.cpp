@@ -1,6 +1,5 @@
 #include "geometry/surface/surface.hpp"
 
-#include <set>
 #include <tuple>
 
 #include "core/hash.hpp"
@@ -52,7 +51,7 @@ Surface::Surface(TriangleMesh mesh, const Bounds& domain, Point periods, std::sp
   const Bounds interior = interior_of(domain, periods, mesh.vertices);
   Parts all = find_parts(std::move(mesh), interior);
   for (const Point& point : sealed_near) {
-    if (!all.holes.empty()) seal(all.holes[nearest_hole(all.holes, point)], all);
+    for (const std::size_t hole : holes_near(all.holes, point)) seal(all.holes[hole], all);
   }
   tree_ = tree_of_faces(all.mesh);
   hollow_out(all, tree_);
@@ -114,28 +113,39 @@ std::vector<Triangle> Surface::across(const Hole& hole) const {
   return facets;
 }
 
-std::vector<Triangle> Surface::flat_face_near(Point point) const {
-  std::pair nearest{infinity, 0};
-  tree_.search_outwards(
-      point, [&](double distance) { return distance <= nearest.first; },
-      [&](int face) {
-        nearest = std::min(nearest, {triangle(face).distance(point), face});
-      });
-  const Point facing = triangle(nearest.second).area();
-  const auto is_parallel = [&](const Triangle& facet) {
-    constexpr double cosine_of_2_degrees = 0.9994;
-    return dot(facet.area(), facing) > cosine_of_2_degrees * norm(facet.area()) * norm(facing);
-  };
-  std::vector<Triangle> facets;
-  std::set<int> found{nearest.second};
-  for (std::vector waiting{nearest.second}; !waiting.empty();) {
+Surface::FlatFace Surface::flat_face_with(int first) const {
+  constexpr double cosine_of_2_degrees = 0.9994;
+  constexpr double cosine_of_25_degrees = 0.906;
+  const Point facing = triangle(first).area();
+  FlatFace flat{{first}};
+  for (std::vector waiting{first}; !waiting.empty();) {
     const int face = waiting.back();
     waiting.pop_back();
-    tree_.search(0, facets.emplace_back(triangle(face)).bounds(), [&](int other) {
-      const bool touches = std::ranges::find_first_of(faces_[other], faces_[face]) != faces_[other].end();
-      if (touches && is_parallel(triangle(other)) && found.insert(other).second) waiting.push_back(other);
+    tree_.search(0, triangle(face).bounds(), [&](int other) {
+      if (std::ranges::find_first_of(faces_[other], faces_[face]) == faces_[other].end()) return;
+      const double cosine = dot(triangle(other).area(), facing) / (norm(triangle(other).area()) * norm(facing));
+      if (cosine > cosine_of_2_degrees && flat.faces.insert(other).second) waiting.push_back(other);
+      if (cosine <= cosine_of_2_degrees && cosine > cosine_of_25_degrees) flat.has_sharp_rim = false;
     });
   }
+  return flat;
+}
+
+std::vector<Triangle> Surface::flat_face_near(Point point) const {
+  std::vector<std::pair<double, int>> candidates;
+  tree_.search(0, Bounds{point, point}.grown(4 * distance(point, infinity) + 1e-3 * bounds().longest_side()),
+               [&](int face) { candidates.emplace_back(triangle(face).distance(point), face); });
+  std::ranges::sort(candidates);
+  FlatFace chosen = flat_face_with(candidates.at(0).second);
+  std::set<int> seen = chosen.faces;
+  for (auto next = candidates.begin(); next != candidates.end() && !chosen.has_sharp_rim; ++next) {
+    if (seen.contains(next->second)) continue;
+    const FlatFace flat = flat_face_with(next->second);
+    seen.insert(flat.faces.begin(), flat.faces.end());
+    if (flat.has_sharp_rim) chosen = flat;
+  }
+  std::vector<Triangle> facets(chosen.faces.size());
+  std::ranges::transform(chosen.faces, facets.begin(), [&](int face) { return triangle(face); });
   return facets;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <vector>
 
 #include "geometry/surface/holes.hpp"
@@ -44,7 +45,8 @@ class Surface {
   std::span<const Hole> holes() const { return hole_list_.values(); }
   /// The triangles that close it.
   std::vector<Triangle> across(const Hole& hole) const;
-  /// The triangle that is nearest to a point, and all that are joined to it within its plane.
+  /// The triangles of the nearest. One with a sharp rim is preferred to a facet of a curved wall that is somewhat
+  /// nearer.
   std::vector<Triangle> flat_face_near(Point point) const;
 
   /// The generalised winding number, rounded. A point is inside if it is positive.
@@ -64,6 +66,12 @@ class Surface {
   Patch patch(const Bounds& region, const Patch& wider) const;
 
  private:
+  struct FlatFace {
+    std::set<int> faces;
+    bool has_sharp_rim = true;
+  };
+
+  FlatFace flat_face_with(int first) const;
   template <class Enter, class Visit>
   void search(const Bounds& region, const Patch& patch, const Enter& enter, const Visit& visit) const;
   void mark_caps(int axis, double period, std::vector<Role>& roles) const;

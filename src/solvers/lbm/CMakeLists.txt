@@ -3,7 +3,7 @@ tacit_layer(lbm
           step/cpu/cpu_lattice.cpp step/cpu/cpu_rows.cpp step/initial_state.cpp results/fields.cpp results/gradients.cpp
   COLD_SOURCES
     case/body_reader.cpp case/bottleneck.cpp
-    case/case_reader.cpp case/cross_section.cpp case/disc.cpp case/domain_reader.cpp
+    case/case_reader.cpp case/cross_section.cpp case/disc.cpp case/domain_reader.cpp case/duct_axis.cpp
     case/faceted_body.cpp case/facts.cpp case/flow_output.cpp case/flow_scales.cpp case/grid_sequences.cpp
     case/image_body.cpp case/lattice_choice.cpp case/mesh_store.cpp case/opening_reader.cpp case/opening_start.cpp
     case/plugs.cpp case/pressure_datum.cpp case/sample.cpp case/shape_kind.cpp case/shear_thinning.cpp

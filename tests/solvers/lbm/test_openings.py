@@ -106,6 +106,64 @@ def test_two_pressures_drive_poiseuilles_flow(run, level):
     assert result.results["openings"]["out"]["pressure"] == pytest.approx(level, abs=1e-3)
 
 
+@pytest.mark.parametrize("reynolds", [50, 90, 600])
+def test_fluid_enters_at_a_pressure_without_running_away(run, reynolds):
+    ends = [PRESSURE | across(0) | {"name": "in", "pressure": 48 / reynolds}, PRESSURE | across(4)]
+    result = run(CHANNEL, {"opening": ends, "fluid.viscosity": 1 / reynolds, "time": {"end": reynolds, "steady": 1e-3}})
+    assert result.results["openings"]["in"]["flow_rate"] == pytest.approx(1, rel=0.025)
+
+
+def test_a_column_between_its_hydrostatic_pressures_stays_at_rest(run):
+    ends = [PRESSURE | across(0) | {"name": "in"}, PRESSURE | across(4) | {"pressure": 4e4}]
+    result = run(CHANNEL, {"opening": ends, "fluid.acceleration": [1e4, 0], "time": {"end": 3}})
+    assert result.results["openings"]["in"]["flow_rate"] == pytest.approx(0, abs=1e-8)
+
+
+def test_gravity_favours_the_lower_windkessel(run):
+    outlets = [{"name": f"at{x}", "type": "windkessel", "resistance": 1e5} | across(x) for x in (0, 4)]
+    inlet = FLOW | {"center": [2, 0], "normal": "y", "radius": 0.5}
+    result = run(CHANNEL, {"opening": [inlet, *outlets], "fluid.acceleration": [1e4, 0]})
+    assert result.results["openings"]["at4"]["flow_rate"] == pytest.approx(-0.7, rel=1e-3)
+    assert float(result.summary["choices"]["lattice.velocity"]) > 0.02
+
+
+def test_a_pulsing_face_drives_a_resistance(run):
+    face = {"boundary.x_min": {"type": "pressure", "pressure": "1e4*(1 + 0.5*sin(2*t))"}, "time": {"end": 8}}
+    result = run(CHANNEL, face | {"opening": [{"name": "out", "type": "windkessel", "resistance": 1e4} | across(4)]})
+    assert harmonic(result, "faces.x_min.flow_rate", 2, 4) == pytest.approx(0.5, rel=0.03)
+
+
+def test_flow_follows_a_duct_that_is_cut_at_a_slant(run, tmp_path):
+    (tmp_path / "slant.dat").write_text("0 0\n4 0\n4 1\n1 1\n")
+    settings = {
+        "domain": {"cell_size": 0.0625},
+        "fluid.viscosity": 0.01,
+        "body": [{"name": "duct", "file": "slant.dat", "inside": True}],
+        "opening": [FLOW | {"near": [0.5, 0.5]}, PRESSURE | {"near": [4, 0.5]}],
+    }
+    result = run(CHANNEL.replace("min = [0, 0], max = [4, 1], ", ""), settings)
+    assert drop(result) == pytest.approx(0.12 * 3.5, rel=0.03)
+    assert result.results["openings"]["in"]["area"] == pytest.approx(np.sqrt(2), rel=1e-3)
+
+
+def tube(radius, length=2.0):
+    angles = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+    return loft(np.array([[[x, radius * np.cos(a), radius * np.sin(a)] for a in angles] for x in (0, length)]))
+
+
+@pytest.mark.parametrize(
+    ("mesh", "area"),
+    [(tube(0.5), np.pi / 4), (np.concatenate([tube(0.5)[:96], tube(0.2)[:96, ::-1]]), np.pi * 0.21)],
+    ids=["a cap and not the nearer wall", "a ring"],
+)
+def test_a_point_picks_the_end_that_is_meant(tacit, tmp_path, mesh, area):
+    (tmp_path / "duct.stl").write_bytes(binary_stl(mesh))
+    (tmp_path / "case.toml").write_text(DUCT)
+    openings = [FLOW | {"near": [0.2, 0.5, 0]}, PRESSURE | {"near": [0, 2, 0]}]
+    lines = tacit("check", "case.toml", *set_options({"opening": openings})).stdout
+    assert list(map(float, re.findall(r"opening .* area (.*)", lines))) == pytest.approx([area] * 2, rel=0.01)
+
+
 def test_an_oscillating_pressure_drives_womersleys_flow(run):
     ends = [PRESSURE | across(0) | {"name": "in", "pressure": "4*sin(2*t)"}, PRESSURE | across(4)]
     result = run(CHANNEL, {"opening": ends, "time": {"end": 12}})
@@ -145,6 +203,40 @@ def test_a_windkessel_starts_full_or_from_the_initial_pressure(run):
     assert run(CHANNEL, settings).history["openings.out.pressure"] == pytest.approx(28, rel=0.005)
     history = run(CHANNEL, settings | {"initial.pressure": 5}).history
     assert history["openings.out.pressure"] == pytest.approx(28 - 20 * np.exp(-history["time"] / 2), rel=0.02)
+
+
+def test_a_run_is_not_steady_while_a_windkessel_fills(run):
+    outlet = WINDKESSEL | across(4) | {"capacitance": 1}
+    result = run(CHANNEL, {"opening": [FLOW | across(0), outlet], "initial.pressure": 0, "time.end": 300})
+    assert result.summary["converged"]
+    assert result.results["openings"]["out"]["pressure"] == pytest.approx(23, rel=2e-4)
+
+
+def test_a_flow_far_beyond_the_reference_is_doubtful(run):
+    settings = {"opening": [FLOW | across(0) | {"flow_rate": 1000}, PRESSURE | across(4)], "time": {"end": 0.01}}
+    checks = run(CHANNEL, settings).summary["checks"]
+    assert not next(check["passed"] for check in checks if check["name"] == "cells_across_boundary_layer")
+
+
+def test_a_vessel_is_coarsened_freely(tacit, tmp_path):
+    write_duct(tmp_path, "open")
+    (tmp_path / "case.toml").write_text(DUCT)
+    settings = {"opening": [FLOW | NEAR[0], PRESSURE | NEAR[1]], "domain.cell_size": 0.077}
+    tacit("converge", "case.toml", "--output", "study", "--threads", 1, *set_options(settings))
+    assert sorted(path.name for path in (tmp_path / "study").glob("spacing=*"))[::2] == ["spacing=1", "spacing=2"]
+
+
+def test_a_forgotten_inside_and_half_a_mesh_are_refused(tacit, tmp_path):
+    ends = {"opening": [FLOW | NEAR[0], PRESSURE | NEAR[1]]}
+    write_duct(tmp_path, "open")
+    (tmp_path / "case.toml").write_text(DUCT.replace("inside = true, ", ""))
+    box = {"domain.min": [-2, -1, -1], "domain.max": [1, 3, 2]}
+    assert "inside = true" in tacit("check", "case.toml", *set_options(ends), status=2).stderr
+    assert "body.duct.inside is missing" in tacit("check", "case.toml", *set_options(ends | box), status=2).stderr
+    walls = tube(0.5)[:96]
+    (tmp_path / "duct.stl").write_bytes(binary_stl(walls[walls[..., 2].mean(axis=1) > 0]))
+    (tmp_path / "case.toml").write_text(DUCT)
+    assert "far from flat" in tacit("check", "case.toml", *set_options(ends), status=2).stderr
 
 
 def test_flow_rates_that_balance_need_no_pressure(run):

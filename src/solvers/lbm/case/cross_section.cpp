@@ -100,7 +100,7 @@ class PlaneGrid {
   Medium medium_at(Point place) const {
     constexpr double in_front = 0.01;
     const std::optional<Point> point = aperture_.point_at(place.x, place.y);
-    const Medium found = medium_(point.value_or(aperture_.from_plane(place)) + in_front * aperture_.normal());
+    const Medium found = medium_(point.value_or(aperture_.from_plane(place)) + in_front * aperture_.axis());
     return !point && found == Medium::fluid ? Medium::solid : found;
   }
 
@@ -208,6 +208,10 @@ CrossSection::CrossSection(Aperture aperture, int dimensions, Profile profile,
 }
 
 double CrossSection::diameter() const { return dimensions_ == 2 ? area_ : std::sqrt(4 * area_ / std::numbers::pi); }
+
+double CrossSection::hydraulic_diameter() const {
+  return friction_ > 0 ? std::sqrt((dimensions_ == 2 ? 12 : 32) / friction_) : diameter();
+}
 
 double CrossSection::speed_at(Point point) const {
   if (speeds_.empty()) return 1;

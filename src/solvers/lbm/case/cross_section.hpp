@@ -20,16 +20,21 @@ class CrossSection {
 
   const surface::Aperture& aperture() const { return aperture_; }
   Point normal() const { return aperture_.normal(); }
+  /// Along which developed flow enters.
+  Point axis() const { return aperture_.axis(); }
   Point centre() const { return centre_; }
-  /// 0 if no fluid touches it.
+  /// Across the axis. It is 0 if no fluid touches the opening.
   double area() const { return area_; }
-  /// Of a circle with that area, or the width in two dimensions.
+  double surface_area() const { return area_ / dot(axis(), normal()); }
+  /// Of a circle with the first of these areas, or the width in two dimensions.
   double diameter() const;
+  /// Of a pipe or channel with the same friction. A plane of symmetry does not narrow it.
+  double hydraulic_diameter() const;
   const surface::Bounds& bounds() const { return bounds_; }
   /// Some hundreds, all over it.
   const std::vector<Point>& wetted_points() const { return wetted_points_; }
 
-  /// The speed over its mean, which does not change along the normal.
+  /// The speed over its mean, which does not change along the axis.
   double speed_at(Point point) const;
   double top_speed() const { return top_speed_; }
   /// −∇² of that, so that the pressure falls by μ U times this per cell.

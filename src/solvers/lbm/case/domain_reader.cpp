@@ -57,8 +57,11 @@ class BoxReader {
   void read_corners() {
     const auto dimensions = static_cast<int>(domain_["min"].items().size());
     if (dimensions != 2 && dimensions != 3) {
-      domain_["min"].refuse(fmt::format("{}; give the box's lower corner as [x, y] or [x, y, z]",
-                                        domain_["min"] ? "is not a point" : "is missing"));
+      domain_["min"].refuse(fmt::format("{}; give the box's lower corner as [x, y] or [x, y, z]{}",
+                                        domain_["min"] ? "is not a point" : "is missing",
+                                        file_["opening"] && file_["body"] && leaves_out_box(file_)
+                                            ? ", or inside = true for the body that holds the fluid"
+                                            : ""));
     }
     units_ = {dimensions, domain_["min"].point(dimensions), domain_["max"].point(dimensions)};
     for (int axis = 0; axis < dimensions; ++axis) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numbers>
+
 #include "core/text.hpp"
 #include "solvers/lbm/case/image_body.hpp"
 #include "solvers/lbm/case/mesh_store.hpp"
@@ -49,9 +51,13 @@ void describe_geometry(const FlowCase& flow, std::vector<std::pair<std::string, 
   }
   for (const Opening& opening : flow.openings) {
     const CrossSection& section = *opening.section;
-    facts.emplace_back("opening",
-                       fmt::format("{}: {}", printable(opening.name),
-                                   describe_aperture(section.area(), section.centre(), -section.normal(), flow.units)));
+    facts.emplace_back("opening", fmt::format("{}: {}", printable(opening.name),
+                                              describe_aperture(section.surface_area(), section.centre(),
+                                                                -section.normal(), flow.units)));
+    if (section.axis() != section.normal()) {
+      facts.emplace_back("", fmt::format("it cuts its duct {:.0f} degrees off square, and the flow follows the duct",
+                                         std::acos(dot(section.axis(), section.normal())) * 180 / std::numbers::pi));
+    }
   }
 }
 

@@ -123,13 +123,13 @@ void add_given_flow_rates(FlowCase& flow, double horizon, FlowScales& scales) {
 void add_given_pressures(FlowCase& flow, double horizon, FlowScales& scales) {
   const auto first = std::ranges::find(flow.openings, OpeningKind::pressure, &Opening::kind);
   const auto at = [&](Opening& opening, double time) {
-    return opening.drive({time}) - flow.datum.at_start(opening.section->centre());
+    return opening.drive({time}) - flow.datum.at_start(opening.centre);
   };
   for (Opening& opening : flow.openings) {
     if (opening.kind == OpeningKind::windkessel) {
-      const double start = opening.start_pressure - flow.datum.at_start(opening.section->centre());
+      const double start = opening.start_pressure - flow.datum.at_start(opening.centre);
       scales.pressure_range = std::max(scales.pressure_range, 2 * std::abs(start));
-      scales.is_pushed = scales.is_pushed || first != flow.openings.end();
+      scales.is_pushed = scales.is_pushed || first != flow.openings.end() || flow.datum.face;
     }
     if (opening.kind != OpeningKind::pressure) continue;
     const SignalRange values(
@@ -144,13 +144,21 @@ void add_given_pressures(FlowCase& flow, double horizon, FlowScales& scales) {
 
 void add_openings(FlowCase& flow, std::optional<double> end, double horizon, FlowScales& scales) {
   for (Opening& opening : flow.openings) {
-    if (opening.kind == OpeningKind::windkessel) continue;
+    if (opening.kind == OpeningKind::windkessel) {  // which feels the level itself
+      follow([&](double time) { return rise_of_level(flow, time); }, flow, horizon, scales);
+      continue;
+    }
     [[maybe_unused]] const SignalRange checked([&](double time) { return opening.checked_drive(time); }, 0,
                                                end.value_or(0));
     follow([&](double time) { return opening.drive({time}); }, flow, horizon, scales);
   }
   add_given_flow_rates(flow, horizon, scales);
   add_given_pressures(flow, horizon, scales);
+  // Without a given flow rate, the reference velocity is most likely the mean of a developed profile.
+  for (const Opening& opening : flow.openings) {
+    if (!scales.has_inlet && scales.is_pushed)
+      scales.top_speed = std::max(scales.top_speed, opening.section->top_speed() * flow.reference_velocity);
+  }
 }
 
 }  // namespace

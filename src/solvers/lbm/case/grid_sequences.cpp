@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <numbers>
 #include <numeric>
 
 #include "core/text.hpp"
+#include "solvers/lbm/case/domain_reader.hpp"
 #include "solvers/lbm/case/lattice_choice.hpp"
 
 namespace tacit::lbm {
@@ -13,6 +15,13 @@ namespace {
 std::string corner_override(const char* key, Point corner, int dimensions) {
   return fmt::format("domain.{}=[{}, {}{}]", key, corner.x, corner.y,
                      dimensions == 3 ? fmt::format(", {}", corner.z) : "");
+}
+
+/// A box whose walls keep clear of the body that gives it.
+bool fits_any_cells(const FlowCase& flow, const CaseFile& file) {
+  const auto faces = std::span(flow.faces).first(2 * static_cast<std::size_t>(flow.dimensions()));
+  return leaves_out_box(file) && std::ranges::none_of(flow.bodies, is_image) &&
+         std::ranges::all_of(faces, [](const Face& face) { return face.kind == FaceKind::wall; });
 }
 
 GridSequence make_sequence(const std::array<double, 3>& spacings, const FlowCase& flow, const CaseFile& file) {
@@ -25,7 +34,8 @@ GridSequence make_sequence(const std::array<double, 3>& spacings, const FlowCase
     const double velocity = coarsest_velocity * spacings[n] / spacings[0];
     std::vector overrides{fmt::format("domain.cell_size={:.15g}", flow.units.length * spacings[n]),
                           fmt::format("lattice.velocity={:.15g}", velocity)};
-    if (!flow.box_notes.empty()) {  // the box would otherwise be fitted to each size of cell anew
+    if (!flow.box_notes.empty() &&
+        !fits_any_cells(flow, file)) {  // the box would otherwise be fitted to each size of cell anew
       overrides.push_back(corner_override("min", flow.units.min, flow.dimensions()));
       overrides.push_back(corner_override("max", flow.units.max, flow.dimensions()));
     }
@@ -52,6 +62,7 @@ std::vector<GridSequence> grid_sequences(const FlowCase& flow, const FlowOutput&
   const Index quarter = (cells + 2) / 4;
   const Index more = (3 * cells + 1) / 2;
   std::vector<GridSequence> sequences;
+  if (fits_any_cells(flow, file)) sequences.push_back(make_sequence({2, std::numbers::sqrt2, 1}, flow, file));
   for (const std::array<Index, 3>& counts :
        {std::array{quarter, half, cells}, {half, cells, more}, {cells, more, std::max(2 * cells, more + 1)}}) {
     if (counts[0] == 0 || counts[0] == counts[1] || counts[1] == counts[2]) continue;

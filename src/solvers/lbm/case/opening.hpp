@@ -31,6 +31,7 @@ struct Opening {
   Setting mesh;             ///< The table of the body that it is a part of, unless it is a disc.
   std::optional<int> body;  ///< Whose wall ends at it.
   std::shared_ptr<const CrossSection> section;
+  Point centre;  ///< In cells. Under gravity its pressure is that at this height, which for a disc is the given one.
 
   OpeningKind kind = OpeningKind::pressure;
   Formula drive;  ///< Of t: the flow rate into the fluid, or the pressure.

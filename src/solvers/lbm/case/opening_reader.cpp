@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "solvers/lbm/case/body_reader.hpp"
+#include "solvers/lbm/case/duct_axis.hpp"
 #include "solvers/lbm/case/mesh_store.hpp"
 #include "solvers/lbm/case/plugs.hpp"
 #include "solvers/lbm/case/shape_kind.hpp"
@@ -67,7 +68,16 @@ std::vector<Triangle> facets_near(const Setting& near, const Faceted& shape, con
   const surface::Surface& mesh = shape.original();
   const Point point = read_position(near, units);
   if (mesh.holes().empty()) return mesh.flat_face_near(point);
-  return mesh.across(mesh.holes()[nearest_hole(mesh.holes(), point)]);
+  std::vector<Triangle> facets;
+  for (const std::size_t hole : holes_near(mesh.holes(), point))
+    std::ranges::copy(mesh.across(mesh.holes()[hole]), std::back_inserter(facets));
+  const Aperture lid(facets);
+  if (const Point size = lid.extent().size(); size.z > 0.4 * std::min(size.x, size.y)) {
+    near.refuse(fmt::format(
+        "picks a hole at {} that is far from flat, as if it took in several sides; close the others, or give a disc",
+        spell_place(lid.centre(), units)));
+  }
+  return facets;
 }
 
 /// A file may wind them either way.
@@ -169,9 +179,14 @@ void read_openings(FlowCase& flow) {
     if (!opening.body && container != flow.bodies.end()) opening.body = container - flow.bodies.begin();
     const auto profile = opening.setting["profile"].choice<Profile>(
         {{"developed", Profile::developed}, {"plug", Profile::plug}}, Profile::developed);
-    opening.section = std::make_shared<const CrossSection>((place++)->aperture, flow.dimensions(), profile,
-                                                           [&](Point at) { return medium_at(at, flow, geometry); });
+    const auto medium = [&](Point at) { return medium_at(at, flow, geometry); };
+    const Aperture& aperture = (place++)->aperture;
+    opening.section = std::make_shared<const CrossSection>(aperture, flow.dimensions(), profile, medium);
     require_fluid(opening, flow);
+    if (const std::optional<Point> axis = slanted_axis(*opening.section, flow.dimensions(), medium))
+      opening.section =
+          std::make_shared<const CrossSection>(aperture.seen_along(*axis), flow.dimensions(), profile, medium);
+    opening.centre = opening.mesh ? opening.section->centre() : read_position(opening.setting["center"], flow.units);
   }
 }
 
@@ -179,7 +194,8 @@ void add_state_keys(const Opening& opening, const Units& units, std::vector<Stat
   const CrossSection& section = *opening.section;
   keys.push_back({opening.setting["name"], opening.name});
   keys.push_back({opening.setting["type"], lower_case(opening.setting["type"].text())});
-  keys.push_back({opening.setting, describe_aperture(section.area(), section.centre(), section.normal(), units)});
+  keys.push_back(
+      {opening.setting, describe_aperture(section.surface_area(), section.centre(), section.normal(), units)});
 }
 
 std::string describe_aperture(double area, Point centre, Point normal, const Units& units) {

@@ -31,11 +31,12 @@ double mean_inflow_by_faces(const FlowCase& flow, const Geometry& geometry, doub
   return inflow * flow.units.area();
 }
 
-/// Of the fluid, were it the same everywhere. Beside a given pressure, any other start would drive a rush of fluid.
+/// Of the fluid at the datum's anchor, were it at rest. Beside a given pressure, any other start would drive a rush of
+/// fluid.
 double mean_pressure(FlowCase& flow, const Geometry& geometry) {
   if (flow.datum.face) return flow.datum.level;
   const auto given = std::ranges::find(flow.openings, OpeningKind::pressure, &Opening::kind);
-  if (given != flow.openings.end()) return given->checked_drive(0);
+  if (given != flow.openings.end()) return given->checked_drive(0) - flow.datum.hydrostatic(given->centre);
 
   double slowest = flow.passage_time();
   for (const Opening& opening : flow.openings)
@@ -48,7 +49,8 @@ double mean_pressure(FlowCase& flow, const Geometry& geometry) {
       inflow += mean_drive(opening, duration);
     } else {
       conductance += 1 / opening.windkessel.total_resistance();
-      inflow += opening.windkessel.distal_pressure / opening.windkessel.total_resistance();
+      inflow += (opening.windkessel.distal_pressure - flow.datum.hydrostatic(opening.centre)) /
+                opening.windkessel.total_resistance();
     }
   }
   return inflow / conductance;
@@ -57,10 +59,11 @@ double mean_pressure(FlowCase& flow, const Geometry& geometry) {
 void start_windkessels(FlowCase& flow, const Geometry& geometry) {
   if (std::ranges::count(flow.openings, OpeningKind::windkessel, &Opening::kind) == 0) return;
   const bool is_given = static_cast<bool>(flow.initial_pressure.setting);
-  const double pressure = is_given ? flow.datum.initial_level : mean_pressure(flow, geometry);
+  const double level = is_given ? flow.datum.initial_level : mean_pressure(flow, geometry);
   for (Opening& opening : flow.openings) {
     if (opening.kind != OpeningKind::windkessel) continue;
     Windkessel& windkessel = opening.windkessel;
+    const double pressure = level + flow.datum.hydrostatic(opening.centre);
     const double outflow = is_given ? 0 : (pressure - windkessel.distal_pressure) / windkessel.total_resistance();
     windkessel.start_pressure = pressure - windkessel.resistance * outflow;
     opening.start_pressure = pressure;
@@ -78,7 +81,7 @@ void start_openings(FlowCase& flow, const Geometry& geometry) {
     if (opening.kind == OpeningKind::pressure) opening.start_pressure = opening.checked_drive(0);
     if (!opening.takes_any_flow()) continue;
     const double share = opening.section->area() / (area += opening.section->area());
-    centre = centre + share * (opening.section->centre() - centre);
+    centre = centre + share * (opening.centre - centre);
     level += share * (opening.start_pressure - level);
   }
   if (!flow.level_floats()) return;

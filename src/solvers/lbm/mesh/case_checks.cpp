@@ -251,6 +251,7 @@ void check_flow(const FlowCase& flow, const Octree& tree, const CaseFile& file, 
   check_bodies(flow, levels);
   check_body_scales(flow, warnings);
   const Ports ports = check_faces(flow, geometry, tree.levels() > 1, warnings);
+  check_side_of_vessel(flow);
   check_balance_of_flow_rates(flow, geometry);
   warn_of_unnamed_holes(flow, warnings);
   check_passages(flow, geometry, ports, file["body"], tree.levels() > 1, warnings);

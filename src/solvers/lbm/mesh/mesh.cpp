@@ -81,7 +81,7 @@ class MeshBuilder {
     std::vector<OpeningCell>& cells = mesh_.opening_cells.items;
     const auto number = static_cast<std::uint32_t>(mesh_.opening_links.size());
     if (mesh_.opening_cells.row_is_empty() || cells.back().x != wall.cell.x || cells.back().opening != link.opening) {
-      cells.push_back({link.address, -opening.section->normal(), wall.cell.x, link.opening, number, number,
+      cells.push_back({link.address, -opening.section->axis(), wall.cell.x, link.opening, number, number,
                        static_cast<std::int32_t>(coupling_interval << level_.number), opening.takes_any_flow(),
                        link_impedance(opening, level_.flow)});
       mesh_.opening_readings.emplace_back();
@@ -113,21 +113,30 @@ class MeshBuilder {
     const Point middle = level_.to_coarsest(centre + 0.5 * c);
     const std::array newtonian{section.speed_at(level_.to_coarsest(centre)), section.speed_at(middle),
                                section.speed_at(level_.to_coarsest(centre + c))};
+    const double along = dot(c, section.axis());
     const double rise = newtonian[2] > 0 ? newtonian[2] - newtonian[0] : 2 * (newtonian[1] - newtonian[0]);
-    const double shear = 3 * dot(c, section.normal()) * rise;
+    const double shear = 3 * along * rise;
     const double fall = std::ldexp(section.friction() * section.aperture().to_plane(middle).z, -level_.number);
     const double at_centre = own_speed(opening, newtonian[0]);
     const double speed = own_speed(opening, newtonian[1]);
     const double beyond = own_speed(opening, newtonian[2]);
-    const double kinetic_rise =
-        (4.5 * std::pow(dot(c, section.normal()), 2) - 1.5) * (beyond * beyond - at_centre * at_centre);
+    const double kinetic = 4.5 * along * along - 1.5;
+    const double even = level_.relaxation.time - 0.5;
+    const double odd = odd_time(opening, newtonian[1]);
+    // The second derivatives are those of a parabola, and matter little to a fluid that thins.
+    const double friction = opening.duct ? 0 : std::ldexp(section.friction(), -2 * level_.number);
+    const double curvature = -friction * (dot(c, c) - along * along) / (level_.flow.dimensions() - 1);
+    const double product = level_.relaxation.collision == Collision::cumulant ? 1.0 / 12 : even * odd;
+    const double bulge = (even * odd - 0.125) * kinetic * 2 * (rise * rise + speed * curvature);
+    const double seepage = 2 * product * friction + 3 * (2 * product - 0.25) * curvature;
     constexpr double largest_ratio = 1.5;  // beside a wall, where the real profile may be much flatter
     return {.weight = w,
             .c = small(velocity(wall.cut.direction())),
             .speed = static_cast<float>(speed),
             .speed_ratio = static_cast<float>(speed < largest_ratio * at_centre ? speed / at_centre : largest_ratio),
-            .stress = static_cast<float>(-(level_.relaxation.time - 0.5) * (shear + fall)),
-            .inertia = static_cast<float>(-2 * odd_time(opening, newtonian[1]) * w * kinetic_rise)};
+            .stress = {static_cast<float>(-even * (shear + fall)), static_cast<float>(friction > 0 ? bulge : 0)},
+            .drift = {static_cast<float>(w * along * seepage),
+                      static_cast<float>(-2 * odd * w * kinetic * (beyond * beyond - at_centre * at_centre))}};
   }
 
   Mesh& mesh_;

@@ -50,6 +50,19 @@ void warn_of_unnamed_holes(const FlowCase& flow, std::vector<std::string>& warni
   }
 }
 
+void check_side_of_vessel(const FlowCase& flow) {
+  const auto passes_fluid = [](const Face& face) { return is_open(face.kind) || face.kind == FaceKind::velocity; };
+  if (flow.openings.size() < 2 || std::ranges::any_of(flow.faces, passes_fluid)) return;
+  const std::optional<int> body = flow.openings.front().body;
+  if (!body || flow.bodies[*body].holds_fluid) return;
+  if (std::ranges::count(flow.openings, body, &Opening::body) < std::ssize(flow.openings)) return;
+  if (!flow.bodies[*body].setting["inside"]) {
+    flow.bodies[*body].setting["inside"].refuse(
+        "is missing, and all openings lie on this body; give true if the flow goes through it, or false if it goes "
+        "round it");
+  }
+}
+
 void check_balance_of_flow_rates(const FlowCase& flow, const Geometry& geometry) {
   if (flow.openings.empty() || flow.has_outlet()) return;
   std::vector<Sample> samples;

@@ -10,6 +10,9 @@ namespace tacit::lbm {
 
 void warn_of_unnamed_holes(const FlowCase& flow, std::vector<std::string>& warnings);
 
+/// Flow round a body that has all the openings is more likely a forgotten key than meant.
+void check_side_of_vessel(const FlowCase& flow);
+
 /// Where only given flow rates pass, they must balance at all times.
 void check_balance_of_flow_rates(const FlowCase& flow, const Geometry& geometry);
 

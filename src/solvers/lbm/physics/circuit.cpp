@@ -37,7 +37,8 @@ double link_impedance(const Opening& opening, const FlowCase& flow) {
   const Windkessel& windkessel = opening.windkessel;
   const double resistance =
       windkessel.resistance + windkessel.distal_resistance * Discharge(windkessel, coupling_interval * units.time).late;
-  const double matched = resistance * opening.section->area() * units.area() / (units.density * units.velocity());
+  const double matched =
+      resistance * opening.section->surface_area() * units.area() / (units.density * units.velocity());
   return std::min(std::max(least, matched), sound_speed);
 }
 
@@ -125,6 +126,19 @@ double Circuit::rise_of_level(double time, std::span<const double> pressures) {
     rise += joint_impedance_ / impedances_[n] * (pressure - datum_at(n) - pressures[n]);
   }
   return rise;
+}
+
+double Circuit::distance_from_steady() const {
+  double gap = 0;
+  double size = flow_.units.density * flow_.reference_velocity * flow_.reference_velocity;
+  for (const std::size_t n : outlets_) {
+    if (openings_[n].kind != OpeningKind::windkessel) continue;
+    const Windkessel& windkessel = openings_[n].windkessel;
+    const double settled = windkessel.distal_resistance * branches_[n].outflow;
+    gap = std::max(gap, std::abs(branches_[n].stored_pressure - windkessel.distal_pressure - settled));
+    size = std::max(size, std::abs(settled));
+  }
+  return gap / size;
 }
 
 Json Circuit::to_json() const {

@@ -46,6 +46,9 @@ class Circuit {
   /// How far the level has risen since the start, if it floats, from the openings' pressures on the lattice.
   double rise_of_level(double time, std::span<const double> pressures);
 
+  /// The largest share by which a capacitance is off the pressure that its flow would bring it to.
+  double distance_from_steady() const;
+
   Json to_json() const;
   void restore(const Json& stored);
 
@@ -66,7 +69,7 @@ class Circuit {
 
   double given_inflow(double time);
   Equivalent equivalent(std::size_t opening, double time);
-  double datum_at(std::size_t opening) const { return flow_.datum.at_start(openings_[opening].section->centre()); }
+  double datum_at(std::size_t opening) const { return flow_.datum.at_start(openings_[opening].centre); }
   void advance(std::size_t opening, double time, Equivalent load, double outflow);
 
   const FlowCase& flow_;

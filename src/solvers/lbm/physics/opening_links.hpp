@@ -2,7 +2,7 @@
 //
 // What leaves along c, a, and what returns, b, follow from the equilibrium's even and odd parts at the link's midpoint,
 //   e⁺ = w [δρ + 4.5 (c·u)² − 1.5 u²],  e⁻ = 3 w c·u:
-//   a − b = 2 e⁻ − 2 Λ⁻ c·∇e⁺,   a + b = 2 e⁺ − 2 Λ⁺ c·∇e⁻,
+//   a ± b = 2 e± − 2 Λ± c·∇e∓ + (2 Λ⁺Λ⁻ − ¼) (c·∇)² e±,
 // where each Λ is a relaxation time less ½ (Ginzburg, Verhaeghe and d'Humières 2008). A given flow rate sets the
 // difference, and a pressure the sum. The gradients are those of developed flow, which so passes unchanged. A pressure
 // also gives way to sound: it rises by ζ times the velocity's departure from its last mean.
@@ -38,15 +38,23 @@ struct LinkMemory {
   double flux_sum = unknown;   ///< In the present one.
 };
 
+/// A term that is in part proportional to the mean speed, and in part to its square.
+struct Developed {
+  float linear;
+  float square;
+
+  TACIT_INLINE double at(double mean_speed) const { return (linear + square * mean_speed) * mean_speed; }
+};
+
 struct OpeningLink {
   double weight;
   Vec3<std::int8_t> c;
   std::uint32_t wall;  ///< Its place among the general wall links.
-  // Of developed flow at a mean speed of 1:
+  // Of developed flow, for a mean speed of 1: its speed
   float speed;        ///< at the midpoint,
   float speed_ratio;  ///< that over the cell's,
-  float stress;       ///< what its viscous stress and its pressure gradient add to δρ,
-  float inertia;      ///< and what the gradient of its kinetic terms adds to the flux, a − b.
+  Developed stress;   ///< what its gradients add to δρ,
+  Developed drift;    ///< and to the flux, a − b.
   LinkMemory memory;
 };
 
@@ -81,13 +89,13 @@ struct OpeningLists {
 /// this in place of the square of a speed outwards.
 TACIT_INLINE double limited_square(double speed, double developed) {
   const double inflow = developed < 0 ? developed : 0;
-  return (speed < 0 ? 0.5 : 1) * speed * speed + 0.5 * inflow * inflow;
+  return (speed < 0 ? 0 : speed * speed) + inflow * inflow;
 }
 
 /// The x for which slope·x + 4.5 limited_square(x, developed) is `sum`.
 TACIT_INLINE double speed_along_link(double slope, double developed, double sum) {
   const double rest = sum - 4.5 * limited_square(0, developed);
-  return 2 * rest / (slope + std::sqrt(slope * slope + (rest < 0 ? 9 : 18) * rest));
+  return rest < 0 ? rest / slope : 2 * rest / (slope + std::sqrt(slope * slope + 18 * rest));
 }
 
 template <int Q, class Stored>
@@ -111,9 +119,9 @@ struct OpeningRule {
   Point outward;
   double developed;  ///< The speed outwards of developed flow.
   double stress;
-  double inertia;
+  double drift;
 
-  TACIT_INLINE double flux(double along) const { return 6 * w * along + inertia; }
+  TACIT_INLINE double flux(double along) const { return 6 * w * along + drift; }
   TACIT_INLINE double density(double leaving, double along, double speed_squared) const {
     return (2 * leaving - flux(along)) / (2 * w) - 4.5 * along * along + 1.5 * speed_squared - stress;
   }
@@ -129,7 +137,7 @@ struct OpeningRule {
     const double outflow = dot(u, outward);
     const double developed_along = developed * dot(c, outward);
     const double guard = -1.5 * (limited_square(outflow, developed) - outflow * outflow);
-    const double at_rest = density(leaving, 0, dot(u, u)) - impedance * (inertia - mean_flux) / (2 * w);
+    const double at_rest = density(leaving, 0, dot(u, u)) - impedance * (drift - mean_flux) / (2 * w);
     const double along = speed_along_link(3 + 3 * impedance, developed_along, at_rest - held - guard);
     return {along, density(leaving, along, dot(u, u)),
             guard + 4.5 * (limited_square(along, developed_along) - along * along)};
@@ -154,8 +162,8 @@ TACIT_INLINE void save(const OpeningLists& lists, Index number, Populations<Stor
                            link.weight,
                            cell.outward,
                            -link.speed * mean_speed,
-                           link.stress * viscous_speed,
-                           link.inertia * mean_speed * mean_speed};
+                           link.stress.at(viscous_speed),
+                           link.drift.at(mean_speed)};
     const auto latest = static_cast<double>(g[wall.slot]);
     LinkMemory& memory = link.memory;
     if (std::isnan(memory.mean_flux))

@@ -22,9 +22,11 @@ Check resolution(std::string name, double cells, double limit, const char* what)
 }
 
 /// A laminar layer is 1.2 L/√Re thick at the nose of an obstacle (Hiemenz), and twice that a quarter of L along a
-/// wall (Blasius). A pulse reaches 2 √(2ν/ω) into the fluid (Stokes).
+/// wall (Blasius). A pulse reaches 2 √(2ν/ω) into the fluid (Stokes). The reference velocity may be far below the
+/// drive's, whose peak is up to 2.5 times its mean.
 double cells_across_layer(const FlowCase& flow, std::span<const WettedSurface> surfaces, double top_speed) {
-  const double speed = std::min(flow.reference_velocity, top_speed * flow.units.velocity());
+  const double speed =
+      std::min(std::max(flow.reference_velocity, flow.scales.top_drive_speed / 2.5), top_speed * flow.units.velocity());
   // A fluid that thins has the viscosity of the layer's own shear. Each pass at least halves the error.
   double viscosity = flow.viscosity;
   const auto thickness = [&] { return std::sqrt(viscosity * flow.reference_length / speed); };

@@ -37,6 +37,14 @@ std::string diagnose_divergence(const FlowCase& flow, double last_speed, bool ha
         "raise that to the speed that you expect, or check their units",
         flow.reference_velocity);
   }
+  const double driven_speed = std::sqrt(2 * flow.scales.pressure_range / units.density);
+  const bool is_creeping = flow.reference_velocity * flow.reference_length < 10 * flow.viscosity;
+  if (flow.scales.is_pushed && !is_creeping && driven_speed > 10 * flow.scales.top_speed) {
+    return fmt::format(
+        "The pressures differ by {:.6g}, which could drive the flow at {:.2g}; check them, since one that is left out "
+        "is 0, or raise reference.velocity to the speed that you expect",
+        flow.scales.pressure_range, driven_speed);
+  }
   const char* remedy = rates.collision != Collision::cumulant ? R"(set lattice.collision = "cumulant")"
                        : rates.smagorinsky == 0               ? "set lattice.smagorinsky = 0.1"
                                                               : "lower lattice.velocity";

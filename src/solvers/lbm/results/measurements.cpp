@@ -99,7 +99,9 @@ bool Measurements::observe(Index step) {
       mean_pressure_offset_ += weight * (pressure_offset(step) - mean_pressure_offset_);
     }
   }
-  return monitor_.is_steady();
+  // Only at the checks, so that it does not depend on where else the steps stop.
+  return monitor_.is_steady() && FlowMonitor::check_due(step) &&
+         coupling_.distance_from_steady() <= *flow_.steady_distance;
 }
 
 void Measurements::couple_openings(Index step) {
@@ -337,6 +339,7 @@ std::vector<Check> Measurements::checks(Index step) {
   const double mean_loss = ranks_.max(std::abs(record.lost_mass()));
   // A flow that has become steady has left its start behind.
   found.lost_mass = monitor_.is_steady() ? last_loss : found.lost_mass + mean_loss;
+  found.distance_from_steady = std::max(found.distance_from_steady, coupling_.distance_from_steady());
   found.cells_across_opening = coupling_.cells_across_narrowest();
   return check_accuracy(hierarchy_, wetted_, found);
 }

@@ -135,9 +135,9 @@ void add_loads_at_rims(const FlowCase& flow, Coupling& coupling, Index step, dou
     const Opening& opening = flow.openings[n];
     if (!opening.body) continue;
     const CrossSection& section = *opening.section;
-    const double pressure = coupling.values(step)[n].pressure + offset + flow.datum.hydrostatic(section.centre());
+    const double pressure = coupling.values(step)[n].pressure + offset + flow.datum.hydrostatic(opening.centre);
     const Point force =
-        pressure * (coupling.footprint(n).outward_area + section.area() * flow.units.area() * section.normal());
+        pressure * (coupling.footprint(n).outward_area + section.surface_area() * flow.units.area() * section.normal());
     const Point arm = flow.units.length * (section.centre() - flow.bodies[*opening.body].pivot);
     loads.on_bodies[*opening.body] = loads.on_bodies[*opening.body] + ForceTorque{force, cross(arm, force)};
   }

@@ -33,8 +33,7 @@ Throughflow::Throughflow(const FlowCase& flow, Hierarchy& hierarchy, Coupling& c
     : flow_(flow), hierarchy_(hierarchy), coupling_(coupling), gauges_(flow, hierarchy, ranks), interval_(interval) {
   for (const Gauge& gauge : gauges_.all()) ports_.push_back({"faces", gauge.name, gauge.area, gauge.centroid});
   for (const Opening& opening : flow.openings)
-    ports_.push_back(
-        {"openings", opening.name, opening.section->area() * flow.units.area(), opening.section->centre()});
+    ports_.push_back({"openings", opening.name, opening.section->surface_area() * flow.units.area(), opening.centre});
 }
 
 double Throughflow::face_inflow(Index step) {

@@ -29,8 +29,8 @@ std::vector<Coupling::Footprint> Coupling::measure_footprints() const {
         const Point c = to_point({link.c.x, link.c.y, link.c.z});
         const double share = 6 * link.weight;
         own[area].add(share);
-        own[developed_area].add(share * dot(c, cell.outward) * link.speed);
-        own[inertia].add(link.inertia);
+        own[developed_area].add(share * dot(c, cell.outward) * link.speed - link.drift.linear);
+        own[inertia].add(link.drift.square);
         for (int axis = 0; axis < 3; ++axis) own[outward_area + axis].add(share * c[axis]);
       }
     }
@@ -52,7 +52,8 @@ std::vector<Coupling::Footprint> Coupling::measure_footprints() const {
 double Coupling::cells_across_narrowest() const {
   double cells = surface::infinity;
   for (std::size_t n = 0; n < footprints_.size(); ++n)
-    cells = std::min(cells, flow_.openings[n].section->diameter() * flow_.units.length / footprints_[n].cell_size);
+    cells = std::min(cells,
+                     flow_.openings[n].section->hydraulic_diameter() * flow_.units.length / footprints_[n].cell_size);
   return cells;
 }
 

@@ -39,6 +39,7 @@ class Coupling {
   };
   const std::vector<Value>& values(Index step);
   double rise_of_level(Index step);
+  double distance_from_steady() const { return circuit_.distance_from_steady(); }
 
   bool is_due(Index step) const { return !flow_.openings.empty() && step % coupling_interval == 0; }
   /// Whenever it is due. `face_inflow` is that through the faces of the box.

@@ -92,7 +92,7 @@ class Initialiser {
       const Point offset = level_.to_coarsest(place) - section.centre();
       const double beside = std::max(norm(cross(offset, section.normal())) - section.diameter() / 2, 0.0);
       const double weight = 1 / std::ldexp(std::hypot(dot(offset, section.normal()), beside, 1e-3), level_.number);
-      sum += weight * (outlet->start_pressure - level_.flow.datum.at_start(section.centre()));
+      sum += weight * (outlet->start_pressure - level_.flow.datum.at_start(outlet->centre));
       weights += weight;
     }
     return sum / weights;

@@ -67,7 +67,7 @@ void write_stored_piece(const StoredFields& fields, const Box& cells, LocalLevel
       Moments<double>& cell = moments[stretch.offset + n];
       cell = interpolate_stored(fields, stretch.first + Index3{n, 0, 0}, local.level);
       if (!(norm(cell.velocity) < 0.3 && std::abs(cell.density) < 0.5))
-        throw std::runtime_error("its speed or pressure is too far from this case's for the time step");
+        throw std::runtime_error("its speed or its level of pressure is too far from this case's for the time step");
       // Half a step's force is in the momentum after a collision.
       cell.velocity = cell.velocity + 0.5 * local.level.relaxation.acceleration;
     }
