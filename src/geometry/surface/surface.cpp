@@ -144,6 +144,7 @@ std::vector<Triangle> Surface::flat_face_near(Point point) const {
     seen.insert(flat.faces.begin(), flat.faces.end());
     if (flat.has_sharp_rim) chosen = flat;
   }
+  if (roles_[*chosen.faces.begin()] == Role::lid) return {};
   std::vector<Triangle> facets(chosen.faces.size());
   std::ranges::transform(chosen.faces, facets.begin(), [&](int face) { return triangle(face); });
   return facets;

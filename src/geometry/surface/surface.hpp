@@ -45,8 +45,8 @@ class Surface {
   std::span<const Hole> holes() const { return hole_list_.values(); }
   /// The triangles that close it.
   std::vector<Triangle> across(const Hole& hole) const;
-  /// The triangles of the nearest. One with a sharp rim is preferred to a facet of a curved wall that is somewhat
-  /// nearer.
+  /// The triangles of the nearest, or none if that is a lid. One with a sharp rim is preferred to a facet of a curved
+  /// wall that is somewhat nearer.
   std::vector<Triangle> flat_face_near(Point point) const;
 
   /// The generalised winding number, rounded. A point is inside if it is positive.

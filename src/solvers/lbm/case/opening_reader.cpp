@@ -67,16 +67,12 @@ void read_drive(Opening& opening) {
 std::vector<Triangle> facets_near(const Setting& near, const Faceted& shape, const Units& units) {
   const surface::Surface& mesh = shape.original();
   const Point point = read_position(near, units);
-  if (mesh.holes().empty()) return mesh.flat_face_near(point);
-  std::vector<Triangle> facets;
+  std::vector<Triangle> facets = mesh.holes().empty() ? mesh.flat_face_near(point) : std::vector<Triangle>{};
   for (const std::size_t hole : holes_near(mesh.holes(), point))
     std::ranges::copy(mesh.across(mesh.holes()[hole]), std::back_inserter(facets));
-  const Aperture lid(facets);
-  if (const Point size = lid.extent().size(); size.z > 0.4 * std::min(size.x, size.y)) {
-    near.refuse(fmt::format(
-        "picks a hole at {} that is far from flat, as if it took in several sides; close the others, or give a disc",
-        spell_place(lid.centre(), units)));
-  }
+  const auto is_flat = [](Point size) { return size.z <= 0.4 * std::min(size.x, size.y); };
+  if (facets.empty() || !is_flat(Aperture(facets).extent().size()))
+    near.refuse("picks a hole that is far from flat, as if it took in several sides; close the others, or give a disc");
   return facets;
 }
 
