@@ -13,6 +13,7 @@ from validation import (
     discharges,
     engineering,
     flux_tube,
+    forces,
     global_gk,
     images,
     lbm,
@@ -28,7 +29,7 @@ def main() -> int:
     failures = 0
     studies = lbm.QUICK | lbm.LONG | flux_tube.QUICK | flux_tube.LONG | global_gk.QUICK | global_gk.LONG
     studies |= discharges.STUDIES | collisions.STUDIES | rotation.STUDIES | engineering.STUDIES | images.STUDIES
-    studies |= openings.QUICK | openings.LONG | thinning.QUICK | thinning.LONG
+    studies |= openings.QUICK | openings.LONG | thinning.QUICK | thinning.LONG | forces.QUICK
     for name, study in (studies | collectives.STUDIES | scale.STUDIES).items():
         if sys.argv[1:] and not any(word in name for word in sys.argv[1:]):
             continue

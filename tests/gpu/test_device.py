@@ -105,8 +105,8 @@ class DeviceTest(unittest.TestCase):
         law = {"fluid.shear_thinning": {"time_constant": 1e4, "power_index": 0.5}, "time.steps": 3}
         pipe = ROOT / "validation/cases/polymer-pipe.toml"
         cases = (
-            (REFINED, law, "f64"),
-            (FLAT, law | {"lattice.collision": "trt"}, "f32"),
+            (SOLID, law | {"lattice.collision": "cumulant", "lattice.stencil": "D3Q27"}, "f64"),
+            (FLAT, law | {"refine": [{"level": 1, "body": "disc", "distance": 2}]}, "f32"),
             (pipe, {"domain.cell_size": 1e-3, "time": {"steps": 20}}, "f64"),
         )
         for case, settings, precision in cases:
@@ -115,6 +115,22 @@ class DeviceTest(unittest.TestCase):
                 gpu, cpu = self.outcome(case, chosen), self.outcome(case, chosen, "cpu")
                 self.assert_near(gpu[2], cpu[2], ROUND_OFF[precision])
                 assert precision != "f64" or gpu[0] == cpu[0]
+
+    def test_a_force_that_varies_agrees_with_the_cpu(self):
+        force = ["1e-5*sin(y)", "1e-5*sin(x - t)", "1e-6*x*cos(t)"]
+        flat = {"fluid.acceleration": force[:2], "refine": [{"level": 1, "body": "disc", "distance": 2}]}
+        cases = (
+            (SOLID, {"fluid.acceleration": force, "time.steps": 3}, "f64"),
+            (FLAT, {"fluid.acceleration": force[:2], "time.steps": 70}, "f64"),
+            (FLAT, flat | {"time.steps": 3}, "f16"),
+        )
+        for case, settings, precision in cases:
+            chosen = settings | {"execution.precision": precision, "checkpoint.at_end": False}
+            with self.subTest(**chosen):
+                gpu, cpu = self.outcome(case, chosen), self.outcome(case, chosen, "cpu")
+                self.assert_near(gpu[2], cpu[2], ROUND_OFF[precision])
+                assert precision != "f64" or gpu[0] == cpu[0]
+                assert precision == "f64" or self.outcome(case, chosen, ranks=2) == gpu
 
     def test_a_steady_state_is_found_at_the_same_step(self):
         case, settings = ROOT / "examples/channel.toml", {"time.steady": 1e-2, "output.history_every": 1}

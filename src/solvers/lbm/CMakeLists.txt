@@ -1,21 +1,24 @@
 tacit_layer(lbm
   SOURCES mesh/block_scan.cpp mesh/faces.cpp mesh/mesh.cpp mesh/rank_estimates.cpp mesh/row_links.cpp
-          step/cpu/cpu_lattice.cpp step/cpu/cpu_rows.cpp step/initial_state.cpp results/fields.cpp results/gradients.cpp
+          step/cpu/cpu_force.cpp step/cpu/cpu_lattice.cpp step/cpu/cpu_rows.cpp step/initial_state.cpp
+          results/fields.cpp results/gradients.cpp
   COLD_SOURCES
     case/body_reader.cpp case/bottleneck.cpp
     case/case_reader.cpp case/cross_section.cpp case/disc.cpp case/domain_reader.cpp case/duct_axis.cpp
     case/faceted_body.cpp case/facts.cpp case/flow_output.cpp case/flow_scales.cpp case/grid_sequences.cpp
     case/image_body.cpp case/lattice_choice.cpp case/mesh_store.cpp case/opening_reader.cpp case/opening_start.cpp
     case/plugs.cpp case/pressure_datum.cpp case/sample.cpp case/shape_kind.cpp case/shear_thinning.cpp
-    case/spin.cpp case/wetting.cpp mesh/rate_table.cpp
+    case/spin.cpp case/varying_force.cpp case/wetting.cpp
     mesh/case_checks.cpp mesh/face_drive.cpp mesh/halo_plan.cpp mesh/interpolation.cpp mesh/layout.cpp mesh/level.cpp
-    mesh/opening_checks.cpp mesh/partition.cpp mesh/refinement.cpp mesh/seam_paths.cpp mesh/seam_tables.cpp
+    mesh/opening_checks.cpp mesh/partition.cpp mesh/rate_table.cpp mesh/refinement.cpp
+    mesh/seam_paths.cpp mesh/seam_tables.cpp
     mesh/sponge.cpp mesh/workload.cpp physics/circuit.cpp plan.cpp results/accuracy.cpp results/divergence.cpp
     results/face_cells.cpp results/flow_monitor.cpp results/flow_record.cpp results/gauges.cpp results/level_arrays.cpp
     results/measurements.cpp results/plots.cpp results/probes_and_loads.cpp results/sampler.cpp results/schedule.cpp
     results/slices.cpp results/steadiness.cpp results/surface_net.cpp results/surfaces.cpp results/throat.cpp
     results/throughflow.cpp results/tractions.cpp results/voxels.cpp results/wall_samples.cpp results/wetted_surface.cpp
-    step/coupling.cpp step/gpu/gpu_readings.cpp step/gpu/gpu_tables.cpp step/gpu/strips.cpp step/hierarchy.cpp
+    step/coupling.cpp step/force_state.cpp step/gpu/gpu_readings.cpp step/gpu/gpu_tables.cpp step/gpu/strips.cpp
+    step/hierarchy.cpp
     step/local_level.cpp step/pressure_shift.cpp step/seam.cpp step/step_change.cpp step/stored_start.cpp step/tap.cpp
   KERNELS step/kernels.cpp
   GPU_SOURCES step/gpu/gpu_access.cu step/gpu/gpu_lattice.cu step/gpu/gpu_tap.cu

@@ -18,6 +18,7 @@
 #include "solvers/lbm/results/plots.hpp"
 #include "solvers/lbm/results/slices.hpp"
 #include "solvers/lbm/results/voxels.hpp"
+#include "solvers/lbm/step/force_state.hpp"
 #include "solvers/lbm/step/initial_state.hpp"
 #include "solvers/lbm/step/pressure_shift.hpp"
 #include "solvers/lbm/step/step_change.hpp"
@@ -39,18 +40,24 @@ class FlowSolver final : public Solver {
         measurements_(flow_, output_, schedule, hierarchy_, coupling_, hardware.ranks) {
     for (LocalLevel& local : hierarchy_.local_levels())
       arrays_.emplace_back(local, *forest_, hardware.ranks.rank(), hardware.pool);
+    hardware.ranks.agree_on_input([&] { std::ranges::for_each(hierarchy_.local_levels(), write_force_profiles); });
   }
 
   void start() override {
     for (LocalLevel& local : hierarchy_.local_levels()) {
-      hardware_.ranks.agree_on_input(
-          [&] { write_initial_state(local.level, local.mesh.layout, *local.lattice, hardware_.pool); });
+      hardware_.ranks.agree_on_input([&] {
+        write_initial_state(local.level, local.mesh.layout, *local.lattice, hardware_.pool);
+        start_force(local);
+      });
       local.lattice->save_links(0);
     }
   }
 
   void start_from(const std::filesystem::path& snapshot) override {
-    hardware_.ranks.agree_on_input([&] { write_stored_state(snapshot, hierarchy_); });
+    hardware_.ranks.agree_on_input([&] {
+      write_stored_state(snapshot, hierarchy_);
+      std::ranges::for_each(hierarchy_.local_levels(), start_force);
+    });
     for (LocalLevel& local : hierarchy_.local_levels()) local.lattice->save_links(0);
   }
 
@@ -58,7 +65,10 @@ class FlowSolver final : public Solver {
     const double ratio = step_ratio(step, notes);
     coupling_.resume(notes, ratio);
     for (LocalLevel& local : hierarchy_.local_levels()) {
-      if (ratio != 1) change_step(local, step, ratio);
+      if (ratio != 1) {
+        change_step(local, step, ratio);
+        rescale_force(local, step, ratio);
+      }
       if (is_from_first_release(notes)) take_datum_off(local, step);
       local.lattice->save_links(local.steps_at(step));
     }

@@ -1,8 +1,8 @@
 import pytest
 
-from validation import lbm, openings, thinning
+from validation import forces, lbm, openings, thinning
 
-QUICK = lbm.QUICK | openings.QUICK | thinning.QUICK
+QUICK = lbm.QUICK | openings.QUICK | thinning.QUICK | forces.QUICK
 
 
 @pytest.mark.parametrize("name", QUICK)

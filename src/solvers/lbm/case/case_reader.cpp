@@ -9,6 +9,7 @@
 #include "solvers/lbm/case/lattice_choice.hpp"
 #include "solvers/lbm/case/opening_reader.hpp"
 #include "solvers/lbm/case/opening_start.hpp"
+#include "solvers/lbm/case/varying_force.hpp"
 
 namespace tacit::lbm {
 namespace {
@@ -116,7 +117,7 @@ void develop_thinning_flow(FlowCase& flow) {
 /// Works out what the lattice is chosen by.
 void derive_scales(const Setting& acceleration, std::optional<double> end, FlowCase& flow) {
   const Geometry geometry = flow.geometry();
-  const Point given = acceleration ? acceleration.point(flow.dimensions()) : Point{};
+  const Point given = read_acceleration(acceleration, flow);
   flow.datum = choose_datum(flow, given, geometry);
   start_openings(flow, geometry);
   if (flow.thinning) develop_thinning_flow(flow);
@@ -125,6 +126,12 @@ void derive_scales(const Setting& acceleration, std::optional<double> end, FlowC
     flow.driving_acceleration[axis] = std::abs(rest) > 1e-12 * std::abs(given[axis]) ? rest : 0;
   }
   flow.scales = estimate_scales(flow, geometry, end);
+  // Between two outlets even a gradient drives a flow.
+  const auto open_faces =
+      std::ranges::count_if(flow.datum.open_faces, [](const auto& face) { return face.has_value(); });
+  flow.starts_from_potential = !flow.forced_axes.empty() && flow.initial_pressure.formula.constant() &&
+                               open_faces < 2 && !flow.level_floats() &&
+                               has_potential(flow, sample_box(flow, geometry));
   // Up to this, viscosity leaves no eddy that would trouble an outflow face.
   constexpr double resolved_cell_reynolds = 2.0001;
   if (flow.cell_reynolds() > resolved_cell_reynolds) return;

@@ -143,7 +143,10 @@ struct FlowCase {
 
   double viscosity;  ///< If the fluid thins, at the shear rate U/L of the reference values.
   std::optional<ShearThinning> thinning;
-  Point driving_acceleration;  ///< What the datum's gradient does not bear.
+  Point driving_acceleration;                ///< What the datum's gradient does not bear.
+  std::array<CaseFormula, 3> varying_force;  ///< Adds to that: the components of the acceleration that are formulas.
+  std::vector<int> forced_axes;              ///< Of those.
+  bool starts_from_potential = false;        ///< The initial pressure bears that force.
   PressureDatum datum;
   FlowScales scales;
   double reference_velocity;
@@ -185,6 +188,13 @@ struct FlowCase {
   double passage_steps() const { return passage_time() / units.time; }
   double longest_side() const {
     return units.length * static_cast<double>(std::max({grid.size.x, grid.size.y, grid.size.z}));
+  }
+  /// The place of an axis among the forced ones.
+  int number_of_forced(int axis) const {
+    return static_cast<int>(std::ranges::find(forced_axes, axis) - forced_axes.begin());
+  }
+  bool is_forced_along(int axis) const {
+    return driving_acceleration[axis] != 0 || std::ranges::count(forced_axes, axis) > 0;
   }
   double viscosity_at(double shear_rate) const { return thinning ? thinning->viscosity(shear_rate) : viscosity; }
   /// Where the top speed is lost within one cell of a level.

@@ -6,6 +6,7 @@
 #include "solvers/lbm/case/bottleneck.hpp"
 #include "solvers/lbm/case/sample.hpp"
 #include "solvers/lbm/case/spin.hpp"
+#include "solvers/lbm/case/varying_force.hpp"
 
 namespace tacit::lbm {
 namespace {
@@ -161,6 +162,31 @@ void add_openings(FlowCase& flow, std::optional<double> end, double horizon, Flo
   }
 }
 
+/// The pressure may have to bear a force across the whole box. Along a periodic axis it can bear only a wave.
+void add_varying_force(FlowCase& flow, const Geometry& geometry, std::optional<double> end, double horizon,
+                       FlowScales& scales) {
+  if (flow.forced_axes.empty()) return;
+  const Sample sample = sample_box(flow, geometry);
+  if (sample.points.empty()) return;
+  const Units& units = flow.units;
+  double pressure = 0;
+  for (const int axis : flow.forced_axes) {
+    CaseFormula& force = flow.varying_force[axis];
+    const Point place = strongest_place(force, units, sample, horizon);
+    [[maybe_unused]] const SignalRange checked([&](double time) { return force.checked_at(units, place, time); }, 0,
+                                               end.value_or(0));
+    const Signal signal = [&](double time) { return force.at(units.to_case(place), time); };
+    follow(signal, flow, horizon, scales);
+    const SignalRange values(signal, 0, horizon);
+    const double side = units.max[axis] - units.min[axis];
+    const bool is_wave = force.formula.uses(std::string(1, "xyz"[axis]));
+    const double reach = !flow.grid.periodic[axis] ? side : is_wave ? side / std::numbers::pi : 0;
+    pressure += units.density * std::max(-values.low, values.high) * reach;
+  }
+  scales.pressure_range = std::max(scales.pressure_range, pressure);
+  scales.is_pushed = true;
+}
+
 }  // namespace
 
 FlowScales estimate_scales(FlowCase flow, const Geometry& geometry, std::optional<double> end) {
@@ -169,6 +195,7 @@ FlowScales estimate_scales(FlowCase flow, const Geometry& geometry, std::optiona
   for (const Body& body : flow.bodies)
     scales.top_drive_speed = std::max(scales.top_drive_speed, rim_speed(body, flow.units));
   add_openings(flow, end, horizon, scales);
+  add_varying_force(flow, geometry, end, horizon, scales);
 
   for (int number = 0; number < 6; ++number) {
     Face& face = flow.faces[number];

@@ -67,9 +67,33 @@ void FaceDrive::contribute(int part, CaseFormula& source, Point position, double
       term->amplitude_and_profile ? weight * term->amplitude_and_profile->second({at.x, at.y, at.z}) : weight;
 }
 
+ForceFactor FaceDrive::add_force(const Formula& force, const Layout& layout) {
+  if (!force.uses("t")) return {};
+  const auto parts = force.separate("t");
+  ForceTerm& term = forces_.emplace_back(ForceTerm{parts ? parts->first : force, {factor_count_, !parts}});
+  factor_count_ += parts ? 1 : layout.direction_stride();
+  if (!parts) {
+    for (const Box& patch : layout.patches())
+      std::ranges::copy(layout.stretches(patch), std::back_inserter(term.cells));
+  }
+  return term.factor;
+}
+
+void FaceDrive::compute_force(ForceTerm& force, double time, double* factors) const {
+  double* own = factors + force.factor.first;
+  if (!force.factor.per_cell) *own = force.formula({0, 0, 0, time});
+  for (const Stretch& stretch : force.cells) {
+    for (Index n = 0; n < stretch.length; ++n) {
+      const Point at = units_.to_case(centre_of(stretch.first + Index3{n, 0, 0}));
+      own[stretch.address.place() + n] = force.formula({at.x, at.y, at.z, time});
+    }
+  }
+}
+
 void FaceDrive::compute_factors(Index step, double* factors) {
   factors[0] = 1;
   if (has_openings_) opening_factors(step, factors);
+  for (ForceTerm& force : forces_) compute_force(force, units_.time_at(static_cast<double>(step)), factors);
   for (Term& term : terms_) {
     const double time = units_.time_at(std::max(static_cast<double>(step) - term.lag, 0.0));
     Formula& formula = term.amplitude_and_profile ? term.amplitude_and_profile->first : term.source->formula;

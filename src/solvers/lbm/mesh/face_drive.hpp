@@ -5,12 +5,14 @@
 #include <vector>
 
 #include "solvers/lbm/case/flow_case.hpp"
+#include "solvers/lbm/mesh/layout.hpp"
+#include "solvers/lbm/physics/cell_force.hpp"
 #include "solvers/lbm/physics/links.hpp"
 
 namespace tacit::lbm {
 
 /// Makes the drive table from the faces' formulas: an entry for each link of a moving face and each cell of an
-/// open face, and for each step the factors that hold all that depends on time.
+/// open face, and for each step the factors that hold all that depends on time, in the body force too.
 class FaceDrive {
  public:
   /// `units` are those of one level, and so are its cells and steps.
@@ -23,9 +25,12 @@ class FaceDrive {
   /// Adds to the last entry, that of a link straight through the face, a share of the inflow at a wall.
   void add_inflow(int face, Point position, double share);
 
+  /// The amplitude of a component of the body force, for the cells of a layout.
+  ForceFactor add_force(const Formula& force, const Layout& layout);
+
   const std::vector<DriveEntry>& entries() const { return entries_; }
   Index factor_count() const { return factor_count_; }
-  bool changes() const { return !terms_.empty() || has_openings_; }
+  bool changes() const { return !terms_.empty() || !forces_.empty() || has_openings_; }
 
   /// One thread at a time.
   void compute_factors(Index step, double* factors);
@@ -44,6 +49,13 @@ class FaceDrive {
     std::vector<std::pair<std::int32_t, Point>> factors;
   };
 
+  struct ForceTerm {
+    Formula formula;
+    ForceFactor factor;
+    std::vector<Stretch> cells;  ///< If each has a factor.
+  };
+
+  void compute_force(ForceTerm& force, double time, double* factors) const;
   void contribute(int part, CaseFormula& source, Point position, double weight, double lag);
 
   Units units_;
@@ -53,8 +65,9 @@ class FaceDrive {
   double coarseness_;  ///< The size of a cell in those of the coarsest level.
   std::vector<DriveEntry> entries_;
   std::vector<Term> terms_;
+  std::vector<ForceTerm> forces_;
   bool has_openings_;
-  std::int32_t factor_count_;  ///< The first is always 1.
+  Index factor_count_;  ///< The first is always 1.
 };
 
 }  // namespace tacit::lbm

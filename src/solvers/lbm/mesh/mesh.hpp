@@ -19,11 +19,18 @@ struct CellArrays {
       : sponge_mean(flow.q),
         earlier_velocity(sponge_mean + (flow.has_sponge() ? flow.dimensions() : 0)),
         means(earlier_velocity + (flow.steady_distance ? flow.dimensions() : 0)),
-        count(means + (flow.mean_fields ? MeanArrays{flow.dimensions()}.count() : 0)) {}
+        force(means + (flow.mean_fields ? MeanArrays{flow.dimensions()}.count() : 0)),
+        force_remainder(force + static_cast<int>(flow.forced_axes.size())),
+        force_profile(force_remainder + static_cast<int>(flow.forced_axes.size())),
+        count(force_profile + static_cast<int>(flow.forced_axes.size())) {}
 
   int sponge_mean;       ///< The first component of the momentum that a sponge pulls towards.
   int earlier_velocity;  ///< The first component of the one from which the change is measured.
   int means;             ///< The first of them.
+  // Each is the first of one for every forced axis. The profiles are not part of the state.
+  int force;
+  int force_remainder;
+  int force_profile;
   int count;
 };
 
@@ -69,6 +76,7 @@ struct Mesh {
   std::vector<OpeningReading> opening_readings;
   std::vector<OpeningLink> opening_links;
   RowLists<LeakyCell> leaky_cells;
+  std::array<ForceFactor, 3> force_factors;
 
   // For the seams to take over.
   std::vector<SeamRun> from_coarser;
@@ -76,6 +84,20 @@ struct Mesh {
 
   std::span<const OpeningLink> links_of(const OpeningCell& cell) const {
     return std::span(opening_links).subspan(cell.first_link, cell.end_link - cell.first_link);
+  }
+  /// `extras` is the first of the CellArrays after the directions, where the kernels see it.
+  template <class Real>
+  CellForce<Real> cell_force(const FlowCase& flow, Real* extras) const {
+    const CellArrays arrays(flow);
+    CellForce<Real> force;
+    for (const int axis : flow.forced_axes) {
+      const auto array = [&](int first) {
+        return extras + (first + flow.number_of_forced(axis) - flow.q) * layout.direction_stride();
+      };
+      force[axis] = {array(arrays.force), array(arrays.force_remainder), array(arrays.force_profile),
+                     force_factors[axis]};
+    }
+    return force;
   }
   std::size_t wall_link_count() const { return halfway_walls.items.size() + interpolated_walls.items.size(); }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/hash.hpp"
+#include "engine/graph/executor.hpp"
 #include "solvers/lbm/mesh/mesh.hpp"
 #include "solvers/lbm/mesh/workload.hpp"
 
@@ -15,6 +16,13 @@ double volume_of(const std::vector<Box>& boxes) {
   Index volume = 0;
   for (const Box& box : boxes) volume += box.volume();
   return static_cast<double>(volume);
+}
+
+/// Of a cell. A force that is no product of a profile and an amplitude is kept for all the steps under way.
+double force_factor_bytes(const FlowCase& flow, int level, bool on_gpu) {
+  const auto is_per_cell = [&](int axis) { return !flow.varying_force[axis].formula.separate("t"); };
+  const Index steps = on_gpu ? Index{max_steps_under_way} << level : std::max(max_host_steps, 1 << level);
+  return static_cast<double>(std::ranges::count_if(flow.forced_axes, is_per_cell) * steps) * sizeof(double);
 }
 
 /// The coarse cells that overlap a box.
@@ -229,6 +237,7 @@ MemoryNeed RankEstimates::memory(int rank, bool on_gpu) {
     // The values of two steps go to the coarser level together.
     const ValuesSent& sent = values_sent(rank)[level];
     tables += 2 * value_bytes * sent.within;
+    tables += forest_->cost(level, rank).updates * force_factor_bytes(flow, level, on_gpu);
     tables += (4 * value_bytes + 2 * sizeof(MessageRun)) * (2 * sent.to_coarser + sent.to_finer);
   }
   if (!on_gpu) return {arrays + tables, 0};

@@ -93,9 +93,15 @@ std::vector<GlobalArray> LevelArrays::state(Index step) const {
   const FlowCase& flow = local_.level.flow;
   const CellArrays numbers(flow);
   std::vector<GlobalArray> arrays;
-  for (int n = 0; n < numbers.count; ++n) {
+  for (int n = 0; n < numbers.force_profile; ++n) {
     GlobalArray described{fmt::format("population_{:02}", n), "f - w after the collision"};
-    if (n >= numbers.means) {
+    if (n >= numbers.force) {
+      const bool is_remainder = n >= numbers.force_remainder;
+      const int axis = flow.forced_axes[n - (is_remainder ? numbers.force_remainder : numbers.force)];
+      described = {.name = fmt::format("force_{}{}", is_remainder ? "remainder_" : "", "xyz"[axis]),
+                   .long_name = is_remainder ? "lost to rounding so far" : "in the last step",
+                   .auxiliary = true};
+    } else if (n >= numbers.means) {
       described = {.name = fmt::format("mean_{}", n - numbers.means), .long_name = "over time", .auxiliary = true};
     } else if (n >= numbers.earlier_velocity) {
       described = {.name = fmt::format("earlier_velocity_{}", "xyz"[n - numbers.earlier_velocity]),

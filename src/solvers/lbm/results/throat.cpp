@@ -50,7 +50,7 @@ bool flows_along(int axis, const FlowCase& flow) {
     const FaceKind kind = flow.faces[face_number(axis, high)].kind;
     return is_open(kind) || kind == FaceKind::velocity;
   };
-  return flow.driving_acceleration[axis] != 0 || (passes(false) && passes(true));
+  return flow.is_forced_along(axis) || (passes(false) && passes(true));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "solvers/lbm/step/initial_state.hpp"
 
+#include "solvers/lbm/case/varying_force.hpp"
+
 #include <algorithm>
 
 namespace tacit::lbm {
@@ -14,6 +16,7 @@ class Initialiser {
       : level_(level),
         velocity_(level.flow.initial_velocity),
         pressure_(level.flow.initial_pressure),
+        force_(level.flow.varying_force),
         faces_(level.flow.faces) {
     FlowCase flow = level.flow;
     for (int face = 0; face < 6; ++face) {
@@ -39,6 +42,7 @@ class Initialiser {
         columns_[density][n] = 3 * pressure_at(centre_of(cell)) / level_.units.pressure();
       });
     }
+    if (level_.flow.starts_from_potential) bear_force(stretches);
     if (sheared_ && level_.thinning) weigh_strain_by_viscosity();
     values_.resize(count);
     for (int i = 0; i < level_.flow.q; ++i) {
@@ -67,6 +71,16 @@ class Initialiser {
             0.5 * faces_[face].velocity[axis].checked_at(level_.units, place, 0) / level_.units.velocity();
       });
     }
+  }
+
+  /// Adds the pressure whose gradient is the force.
+  void bear_force(const std::vector<Stretch>& stretches) {
+    const FlowCase& flow = level_.flow;
+    for_each_fluid_cell(stretches, [&](Index3 cell, Index n) {
+      const double work = work_along(force_, flow.units, flow.datum.anchor, level_.to_coarsest(centre_of(cell)));
+      // The line may cross a solid in which the formula has no value.
+      if (std::isfinite(work)) columns_[density][n] += 3 * flow.units.density * work / flow.units.pressure();
+    });
   }
 
   /// Without the datum.
@@ -175,6 +189,7 @@ class Initialiser {
   const Level& level_;
   std::array<CaseFormula, 3> velocity_;
   CaseFormula pressure_;
+  std::array<CaseFormula, 3> force_;
   std::array<Face, 6> faces_;
   std::vector<std::pair<int, double>> open_faces_;  ///< Each face and its pressure.
   std::vector<const Opening*> outlets_;

@@ -2,7 +2,7 @@
 
 #include "core/page_array.hpp"
 #include "solvers/lbm/mesh/rate_table.hpp"
-#include "solvers/lbm/step/cpu/cpu_rows.hpp"
+#include "solvers/lbm/step/cpu/cpu_force.hpp"
 #include "solvers/lbm/step/cpu/cpu_storage.hpp"
 #include "solvers/lbm/step/cpu/load_adder.hpp"
 #include "solvers/lbm/step/lattice.hpp"
@@ -72,6 +72,8 @@ class CpuLattice final : public Lattice {
       for_each_band(piece, [&](const Rows& rows, bool are_whole) {
         fill_links(rows, are_whole, g);
         rows_.stream_and_collide(g, rows);
+        if (!level_.flow.forced_axes.empty())
+          push_rows(layout_, level_.flow.q, g, rows, force_, drive_.factors_of(g.step));
         if (!level_.sponge.boxes.empty()) rows_.damp(g, rows, extra(arrays_.sponge_mean, {}));
         save_links(rows, are_whole, g, MeanOutflow::advance);
       });
@@ -112,8 +114,7 @@ class CpuLattice final : public Lattice {
     for (const Stretch& stretch : cells) {
       for (Index first = 0; first < stretch.length; first += part) {
         const Stretch some{stretch.address + first, {}, std::min(part, stretch.length - first), 0};
-        rows_.moments(at(step), {&some, 1},
-                      {columns[0].data(), columns[1].data(), columns[2].data(), columns[3].data()});
+        compute_moments(step, {&some, 1}, {columns[0].data(), columns[1].data(), columns[2].data(), columns[3].data()});
         for (Index n = 0; n < some.length; ++n)
           moments[stretch.offset + first + n] = {columns[0][n], {columns[1][n], columns[2][n], columns[3][n]}};
       }
@@ -139,6 +140,16 @@ class CpuLattice final : public Lattice {
  private:
   using Real = Arithmetic<Stored>;
   static constexpr Index piece_cells = 4096;
+
+  void compute_moments(Index step, std::span<const Stretch> cells, const std::array<Real*, 4>& out) const {
+    rows_.moments(at(step), cells, out);
+    for (const int axis : level_.flow.forced_axes) {
+      for (const Stretch& stretch : cells) {
+        for (Index n = 0; n < stretch.length; ++n)
+          take_half_force_off(force_[axis], stretch.address.place() + n, out[axis + 1][stretch.offset + n]);
+      }
+    }
+  }
 
   CellSums sum_cells(Index step, bool compare) {
     std::vector<CellSums> by_thread(pool_.size());
@@ -323,7 +334,7 @@ class CpuLattice final : public Lattice {
     for (Stretch& stretch : sample.stretches) stretch.offset = std::exchange(count, count + stretch.length);
     sample.values.resize(std::max<std::size_t>(sample.values.size(), 5 * count));
     const auto compute = [&](Real* first) {
-      rows_.moments(at(step), sample.stretches, {first, first + count, first + 2 * count, first + 3 * count});
+      compute_moments(step, sample.stretches, {first, first + count, first + 2 * count, first + 3 * count});
     };
     if constexpr (std::is_same_v<Real, double>) {
       compute(sample.values.data());
@@ -389,6 +400,7 @@ class CpuLattice final : public Lattice {
   RowKernels<Stored> rows_;
   PageArray<Stored> values_;
   PageArray<Real> extras_;  ///< The arrays after the directions.
+  CellForce<Real> force_ = mesh_.cell_force(level_.flow, extras_.data());
   DriveRing drive_;
   std::vector<double> drive_factors_;
   std::vector<Piece> pieces_;

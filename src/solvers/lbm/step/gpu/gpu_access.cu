@@ -24,7 +24,7 @@ class GpuAccess final : public GpuLattice {
         level_number_(level.number),
         arrays_(level.flow),
         stride_(mesh.layout.direction_stride()),
-        readout_(Readout<Real>::template make<Real>(level.relaxation)),
+        readout_{Readout<Real>::template make<Real>(level.relaxation), cell_force<Real>()},
         kept_(device.allocate<Moments<Real>>(level.flow.timetable.fields.steps > 0 && !level.flow.mean_fields ? stride_
                                                                                                               : 0)),
         kept_copy_(device.allocate_pinned<Moments<Real>>(kept_.size)) {}
@@ -173,7 +173,7 @@ class GpuAccess final : public GpuLattice {
   int level_number_;
   CellArrays arrays_;
   Index stride_;
-  Readout<Real> readout_;
+  CellReadout<Real> readout_;
   gpu::Array<Stretch> probed_;
   std::optional<DeviceReadings> readings_;
   // A snapshot's moments, by place. If the device has room for them, they travel to the host while the steps go on.

@@ -19,12 +19,21 @@ __device__ void for_my_cells(List<Stretch> stretches, Visit visit) {
   }
 }
 
+/// Takes off the half step of both the constant force and the one that varies.
+template <class Real>
+struct CellReadout {
+  Readout<Real> uniform;
+  CellForce<Real> force;
+};
+
 template <int Q, class Stored>
 __device__ Moments<double> moments_at(Populations<Stored> g, CellAddress cell,
-                                      const Readout<Arithmetic<Stored>>& readout) {
+                                      const CellReadout<Arithmetic<Stored>>& readout) {
   std::array<Arithmetic<Stored>, Q> values;
   unroll<Q>([&](auto i) { values[i] = static_cast<Arithmetic<Stored>>(g.written(cell, i)); });
-  const auto moments = readout(values);
+  auto moments = readout.uniform(values);
+  unroll<dimensions_of(Q)>(
+      [&](auto axis) { take_half_force_off(readout.force[axis], cell.place(), moments.velocity[axis]); });
   return {moments.density, {moments.velocity.x, moments.velocity.y, moments.velocity.z}};
 }
 
@@ -44,8 +53,8 @@ inline constexpr Index by_offset = -1;
 
 /// Stores a cell where it lies in the layout, counted from `first_place`, unless that is `by_offset`.
 template <int Q, class Stored>
-__global__ void read_cell_moments(Populations<Stored> g, Readout<Arithmetic<Stored>> readout, List<Stretch> stretches,
-                                  Index first_place, Moments<Arithmetic<Stored>>* moments) {
+__global__ void read_cell_moments(Populations<Stored> g, CellReadout<Arithmetic<Stored>> readout,
+                                  List<Stretch> stretches, Index first_place, Moments<Arithmetic<Stored>>* moments) {
   using Real = Arithmetic<Stored>;
   for_my_cells(stretches, [&](CellAddress cell, Index n) {
     const auto [density, u] = moments_at<Q>(g, cell, readout);

@@ -55,7 +55,7 @@ SweepWork GpuLattice::stream_and_collide(Substep substep) {
   return [this, substep](std::span<const Piece> pieces) -> DeviceKernel {
     return [this, substep, &sweep = sweep_of(pieces)](const DeviceCall& call) {
       collide(sweep.strips, call, substep);
-      damp(sweep.tables, call, substep);
+      push_and_damp(sweep.tables, call, substep);
       save(sweep.tables, call, substep, MeanOutflow::advance);
     };
   };
@@ -78,7 +78,7 @@ void GpuLattice::save_links(Index step) {
   gpu::naming_errors("save the links", [&] {
     device_.copy_now(open_cells_.data(), mesh_.open_cells.items.data(), open_cells_.size * sizeof(OpenCell));
     device_.copy_now(opening_links_.data(), mesh_.opening_links.data(), opening_links_.size * sizeof(OpeningLink));
-    const SweepTables all(mesh_, level_.sponge, mesh_.layout.pieces(std::numeric_limits<Index>::max()),
+    const SweepTables all(mesh_, level_, mesh_.layout.pieces(std::numeric_limits<Index>::max()),
                           SweepTables::Walls::all, device_);
     const gpu::Array<Index> number = device_.upload(std::vector{step});
     const DeviceCall call{device_.main_stream(), {number.data(), 0}};
@@ -94,7 +94,7 @@ const GpuLattice::Sweep& GpuLattice::sweep_of(std::span<const Piece> pieces) {
   }
   sweeps_.push_back({{pieces.begin(), pieces.end()},
                      Strips(mesh_, level_.flow, pieces, device_),
-                     SweepTables(mesh_, level_.sponge, pieces, SweepTables::Walls::damped, device_)});
+                     SweepTables(mesh_, level_, pieces, SweepTables::Walls::changed, device_)});
   return sweeps_.back();
 }
 
@@ -126,8 +126,10 @@ void GpuLattice::collide(const Strips& strips, const DeviceCall& call, Substep s
   });
 }
 
-void GpuLattice::damp(const SweepTables& tables, const DeviceCall& call, Substep substep) const {
+void GpuLattice::push_and_damp(const SweepTables& tables, const DeviceCall& call, Substep substep) const {
   with_view(call, substep, [&]<int Q, class Stored>(std::integral_constant<int, Q> /*q*/, StepView<Stored> view) {
+    launch(push_cells<Q, Stored>, tables.pushed.size * gpu::warp_threads, call.stream, view, list_of(tables.pushed),
+           cell_force<Arithmetic<Stored>>());
     launch(damp_cells<Q, Stored>, tables.sponge.size * gpu::warp_threads, call.stream, view, list_of(tables.sponge),
            Vec3<const double*>{sponge_rates_[0].data(), sponge_rates_[1].data(), sponge_rates_[2].data()},
            level_.sponge.forgetting, extra<Arithmetic<Stored>>(CellArrays(level_.flow).sponge_mean));

@@ -34,6 +34,10 @@ class GpuLattice : public Lattice {
   Real* extra(int array) const {
     return static_cast<Real*>(extras_.memory.get()) + (array - level_.flow.q) * mesh_.layout.direction_stride();
   }
+  template <class Real>
+  CellForce<Real> cell_force() const {
+    return mesh_.cell_force(level_.flow, static_cast<Real*>(extras_.memory.get()));
+  }
   /// The mesh's list, with the state of its links.
   const gpu::Array<GeneralWallLink>& general_walls() const { return general_walls_; }
 
@@ -56,7 +60,7 @@ class GpuLattice : public Lattice {
   void compute_drive(Index step);
   void fetch_drive(const DeviceCall& call, Substep substep) const;
   void collide(const Strips& strips, const DeviceCall& call, Substep substep) const;
-  void damp(const SweepTables& tables, const DeviceCall& call, Substep substep) const;
+  void push_and_damp(const SweepTables& tables, const DeviceCall& call, Substep substep) const;
   void save(const SweepTables& tables, const DeviceCall& call, Substep substep, MeanOutflow mean) const;
 
   const Level& level_;

@@ -23,7 +23,7 @@ struct MeasuredState {
 
 /// `earlier`, unless null, has an array for each component of the velocity, laid out as the populations are.
 template <int Q, class Stored>
-__global__ void sum_over_cells(MeasuredState<Stored> state, Readout<Arithmetic<Stored>> readout,
+__global__ void sum_over_cells(MeasuredState<Stored> state, CellReadout<Arithmetic<Stored>> readout,
                                List<Stretch> stretches, Arithmetic<Stored>* earlier, DeviceCellSums* total) {
   const Populations<Stored> g = state.populations();
   DeviceCellSums mine;
@@ -51,8 +51,8 @@ __global__ void sum_over_cells(MeasuredState<Stored> state, Readout<Arithmetic<S
 }
 
 template <int Q, class Stored>
-__global__ void sample_means(MeasuredState<Stored> state, Readout<Arithmetic<Stored>> readout, List<Stretch> stretches,
-                             Arithmetic<Stored>* means, MeanSteps steps) {
+__global__ void sample_means(MeasuredState<Stored> state, CellReadout<Arithmetic<Stored>> readout,
+                             List<Stretch> stretches, Arithmetic<Stored>* means, MeanSteps steps) {
   const Populations<Stored> g = state.populations();
   const double weight = steps.weight(state.run_step.value());
   for_my_cells(stretches, [&](CellAddress cell, Index /*n*/) {
@@ -62,8 +62,8 @@ __global__ void sample_means(MeasuredState<Stored> state, Readout<Arithmetic<Sto
 
 /// A thread for each.
 template <int Q, class Stored>
-__global__ void read_probed_cells(MeasuredState<Stored> state, Readout<Arithmetic<Stored>> readout, List<Stretch> cells,
-                                  Moments<double>* moments) {
+__global__ void read_probed_cells(MeasuredState<Stored> state, CellReadout<Arithmetic<Stored>> readout,
+                                  List<Stretch> cells, Moments<double>* moments) {
   const Index n = gpu::thread_number();
   if (n < cells.size) moments[n] = moments_at<Q>(state.populations(), cells.items[n].address, readout);
 }

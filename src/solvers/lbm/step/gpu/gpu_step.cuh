@@ -1,4 +1,4 @@
-// The kernels of a step around the collision. The physics is that of the files of links, and sponge.hpp.
+// The kernels of a step around the collision. The physics is that of the files of links, cell_force.hpp and sponge.hpp.
 #pragma once
 
 #include "gpu/launch.cuh"
@@ -47,6 +47,31 @@ __global__ void damp_cells(StepView<Stored> view, List<Stretch> stretches, Vec3<
                 static_cast<Real>(sponge_weight(forgetting, g.step)));
   unroll<Q>([&](auto i) { g.written(cell, i) = static_cast<Stored>(values[i]); });
   unroll<dimensions_of(Q)>([&](auto axis) { means[axis * g.direction_stride + cell.place()] = mean[axis]; });
+}
+
+/// A warp for each stretch, which has a warp's cells at most.
+template <int Q, class Stored, class Real = Arithmetic<Stored>>
+__global__ void push_cells(StepView<Stored> view, List<Stretch> stretches, CellForce<Real> force) {
+  const Index warp = gpu::thread_number() / gpu::warp_threads;
+  if (warp >= stretches.size || lane_number() >= stretches.items[warp].length) return;
+  const CellAddress cell = stretches.items[warp].address + lane_number();
+
+  const Populations<Stored> g = view.populations();
+  std::array<Real, Q> values;
+  unroll<Q>([&](auto i) { values[i] = static_cast<Real>(g.written(cell, i)); });
+  Vec3<Real> due{0, 0, 0};
+  unroll<dimensions_of(Q)>([&](auto axis) {
+    if (force[axis].applied == nullptr) return;
+    force[axis].update(cell.place(), view.drive().factors);
+    due[axis] = force[axis].applied[cell.place()];
+    if constexpr (carries_remainder<Stored>) due[axis] += force[axis].remainder[cell.place()];
+  });
+  const Vec3<Real> lost = push<Q, Real>(values, due, [&](auto i, Real value) {
+    return static_cast<Real>(g.written(cell, i) = static_cast<Stored>(value));
+  });
+  unroll<dimensions_of(Q)>([&](auto axis) {
+    if (carries_remainder<Stored> && force[axis].applied != nullptr) force[axis].remainder[cell.place()] = lost[axis];
+  });
 }
 
 template <class Stored>

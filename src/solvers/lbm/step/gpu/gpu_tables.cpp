@@ -39,32 +39,34 @@ struct HostTables {
   }
 };
 
-std::vector<Stretch> damped_stretches(const Layout& layout, const Sponge& sponge, std::span<const Piece> swept) {
-  std::vector<Stretch> damped;
+std::vector<Stretch> warp_stretches(const Layout& layout, std::span<const Box> boxes, std::span<const Piece> swept) {
+  std::vector<Stretch> stretches;
   for (const Piece& piece : swept) {
-    for (const Box& box : sponge.boxes) {
+    for (const Box& box : boxes) {
       for (const Stretch& cells : layout.stretches(intersection(box, piece.cells))) {
         for (Index n = 0; n < cells.length; n += warp_lanes) {
-          damped.push_back(
+          stretches.push_back(
               {cells.address + n, cells.first + Index3{n, 0, 0}, std::min<Index>(cells.length - n, warp_lanes), 0});
         }
       }
     }
   }
-  return damped;
+  return stretches;
 }
 
 }  // namespace
 
-SweepTables::SweepTables(const Mesh& mesh, const Sponge& sponges, std::span<const Piece> swept, Walls saved,
+SweepTables::SweepTables(const Mesh& mesh, const Level& level, std::span<const Piece> swept, Walls saved,
                          gpu::Device& device) {
+  const bool is_pushed = !level.flow.forced_axes.empty();
   HostTables links;
   for (const Piece& piece : swept) {
     links.add_open_cells(mesh, piece);
-    for (const Box& box : saved == Walls::all ? std::vector{piece.cells} : sponges.boxes)
+    for (const Box& box : saved == Walls::all || is_pushed ? std::vector{piece.cells} : level.sponge.boxes)
       links.add_walls(mesh, {piece.block, intersection(box, piece.cells)});
   }
-  sponge = device.upload(damped_stretches(mesh.layout, sponges, swept));
+  if (is_pushed) pushed = device.upload(warp_stretches(mesh.layout, std::array{level.grid.box()}, swept));
+  sponge = device.upload(warp_stretches(mesh.layout, level.sponge.boxes, swept));
   walls = {links.walls, device};
   general_walls = device.upload(links.general_walls);
   open_cells = device.upload(links.open_cells);

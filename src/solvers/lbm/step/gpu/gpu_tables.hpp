@@ -36,14 +36,16 @@ class DeviceRecords {
   Index size_ = 0;
 };
 
-/// What a sweep does after its strips: it damps the cells of the sponges, and saves the open cells and the openings.
+/// What a sweep does after its strips: it pushes with a force that varies, damps the cells of the sponges, and saves
+/// the open cells and the openings.
 struct SweepTables {
-  /// The strips save all their walls, so a step saves again only those whose cells a sponge has changed since.
-  enum class Walls { damped, all };
+  /// The strips save all their walls, so a step saves again only those whose cells have been damped or pushed since.
+  enum class Walls { changed, all };
 
-  SweepTables(const Mesh& mesh, const Sponge& sponges, std::span<const Piece> swept, Walls saved, gpu::Device& device);
+  SweepTables(const Mesh& mesh, const Level& level, std::span<const Piece> swept, Walls saved, gpu::Device& device);
 
-  gpu::Array<Stretch> sponge;  ///< None is longer than a warp.
+  gpu::Array<Stretch> pushed;  ///< None is longer than a warp, nor is one of the next.
+  gpu::Array<Stretch> sponge;
   DeviceRecords<WallLink> walls;
   // Places in the mesh's lists, since these have a state.
   gpu::Array<Index> general_walls;
