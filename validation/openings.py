@@ -32,7 +32,7 @@ def tee(folder: Path) -> Iterator[Comparison]:
     for turn in (0, 30):
         openings = run_case(CASES / "tee.toml", folder, {"constants.turn": turn}).results["openings"]
         share = -openings["main"]["flow_rate"] / openings["inlet"]["flow_rate"]
-        yield Comparison(f"share that goes straight on, turned by {turn}°", 0.887, share, 0.005 / 0.887)
+        yield Comparison(f"share that goes straight on, turned by {turn}°", 0.887, share, 0.0056)
 
 
 def windkessel(folder: Path) -> Iterator[Comparison]:
