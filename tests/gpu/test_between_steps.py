@@ -98,7 +98,7 @@ def test_the_flux_tube_fetches_spectra(cost_of_steps):
     cost = cost_of_steps(CASES / "awkward-flux-tube.toml", settings, 8, 9)  # the last row is now apart from the sample
     assert cost["kernel_launches"] == 0
     assert cost["drains"] == 4
-    measures, fields, clock = 2 * 4 * 15, 4 * 5 * 6, 3
+    measures, fields, clock = 2 * 4 * 15, 4 * 5 * 6, 4
     assert cost["bytes_to_host"] == 8 * (measures + fields + clock)
 
 

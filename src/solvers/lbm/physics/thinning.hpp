@@ -51,7 +51,7 @@ TACIT_INLINE V deviator_squared(const Stress<V>& stress) {
 
 template <int Dimensions, class Real, class V>
 TACIT_INLINE Rates<V> look_up_rates(const RateSegment* table, const Stress<V>& stress) {
-  constexpr int lanes = std::is_same_v<V, Real> ? 1 : sizeof(V) / sizeof(Real);
+  constexpr int lanes = std::is_same_v<V, Real> ? 1 : sizeof(V) / sizeof(Real);  // NOLINT(*-sizeof-expression)
   using Lanes = std::array<Real, lanes>;
   const V square = deviator_squared<Dimensions, Real>(stress);
   const auto squares = __builtin_bit_cast(Lanes, square);
