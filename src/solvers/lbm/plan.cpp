@@ -248,9 +248,11 @@ SolverPlan plan(const CaseFile& file, const RunSettings& settings, int ranks) {
       .cost =
           [=](const Machine& machine) {
             RankCost cost = estimates->cost(machine.rank, machine.has_gpu);
-            if (flow->timetable.fields_at_end) cost.memory.host += snapshot_buffer_bytes(*forest, machine);
-            cost.memory.host += surfaces.spread / ranks;
-            if (machine.rank == 0) cost.memory.host += FlowRecord::bytes(*flow) + surfaces.on_root;
+            // A snapshot and the surfaces are written one after the other.
+            const double for_snapshot = flow->timetable.fields_at_end ? snapshot_buffer_bytes(*forest, machine) : 0;
+            const double for_surfaces = surfaces.spread / ranks + (machine.rank == 0 ? surfaces.on_root : 0);
+            cost.memory.host += std::max(for_snapshot, for_surfaces);
+            if (machine.rank == 0) cost.memory.host += FlowRecord::bytes(*flow);
             return cost;
           },
       .mesh_memory = mesh_memory(*flow),
