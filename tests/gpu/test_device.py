@@ -101,6 +101,15 @@ class DeviceTest(unittest.TestCase):
                 shared = {"domain.block_cells": 9} if case == FLAT else {"execution.graphs": precision == "f64"}
                 assert self.outcome(case, chosen | shared, ranks=3) == gpu
 
+    def assert_flows_agree_with_the_cpu(self, cases):
+        for case, settings, precision in cases:
+            chosen = settings | {"execution.precision": precision, "checkpoint.at_end": False}
+            with self.subTest(**chosen):
+                gpu, cpu = self.outcome(case, chosen), self.outcome(case, chosen, "cpu")
+                self.assert_near(gpu[2], cpu[2], ROUND_OFF[precision])
+                assert precision != "f64" or gpu[0] == cpu[0]
+                assert precision == "f64" or self.outcome(case, chosen, ranks=2) == gpu
+
     def test_a_shear_thinning_fluid_agrees_with_the_cpu(self):
         law = {"fluid.shear_thinning": {"time_constant": 1e4, "power_index": 0.5}, "time.steps": 3}
         pipe = ROOT / "validation/cases/polymer-pipe.toml"
@@ -109,12 +118,7 @@ class DeviceTest(unittest.TestCase):
             (FLAT, law | {"refine": [{"level": 1, "body": "disc", "distance": 2}]}, "f32"),
             (pipe, {"domain.cell_size": 1e-3, "time": {"steps": 20}}, "f64"),
         )
-        for case, settings, precision in cases:
-            chosen = settings | {"execution.precision": precision, "checkpoint.at_end": False}
-            with self.subTest(**chosen):
-                gpu, cpu = self.outcome(case, chosen), self.outcome(case, chosen, "cpu")
-                self.assert_near(gpu[2], cpu[2], ROUND_OFF[precision])
-                assert precision != "f64" or gpu[0] == cpu[0]
+        self.assert_flows_agree_with_the_cpu(cases)
 
     def test_a_force_that_varies_agrees_with_the_cpu(self):
         force = ["1e-5*sin(y)", "1e-5*sin(x - t)", "1e-6*x*cos(t)"]
@@ -124,13 +128,7 @@ class DeviceTest(unittest.TestCase):
             (FLAT, {"fluid.acceleration": force[:2], "time.steps": 70}, "f64"),
             (FLAT, flat | {"time.steps": 3}, "f16"),
         )
-        for case, settings, precision in cases:
-            chosen = settings | {"execution.precision": precision, "checkpoint.at_end": False}
-            with self.subTest(**chosen):
-                gpu, cpu = self.outcome(case, chosen), self.outcome(case, chosen, "cpu")
-                self.assert_near(gpu[2], cpu[2], ROUND_OFF[precision])
-                assert precision != "f64" or gpu[0] == cpu[0]
-                assert precision == "f64" or self.outcome(case, chosen, ranks=2) == gpu
+        self.assert_flows_agree_with_the_cpu(cases)
 
     def test_a_steady_state_is_found_at_the_same_step(self):
         case, settings = ROOT / "examples/channel.toml", {"time.steady": 1e-2, "output.history_every": 1}
