@@ -8,7 +8,7 @@ tacit_layer(lbm
     case/faceted_body.cpp case/facts.cpp case/flow_output.cpp case/flow_scales.cpp case/grid_sequences.cpp
     case/image_body.cpp case/lattice_choice.cpp case/mesh_store.cpp case/opening_reader.cpp case/opening_start.cpp
     case/plugs.cpp case/pressure_datum.cpp case/sample.cpp case/shape_kind.cpp case/shear_thinning.cpp
-    case/spin.cpp case/varying_force.cpp case/wetting.cpp
+    case/spin.cpp case/turbulence.cpp case/varying_force.cpp case/wetting.cpp
     mesh/case_checks.cpp mesh/face_drive.cpp mesh/halo_plan.cpp mesh/interpolation.cpp mesh/layout.cpp mesh/level.cpp
     mesh/opening_checks.cpp mesh/partition.cpp mesh/rate_table.cpp mesh/refinement.cpp
     mesh/seam_paths.cpp mesh/seam_tables.cpp

@@ -285,7 +285,9 @@ SolverKind solver_kind() {
           .state_keys = read_state_keys,
           .former_defaults =
               [](const Json& /*record*/, const CaseFile& /*file*/) {
-                return std::vector<Choice>{{"lattice.velocity", "0.05"}, {"lattice.collision", R"("trt")"}};
+                return std::vector<Choice>{{"lattice.velocity", "0.05"},
+                                           {"lattice.collision", R"("trt")"},
+                                           {"lattice.wall_model", R"("none")"}};
               },
           .share_inputs = share_geometry};
 }

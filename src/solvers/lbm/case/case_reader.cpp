@@ -9,6 +9,7 @@
 #include "solvers/lbm/case/lattice_choice.hpp"
 #include "solvers/lbm/case/opening_reader.hpp"
 #include "solvers/lbm/case/opening_start.hpp"
+#include "solvers/lbm/case/turbulence.hpp"
 #include "solvers/lbm/case/varying_force.hpp"
 
 namespace tacit::lbm {
@@ -53,8 +54,6 @@ void read_collision(const Setting& lattice, FlowCase& flow) {
   const bool is_cumulant = relaxation.collision == Collision::cumulant;
   if (is_cumulant && stencil == 19) lattice["stencil"].refuse(R"(does not fit the cumulant collision; use "D3Q27")");
   flow.q = dimensions == 2 ? 9 : is_cumulant || stencil == 27 ? 27 : 19;
-  relaxation.smagorinsky = lattice["smagorinsky"].not_negative(0);
-  if (relaxation.smagorinsky > 1) lattice["smagorinsky"].refuse("is far too large; 0.1 to 0.17 is usual");
 }
 
 void read_time_step(const CaseFile& file, std::optional<double> end, FlowCase& flow) {
@@ -263,7 +262,7 @@ std::vector<std::string> case_keys() {
       {"fluid", {"density", "viscosity", "acceleration"}},
       {"fluid.shear_thinning", {"time_constant", "power_index", "yasuda_exponent", "high_shear_viscosity"}},
       {"reference", {"velocity", "length", "area", "drag_axis", "lift_axis"}},
-      {"lattice", {"stencil", "collision", "velocity", "smagorinsky"}},
+      {"lattice", {"stencil", "collision", "velocity", "smagorinsky", "wall_model"}},
       {"initial", {"velocity", "pressure"}},
       {"body", body_keys()},
       {"opening", opening_keys()},
@@ -296,6 +295,7 @@ FlowCase read_flow_case(const CaseFile& file, const RunSettings& settings) {
       file["time"]["end"] ? std::optional(file["time"]["end"].not_negative()) : std::nullopt;
   derive_scales(file["fluid"]["acceleration"], end, flow);
   read_collision(file["lattice"], flow);
+  read_turbulence_model(file["lattice"], flow);
   read_time_step(file, end, flow);
   flow.timetable = read_timetable(file, flow.units.time);
   return flow;

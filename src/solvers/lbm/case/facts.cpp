@@ -34,9 +34,11 @@ std::string describe_lattice(const FlowCase& flow) {
   const char* collision = rates.collision == Collision::cumulant ? "cumulant"
                           : rates.collision == Collision::trt    ? "TRT"
                                                                  : "SRT";
-  return fmt::format("D{}Q{}, {}{}, f{}", flow.dimensions(), flow.q, collision,
-                     rates.smagorinsky > 0 ? fmt::format(" with Smagorinsky {:.3g}", rates.smagorinsky) : "",
-                     8 * flow.value_bytes());
+  const std::string subgrid = rates.subgrid == SubgridModel::none ? ""
+                              : rates.subgrid == SubgridModel::qr
+                                  ? " with the QR subgrid model"
+                                  : fmt::format(" with Smagorinsky {:.3g}", rates.subgrid_constant);
+  return fmt::format("D{}Q{}, {}{}, f{}", flow.dimensions(), flow.q, collision, subgrid, 8 * flow.value_bytes());
 }
 
 void describe_geometry(const FlowCase& flow, std::vector<std::pair<std::string, std::string>>& facts) {

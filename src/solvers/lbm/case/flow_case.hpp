@@ -140,6 +140,7 @@ struct FlowCase {
   Relaxation relaxation;    ///< On the coarsest level.
   double lattice_velocity;  ///< The reference velocity in cells per step.
   std::string step_set_by;
+  int modelled_levels = 0;  ///< So many, from the coarsest on, have a wall model.
 
   double viscosity;  ///< If the fluid thins, at the shear rate U/L of the reference values.
   std::optional<ShearThinning> thinning;
@@ -206,6 +207,7 @@ struct FlowCase {
   int finest_level() const {
     return refinements.empty() ? 0 : std::ranges::max(refinements, {}, &Refinement::level).level;
   }
+  bool models_walls_on(int level) const { return level < modelled_levels; }
   bool has_sponge() const {
     return std::ranges::any_of(faces, [](const Face& face) { return face.sponge > 0; });
   }

@@ -15,6 +15,8 @@ TACIT_HD constexpr int dimensions_of(int q) { return q == 9 ? 2 : 3; }
 
 enum class Collision { srt, trt, cumulant };
 
+enum class SubgridModel { none, smagorinsky, qr };
+
 struct RateSegment;
 
 /// What a collision needs to know of the fluid on one level.
@@ -22,7 +24,8 @@ struct Relaxation {
   Collision collision;
   double time;  ///< τ, above ½. The viscosity is (τ − ½)/3.
   Point acceleration;
-  double smagorinsky = 0;  ///< Cs
+  SubgridModel subgrid = SubgridModel::none;
+  double subgrid_constant = 0;  ///< Cs or C
   /// TRT's Λ = (1/ω − ½)(1/ω⁻ − ½). At 3/16 a bounce-back wall lies exactly half-way for Poiseuille flow.
   double magic_product = 3.0 / 16;
   /// Of a shear-thinning fluid, where the kernels see it. It overrides τ, Λ and the subgrid model, which it includes.

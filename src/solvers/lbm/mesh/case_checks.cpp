@@ -268,7 +268,8 @@ void check_flow(const FlowCase& flow, const Octree& tree, const CaseFile& file, 
   }
   const double least_time = 0.5 + (flow.relaxation.time - 0.5) * (flow.least_viscosity(0) / flow.viscosity);
   if (least_time < 0.52 && flow.relaxation.collision != Collision::cumulant &&
-      choose_collision(flow.cell_reynolds()) == Collision::cumulant && flow.relaxation.smagorinsky == 0) {
+      choose_collision(flow.cell_reynolds()) == Collision::cumulant &&
+      flow.relaxation.subgrid != SubgridModel::smagorinsky) {
     warnings.push_back(file["fluid"]["viscosity"].remark(fmt::format(
         "gives a relaxation time of {:.6g}, and below 0.52 a run may diverge; if it does, lower domain.cell_size or "
         "set lattice.collision = \"cumulant\"",

@@ -9,7 +9,7 @@ namespace {
 Rates<double> rates_at_stress(const Level& level, double square) {
   const Relaxation& model = level.relaxation;
   const double stress = std::sqrt(square / 2);
-  const double mixing_area = model.smagorinsky * model.smagorinsky;
+  const double mixing_area = model.subgrid_constant * model.subgrid_constant;
   const double shear_rate = level.thinning->shear_rate(stress, 1.0 / 6, mixing_area);
   const double molecular = 3 * level.thinning->viscosity(shear_rate);
   const double excess = molecular + 3 * mixing_area * shear_rate;

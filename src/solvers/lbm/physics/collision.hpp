@@ -12,7 +12,7 @@ auto with_collision(const Relaxation& rates, Visit visit) {
   if constexpr (Q != 19) {
     if (rates.collision == Collision::cumulant) return visit(Cumulant<Q, V, Real>(rates));
   }
-  if (rates.smagorinsky > 0 || rates.rate_table != nullptr) return visit(VaryingTrt<Q, V, Real>(rates));
+  if (rates.subgrid != SubgridModel::none || rates.rate_table != nullptr) return visit(VaryingTrt<Q, V, Real>(rates));
   if (rates.acceleration != Point{}) return visit(UniformTrt<Q, V, Real, true>(rates));
   return visit(UniformTrt<Q, V, Real, false>(rates));
 }

@@ -11,6 +11,7 @@
 // and w δρ is added back. So the pressure has no part in the momentum or the viscosity.
 #pragma once
 
+#include "solvers/lbm/physics/subgrid.hpp"
 #include "solvers/lbm/physics/thinning.hpp"
 
 namespace tacit::lbm {
@@ -27,7 +28,7 @@ class Cumulant {
  public:
   explicit Cumulant(const Relaxation& rates)
       : half_acceleration_(broadcast<V, Real>(0.5 * rates.acceleration)),
-        eddies_(Smagorinsky<V>::template make<Real>(rates)),
+        eddies_(Subgrid<V>::template make<Real>(rates)),
         time_(constant(rates.time)),
         keep_(constant(1 - 1 / rates.time)),
         keep_skew_(constant(kept_share_of_skew(rates.time - 0.5))),
@@ -46,7 +47,7 @@ class Cumulant {
       const Rates<V> rates = look_up_rates<dimensions, Real>(rate_table_, stress);
       keep = V(1.0F) - rates.even;
       keep_skew = V(1.0F) - rates.odd;
-    } else if (eddies_.active) {
+    } else if (eddies_.model != SubgridModel::none) {
       keep = V(1.0F) - V(1.0F) / eddies_.relaxation_time(time_, stress);
     }
     const V mean = constant(1.0 / dimensions) * (stress.normal.x + stress.normal.y + stress.normal.z);
@@ -233,7 +234,7 @@ class Cumulant {
   }
 
   Vec3<V> half_acceleration_;
-  Smagorinsky<V> eddies_;
+  Subgrid<V> eddies_;
   V time_;
   V keep_;       ///< Of the stress, without eddies.
   V keep_skew_;  ///< While it is small.

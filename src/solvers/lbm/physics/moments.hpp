@@ -92,25 +92,4 @@ struct Stress {
   Vec3<V> shear;   ///< yz, xz, xy
 };
 
-/// The eddy viscosity of Smagorinsky (1963), from a cell's own stress (Hou et al. 1996):
-///   τ_eff = ½ [τ + √(τ² + 18 Cs² √(2 Π:Π))],  Π = Σ c c (f − f_eq) / ρ
-template <class V>
-struct Smagorinsky {
-  V strength;  ///< 18 √2 Cs²
-  bool active;
-
-  template <class Real>
-  static Smagorinsky make(const Relaxation& rates) {
-    return {V(static_cast<Real>(18 * std::sqrt(2.0) * rates.smagorinsky * rates.smagorinsky)), rates.smagorinsky > 0};
-  }
-
-  TACIT_INLINE V relaxation_time(V time, const Stress<V>& stress) const {
-    using std::sqrt;
-    const auto square = [](const Vec3<V>& a)
-                            TACIT_INLINE_LAMBDA { return multiply_add(a.x, a.x, multiply_add(a.y, a.y, a.z * a.z)); };
-    const V size = sqrt(multiply_add(V(2.0F), square(stress.shear), square(stress.normal)));
-    return V(0.5F) * (time + sqrt(multiply_add(strength, size, time * time)));
-  }
-};
-
 }  // namespace tacit::lbm

@@ -5,6 +5,7 @@
 
 #include <limits>
 
+#include "solvers/lbm/physics/subgrid.hpp"
 #include "solvers/lbm/physics/thinning.hpp"
 
 namespace tacit::lbm {
@@ -104,7 +105,7 @@ class VaryingTrt {
  public:
   explicit VaryingTrt(const Relaxation& rates)
       : half_force_(broadcast<V, Real>(0.5 * rates.acceleration)),
-        eddies_(Smagorinsky<V>::template make<Real>(rates)),
+        eddies_(Subgrid<V>::template make<Real>(rates)),
         time_(static_cast<Real>(rates.time)),
         magic_product_(static_cast<Real>(rates.magic_product)),
         rate_table_(rates.rate_table),
@@ -170,7 +171,7 @@ class VaryingTrt {
 
   Vec3<V> half_force_;
   std::array<V, Q / 2> pushed_;
-  Smagorinsky<V> eddies_;
+  Subgrid<V> eddies_;
   V time_;
   V magic_product_;
   const RateSegment* rate_table_;

@@ -45,9 +45,9 @@ std::string diagnose_divergence(const FlowCase& flow, double last_speed, bool ha
         "is 0, or raise reference.velocity to the speed that you expect",
         flow.scales.pressure_range, driven_speed);
   }
-  const char* remedy = rates.collision != Collision::cumulant ? R"(set lattice.collision = "cumulant")"
-                       : rates.smagorinsky == 0               ? "set lattice.smagorinsky = 0.1"
-                                                              : "lower lattice.velocity";
+  const char* remedy = rates.collision != Collision::cumulant       ? R"(set lattice.collision = "cumulant")"
+                       : rates.subgrid != SubgridModel::smagorinsky ? "set lattice.smagorinsky = 0.1"
+                                                                    : "lower lattice.velocity";
   return fmt::format(
       "The cells are too coarse for this viscosity, with a cell Reynolds number of {:.3g} and a "
       "relaxation time of {:.6g}; start afresh, and lower domain.cell_size or {}",
