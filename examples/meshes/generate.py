@@ -144,6 +144,21 @@ def bed() -> Array:
     return np.concatenate([ball + centre for centre in centres])
 
 
+def rushton() -> Array:
+    """A Rushton turbine of 100 mm about z, with its disc at z = 0, and a shaft that rises 210 mm. In millimetres."""
+
+    def prism(outline: Array, bottom: float, top: float) -> Array:
+        return loft(np.array([[[x, y, z] for x, y in outline] for z in (bottom, top)]))
+
+    def circle(radius: float, corners: int) -> Array:
+        angles = 2 * np.pi * np.arange(corners) / corners
+        return radius * np.stack([np.cos(angles), np.sin(angles)], axis=1)
+
+    blade = np.array([[25, -1], [50, -1], [50, 1], [25, 1]])
+    blades = [prism(blade @ [[cos, sin], [-sin, cos]], -10, 10) for cos, sin in circle(1, 6)]
+    return np.concatenate([prism(circle(37.5, 48), -1, 1), prism(circle(5, 16), -5, 210), *blades])
+
+
 if __name__ == "__main__":
     for name, mesh in {
         "sphere": icosphere(3),
@@ -151,6 +166,7 @@ if __name__ == "__main__":
         "branch": branch(),
         "artery": artery(),
         "bed": bed(),
+        "rushton": rushton(),
     }.items():
         Path(__file__).with_name(f"{name}.stl").write_bytes(binary_stl(mesh))
         print(f"{name}.stl: {len(mesh)} triangles, volume {volume(mesh):.6g}")

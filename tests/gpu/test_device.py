@@ -120,6 +120,16 @@ class DeviceTest(unittest.TestCase):
         )
         self.assert_flows_agree_with_the_cpu(cases)
 
+    def test_moving_bodies_agree_with_the_cpu(self):
+        """In water the plates have a wall law, whose logarithm a real GPU may round otherwise."""
+        moving, towed = ROOT / "tests/cases/awkward-moving.toml", ROOT / "validation/cases/towed-cylinder.toml"
+        cases = (
+            (moving, {"time.steps": 3, "output.history_every": 1}, "f64"),
+            (moving, {"time.steps": 2, "fluid.viscosity": 1e-5, "refine": []}, "f32"),
+            (towed, {"domain.cell_size": 0.125, "time.steps": 40, "output.average_from": 0}, "f16"),
+        )
+        self.assert_flows_agree_with_the_cpu(cases)
+
     def test_a_force_that_varies_agrees_with_the_cpu(self):
         force = ["1e-5*sin(y)", "1e-5*sin(x - t)", "1e-6*x*cos(t)"]
         flat = {"fluid.acceleration": force[:2], "refine": [{"level": 1, "body": "disc", "distance": 2}]}

@@ -181,14 +181,16 @@ bool FluidComponent::holds(Index3 cell) const {
 
 std::optional<std::vector<FluidComponent>> find_fluid_components(const std::vector<Solid>& bodies, const Grid& grid,
                                                                  const std::vector<Index3>& links, Runs runs) {
-  if (bodies.empty()) {
+  if (std::ranges::none_of(bodies, &Solid::is_fixed)) {
     FluidComponent all{grid.box().volume(), {}, std::bitset<6>().set()};
     for (int axis = 0; axis < 3; ++axis) all.loops[axis] = grid.periodic[axis];
     return std::vector{all};
   }
   // Cells beyond one free layer around the bodies only repeat that layer, up to the faces of the box.
   surface::Bounds all;
-  for (const Solid& body : bodies) all.include(bounds(body.shape).grown(Geometry::link_reach + 1));
+  for (const Solid& body : bodies) {
+    if (body.is_fixed) all.include(bounds(body.shape).grown(Geometry::link_reach + 1));
+  }
   const bool is_enclosed = std::ranges::any_of(bodies, &Solid::holds_fluid);
   const Box box = runs == Runs::listed && !is_enclosed ? grid.box() : cells_around(all, grid);
   if (box.volume() > Index{1} << 28) return std::nullopt;

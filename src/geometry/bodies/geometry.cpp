@@ -122,6 +122,7 @@ double Geometry::Container::first_wall(Point start, Point step) const {
 
 Geometry::Geometry(const std::vector<Solid>& bodies, const Grid& grid, int level) {
   for (int body = 0; body < std::ssize(bodies); ++body) {
+    if (!bodies[body].is_fixed) continue;
     std::vector<Shape> images = images_of(bodies[body].shape, grid);
     for (Shape& image : images) image = scaled(image, std::ldexp(1, level));
     if (bodies[body].holds_fluid) {

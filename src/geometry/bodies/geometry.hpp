@@ -14,8 +14,9 @@ inline constexpr int no_body = 65535;
 
 struct Solid {
   Shape shape;
-  bool holds_fluid;     ///< Then everything outside the shape is solid.
-  bool is_body = true;  ///< Those that are not come last, and hold no fluid.
+  bool holds_fluid;      ///< Then everything outside the shape is solid.
+  bool is_body = true;   ///< Those that are not come last, and hold no fluid.
+  bool is_fixed = true;  ///< One that moves only keeps its number.
 };
 
 struct Hit {

@@ -1,28 +1,21 @@
 #include "geometry/bodies/images.hpp"
 
+#include <tuple>
+
 namespace tacit::bodies {
 namespace {
 
-/// Moves a shape by whole periods to the box. A cuboid or voxel image that spans a period gets no ends there.
-Shape moved_into_box(Shape shape, const Grid& grid) {
+/// By whole periods.
+Shape moved_into_box(const Shape& shape, const Grid& grid) {
+  const Shape endless = made_endless(shape, grid);
   const auto* round = std::get_if<Round>(&shape);
-  const Point centre = round != nullptr ? round->center : bounds(shape).centre();
+  const Point centre = round != nullptr ? round->center : bounds(endless).centre();
   Point shift;
   for (int axis = 0; axis < 3; ++axis) {
-    if (!grid.periodic[axis]) continue;
     const auto period = static_cast<double>(grid.size[axis]);
-    auto* cuboid = std::get_if<Cuboid>(&shape);
-    const auto* voxels = std::get_if<Voxels>(&shape);
-    if (voxels != nullptr && voxels->bounds().size()[axis] > period - 1e-9) {
-      shape = voxels->repeated(axis);
-    } else if (cuboid != nullptr && cuboid->max[axis] - cuboid->min[axis] > period - 1e-9) {
-      cuboid->min[axis] = -surface::infinity;
-      cuboid->max[axis] = surface::infinity;
-    } else {
-      shift[axis] = -std::floor(centre[axis] / period) * period;
-    }
+    if (grid.periodic[axis] && std::isfinite(centre[axis])) shift[axis] = -std::floor(centre[axis] / period) * period;
   }
-  return shifted(shape, shift);
+  return shifted(endless, shift);
 }
 
 /// How many images lie on either side.
@@ -37,6 +30,16 @@ double images_beside(const Shape& base, const Grid& grid, int axis) {
 }
 
 }  // namespace
+
+Shape made_endless(Shape shape, const Grid& grid) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!grid.periodic[axis] || bounds(shape).size()[axis] <= static_cast<double>(grid.size[axis]) - 1e-9) continue;
+    if (const auto* voxels = std::get_if<Voxels>(&shape)) shape = voxels->repeated(axis);
+    if (auto* cuboid = std::get_if<Cuboid>(&shape))
+      std::tie(cuboid->min[axis], cuboid->max[axis]) = std::pair(-surface::infinity, surface::infinity);
+  }
+  return shape;
+}
 
 std::vector<Shape> images_of(const Shape& shape, const Grid& grid) {
   const Shape base = moved_into_box(shape, grid);

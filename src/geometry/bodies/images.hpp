@@ -7,6 +7,9 @@
 
 namespace tacit::bodies {
 
+/// A cuboid or a voxel image that spans a period has no ends there.
+Shape made_endless(Shape shape, const Grid& grid);
+
 /// The copies of a shape, whole periods apart, that matter in and around the grid. That nearest to its middle is first.
 std::vector<Shape> images_of(const Shape& shape, const Grid& grid);
 

@@ -1,6 +1,7 @@
 tacit_layer(lbm
   SOURCES mesh/block_scan.cpp mesh/faces.cpp mesh/mesh.cpp mesh/rank_estimates.cpp mesh/row_links.cpp
           step/cpu/cpu_force.cpp step/cpu/cpu_lattice.cpp step/cpu/cpu_rows.cpp step/initial_state.cpp
+          step/cpu/cpu_moving.cpp
           results/fields.cpp results/gradients.cpp
   COLD_SOURCES
     case/body_reader.cpp case/bottleneck.cpp
@@ -20,10 +21,12 @@ tacit_layer(lbm
     step/coupling.cpp step/force_state.cpp step/gpu/gpu_readings.cpp step/gpu/gpu_tables.cpp step/gpu/strips.cpp
     step/hierarchy.cpp
     step/local_level.cpp step/pressure_shift.cpp step/seam.cpp step/step_change.cpp step/stored_start.cpp step/tap.cpp
+    case/motion.cpp case/motion_reader.cpp case/path.cpp mesh/body_table.cpp mesh/motion_checks.cpp
+    mesh/moving_bodies.cpp results/moving_loads.cpp
   KERNELS step/kernels.cpp
-  GPU_SOURCES step/gpu/gpu_access.cu step/gpu/gpu_lattice.cu step/gpu/gpu_tap.cu
+  GPU_SOURCES step/gpu/gpu_access.cu step/gpu/gpu_lattice.cu step/gpu/gpu_moving.cu step/gpu/gpu_tap.cu
   NO_GPU_SOURCES step/gpu/no_gpu_lattice.cpp
   USES bodies forest run)
 # The loops are unrolled and vectorised in the source, so -O3 would only lengthen the build.
 set_source_files_properties(mesh/mesh.cpp mesh/rank_estimates.cpp mesh/row_links.cpp step/cpu/cpu_rows.cpp
-  results/fields.cpp results/gradients.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+  step/cpu/cpu_moving.cpp results/fields.cpp results/gradients.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

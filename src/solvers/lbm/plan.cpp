@@ -9,6 +9,7 @@
 #include "solvers/lbm/case/facts.hpp"
 #include "solvers/lbm/case/grid_sequences.hpp"
 #include "solvers/lbm/case/mesh_store.hpp"
+#include "solvers/lbm/case/motion_reader.hpp"
 #include "solvers/lbm/case/opening_reader.hpp"
 #include "solvers/lbm/mesh/case_checks.hpp"
 #include "solvers/lbm/mesh/partition.hpp"
@@ -185,12 +186,13 @@ std::vector<StateKey> state_keys(const FlowCase& flow, const CaseFile& file) {
   for (const Opening& opening : flow.openings) add_state_keys(opening, units, keys);
   for (const Refinement& refinement : flow.refinements) {
     const auto corner = [&](Point cells) { return spell(units.min + units.length * cells); };
-    keys.push_back({refinement.setting,
-                    refinement.body
-                        ? fmt::format("level {} within {} of {}", refinement.level,
-                                      rounded(units.length * refinement.distance), flow.bodies[*refinement.body].name)
-                        : fmt::format("level {} from {} to {}", refinement.level, corner(refinement.box.min),
-                                      corner(refinement.box.max))});
+    keys.push_back(
+        {refinement.setting,
+         refinement.body
+             ? fmt::format("level {} within {} of {}{}", refinement.level, rounded(units.length * refinement.distance),
+                           flow.bodies[*refinement.body].name, describe_sweep(flow.bodies[*refinement.body], units))
+             : fmt::format("level {} from {} to {}", refinement.level, corner(refinement.box.min),
+                           corner(refinement.box.max))});
   }
   for (const Probe& probe : flow.probes)
     keys.push_back({probe.setting, fmt::format("{} at {}", probe.name, spell(units.to_case(probe.at)))});
@@ -210,7 +212,9 @@ std::vector<std::string> closing_files(const FlowCase& flow, const FlowOutput& o
   std::vector<std::string> paths;
   paths.reserve(flow.lines.size());
   for (const auto& line : flow.lines) paths.push_back(line.table());
-  if (output.has_surface_files) std::ranges::transform(flow.bodies, std::back_inserter(paths), surface_file);
+  for (const Body& body : flow.bodies) {
+    if (output.has_surface_files && body.is_fixed) paths.push_back(surface_file(body));
+  }
   return paths;
 }
 

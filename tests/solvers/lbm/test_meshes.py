@@ -230,8 +230,6 @@ BAD = {
     "wraps": (1000 * BALL, DRIVEN, r"periodic box too many times; .*scale = 0.001"),
     "flat": (GOOD, {"domain.min": [-1, -1], "domain.max": [1, 1]}, "needs a box of three dimensions"),
     "blocked": (PLATE, STREAM, "boundary.x_min is an inlet with no path to an outlet"),
-    "not round": (cuboid([-0.5] * 3, [0.5] * 3), {SPIN: [0, 0, 1]}, "round about that axis"),
-    "off its axis": (GOOD, {SPIN: [0, 0, 1], "body.part.pivot": [0.2, 0, 0]}, "round about that axis"),
     "too fast": (GOOD, {SPIN: [0, 20, 0], "lattice.velocity": 0.05}, r"angular_velocity .* reaches 12,"),
 }
 

@@ -1,8 +1,8 @@
 import pytest
 
-from validation import forces, lbm, openings, thinning
+from validation import forces, lbm, moving, openings, thinning
 
-QUICK = lbm.QUICK | openings.QUICK | thinning.QUICK | forces.QUICK
+QUICK = lbm.QUICK | openings.QUICK | thinning.QUICK | forces.QUICK | moving.QUICK
 
 
 @pytest.mark.parametrize("name", QUICK)

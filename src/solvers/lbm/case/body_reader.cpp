@@ -7,8 +7,8 @@
 #include "solvers/lbm/case/faceted_body.hpp"
 #include "solvers/lbm/case/image_body.hpp"
 #include "solvers/lbm/case/mesh_store.hpp"
+#include "solvers/lbm/case/motion_reader.hpp"
 #include "solvers/lbm/case/shape_kind.hpp"
-#include "solvers/lbm/case/spin.hpp"
 
 namespace tacit::lbm {
 namespace {
@@ -49,9 +49,9 @@ Point centre_of_shape(const Shape& shape, int dimensions) {
 }  // namespace
 
 std::vector<std::string> body_keys() {
-  return {"name",       "shape", "center", "radius",    "axis",   "min",   "max",
-          "file",       "scale", "rotate", "translate", "inside", "pivot", "angular_velocity",
-          "voxel_size", "size",  "solid",  "mirror"};
+  return {"name",       "shape", "center", "radius",    "axis",        "min",   "max",
+          "file",       "scale", "rotate", "translate", "inside",      "pivot", "angular_velocity",
+          "voxel_size", "size",  "solid",  "mirror",    "displacement"};
 }
 
 Point read_axis(const Setting& setting, int dimensions) {
@@ -93,7 +93,7 @@ Body read_body(const Setting& table, std::string name, const FlowCase& flow) {
   Body body{{read_shape(table, flow), table["inside"].flag(false)}, std::move(name), table};
   body.pivot =
       table["pivot"] ? read_position(table["pivot"], flow.units) : centre_of_shape(body.shape, flow.dimensions());
-  body.spin = read_spin(body, flow.units);
+  read_motion(body, flow);
   return body;
 }
 
@@ -105,6 +105,7 @@ void add_state_keys(const Body& body, const Units& units, std::vector<StateKey>&
   keys.push_back({body.setting["name"], body.name});
   keys.push_back({body.setting["shape"], shape_name(shape_kind(body.setting))});
   keys.push_back({body.setting["inside"], body.holds_fluid ? "true" : "false"});
+  if (body.motion) keys.push_back({key_of_motion(body), describe_path(body)});
   if (const auto* round = std::get_if<Round>(&body.shape)) {
     add_vector("center", units.min + units.length * round->center);
     keys.push_back({body.setting["radius"], fmt::format("{:.12g}", units.length * round->radius)});

@@ -7,6 +7,7 @@
 #include "solvers/lbm/case/domain_reader.hpp"
 #include "solvers/lbm/case/flow_case.hpp"
 #include "solvers/lbm/case/lattice_choice.hpp"
+#include "solvers/lbm/case/motion_reader.hpp"
 #include "solvers/lbm/case/opening_reader.hpp"
 #include "solvers/lbm/case/opening_start.hpp"
 #include "solvers/lbm/case/turbulence.hpp"
@@ -27,10 +28,11 @@ std::array<CaseFormula, 3> read_formulas(const Setting& vector, int dimensions) 
   return components;
 }
 
-void read_reference(const Setting& reference, FlowCase& flow) {
+void read_reference(const Setting& reference, std::optional<double> end, FlowCase& flow) {
   const int dimensions = flow.dimensions();
-  flow.reference_velocity = reference["velocity"].positive();
-  flow.reference_length = reference["length"].positive();
+  const ReferenceScales of_motion = reference_of_motion(flow, end);
+  flow.reference_velocity = reference["velocity"].positive(of_motion.velocity);
+  flow.reference_length = reference["length"].positive(of_motion.length);
   flow.reference_area = reference["area"].positive(std::pow(flow.reference_length, dimensions - 1));
   const Setting drag = reference["drag_axis"];
   const Setting lift = reference["lift_axis"];
@@ -280,8 +282,6 @@ FlowCase read_flow_case(const CaseFile& file, const RunSettings& settings) {
   FlowCase flow{};
   flow.execution = settings;
   const std::shared_ptr<const void> images = read_domain(file, flow);
-  read_reference(file["reference"], flow);
-  read_fluid(file["fluid"], flow);
   if (const Setting velocity = file["initial"]["velocity"])
     flow.initial_velocity = read_formulas(velocity, flow.dimensions());
   flow.initial_pressure = read_formula(file["initial"]["pressure"]);
@@ -293,11 +293,15 @@ FlowCase read_flow_case(const CaseFile& file, const RunSettings& settings) {
   if (const Setting steady = file["time"]["steady"]) flow.steady_distance = steady.positive();
   const std::optional<double> end =
       file["time"]["end"] ? std::optional(file["time"]["end"].not_negative()) : std::nullopt;
+  read_reference(file["reference"], end, flow);
+  read_fluid(file["fluid"], flow);
+  measure_motion(flow, end);
   derive_scales(file["fluid"]["acceleration"], end, flow);
   read_collision(file["lattice"], flow);
   read_turbulence_model(file["lattice"], flow);
   read_time_step(file, end, flow);
   flow.timetable = read_timetable(file, flow.units.time);
+  trace_motion(file, flow);
   return flow;
 }
 

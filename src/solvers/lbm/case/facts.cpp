@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "solvers/lbm/case/image_body.hpp"
 #include "solvers/lbm/case/mesh_store.hpp"
+#include "solvers/lbm/case/motion_reader.hpp"
 #include "solvers/lbm/case/opening_reader.hpp"
 
 namespace tacit::lbm {
@@ -47,6 +48,7 @@ void describe_geometry(const FlowCase& flow, std::vector<std::pair<std::string, 
     const std::string name = printable(body.name) + ": ";
     if (const auto* voxels = std::get_if<Voxels>(&body.shape))
       facts.emplace_back("image", name + describe_image(voxels->image(), flow.dimensions()));
+    if (body.motion) facts.emplace_back("moving", describe_motion(body, flow));
     const auto* mesh = std::get_if<Faceted>(&body.shape);
     if (mesh != nullptr && !stored_mesh(*mesh).patch_names.empty())
       facts.emplace_back("patches", name + stored_mesh(*mesh).patch_names);

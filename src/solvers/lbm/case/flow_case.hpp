@@ -96,11 +96,14 @@ constexpr Index3 outward_of(int face) {
   return outward;
 }
 
+class Motion;
+
 struct Body : bodies::Solid {
   std::string name;
   Setting setting;
-  Point pivot;  ///< Torque is taken about it, and the body spins about it.
-  Point spin;   ///< Its angular velocity, in radians per unit of time.
+  Point pivot;                     ///< Torque is taken about it, and the body spins about it.
+  Point spin;                      ///< Its angular velocity, in radians per unit of time.
+  std::shared_ptr<Motion> motion;  ///< Of one that changes the cells it covers. It then has no `spin`.
 };
 
 inline bool is_image(const Body& body) { return std::holds_alternative<Voxels>(body.shape); }
@@ -176,6 +179,7 @@ struct FlowCase {
     all.insert(all.end(), plugs.begin(), plugs.end());
     return all;
   }
+  bool has_moving_bodies() const { return !std::ranges::all_of(bodies, &Body::is_fixed); }
   /// A face or an opening that takes whatever flow arrives.
   bool has_outlet() const { return datum.face || level_floats(); }
   /// Whether openings alone set the level of pressure.

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "solvers/lbm/case/bottleneck.hpp"
+#include "solvers/lbm/case/motion.hpp"
 #include "solvers/lbm/case/sample.hpp"
 #include "solvers/lbm/case/spin.hpp"
 #include "solvers/lbm/case/varying_force.hpp"
@@ -187,6 +188,24 @@ void add_varying_force(FlowCase& flow, const Geometry& geometry, std::optional<d
   scales.is_pushed = true;
 }
 
+/// A body that swings is a pulse. One that turns evenly is none, since its volume stays where it is.
+void add_motion(const Motion& motion, const FlowCase& flow, double horizon, FlowScales& scales) {
+  Path path = motion.path;
+  const double interval = 1e-6 * horizon;
+  const auto add = [&](const Signal& speed) {
+    const SignalRange values(speed, 0, horizon);
+    if (values.range() > 1e-3 * motion.top_speed && values.travel > 1.5 * values.range())
+      scales.frequency = std::max(scales.frequency, frequency_of(speed, horizon, horizon));
+  };
+  for (int axis = 0; axis < 3; ++axis) {
+    add([&](double time) { return path.velocity(time, interval)[axis]; });
+    add([&](double time) { return motion.diameter / 2 * path.spin(time)[axis]; });
+  }
+  const SignalRange travel([&](double time) { return norm(motion.velocity(path, time, interval).linear); }, 0, horizon);
+  scales.travel_speed = std::max(scales.travel_speed, travel.high * flow.units.length);
+  scales.top_drive_speed = std::max(scales.top_drive_speed, motion.top_speed * flow.units.length);
+}
+
 }  // namespace
 
 FlowScales estimate_scales(FlowCase flow, const Geometry& geometry, std::optional<double> end) {
@@ -194,6 +213,9 @@ FlowScales estimate_scales(FlowCase flow, const Geometry& geometry, std::optiona
   FlowScales scales{.is_pushed = flow.driving_acceleration != Point{}};
   for (const Body& body : flow.bodies)
     scales.top_drive_speed = std::max(scales.top_drive_speed, rim_speed(body, flow.units));
+  for (const Body& body : flow.bodies) {
+    if (body.motion && horizon > 0) add_motion(*body.motion, flow, horizon, scales);
+  }
   add_openings(flow, end, horizon, scales);
   add_varying_force(flow, geometry, end, horizon, scales);
 

@@ -13,6 +13,7 @@ struct FlowCase;
 struct FlowScales {
   double top_drive_speed = 0;  ///< Of the faces and the bodies.
   double top_speed = 0;        ///< Of those, any jet, the start and the reference.
+  double travel_speed = 0;     ///< The highest of the bodies' centres.
   double pressure_range = 0;   ///< Without the datum.
   double frequency = 0;        ///< Angular, of faces that pulse; 0 if none does.
   double constant_from = 0;    ///< When the faces stop changing; infinite if they never do.

@@ -5,6 +5,9 @@ namespace {
 
 constexpr double usual_velocity = 0.05;
 constexpr double top_velocity = 0.1;
+/// A body that travels carries its field of pressure through the lattice, which then is compressed. At the usual
+/// velocity that adds over 1 % to its drag. At 0.025 every sample would find it at the same place among the cells.
+constexpr double travel_velocity = 0.024;
 constexpr double widest_density_range = 0.05;
 
 /// TRT's steady flow is the same at any τ, but pressure seeps ever more slowly as τ grows. This is the τ − ½ at which
@@ -26,7 +29,8 @@ double largest_excess(const FlowCase& flow, std::optional<double> end) {
   const double cells = std::ldexp(flow.reference_length / flow.units.length, flow.finest_level());
   const double accurate = std::clamp(cells / 32, 0.5, 1.5);
   const bool only_ends_steady = end && !flow.steady_distance && flow.scales.constant_from == 0 &&
-                                flow.refinements.empty() && flow.openings.empty() && !flow.thinning;
+                                flow.refinements.empty() && flow.openings.empty() && !flow.thinning &&
+                                !flow.has_moving_bodies();
   return only_ends_steady ? std::max(accurate, excess_for_long_run(flow, *end)) : accurate;
 }
 
@@ -65,8 +69,9 @@ double limiting_viscosity(const FlowCase& flow, double speed) {
 StepChoice nearly_incompressible_step(const FlowCase& flow) {
   const FlowScales& scales = flow.scales;
   const double speed = flow.reference_velocity;
-  const std::array<StepChoice, 3> limits{
+  const std::array<StepChoice, 4> limits{
       {{std::min(usual_velocity, top_velocity * speed / scales.top_speed), "the Mach number"},
+       {travel_velocity * speed / scales.travel_speed, "the Mach number of a body that travels"},
        {speed * std::sqrt(widest_density_range * flow.units.density / (3 * scales.pressure_range)),
         "the range of pressure"},
        {speed * longest_sound_delay * sound_speed / (scales.frequency * flow.longest_side()),

@@ -1,7 +1,5 @@
 #include "solvers/lbm/case/spin.hpp"
 
-#include <fmt/format.h>
-
 namespace tacit::lbm {
 namespace {
 
@@ -26,35 +24,15 @@ double runout(const surface::Surface& mesh, Point pivot, Point axis) {
   return furthest / largest_radius(mesh, pivot, axis);
 }
 
-void require_round(const Body& body, Point axis, const Setting& key) {
-  if (const auto* mesh = std::get_if<Faceted>(&body.shape)) {
-    constexpr double tolerance = 0.04;  // a circle of 12 facets passes
-    const double share = runout(mesh->original(), body.pivot, axis);
-    if (share <= tolerance) return;
-    key.refuse(
-        fmt::format("needs a body that is round about that axis, and this one is out by {:.0f} % of its radius; check "
-                    "the direction and the key `pivot`, or use a smooth mesh",
-                    100 * share));
-  }
-  const auto* round = std::get_if<Round>(&body.shape);
-  if (round == nullptr) key.refuse("needs a body that is round about that axis; use a sphere, a cylinder or a mesh");
-  if (norm(cross(axis, round->axis)) > 1e-4)
-    key.refuse("does not lie along the cylinder's axis; give one number, the rate about that axis");
-  if (norm(cross(axis, body.pivot - round->center)) > 1e-4 * round->radius)
-    key.refuse("would swing the body about a pivot off its axis; move `pivot` onto the axis, or remove it");
-}
-
 }  // namespace
 
-Point read_spin(const Body& body, const Units& units) {
-  const Setting key = body.setting["angular_velocity"];
-  if (!key) return {};
+bool is_round_about(const Body& body, Point axis) {
+  constexpr double tolerance = 0.04;  // a circle of 12 facets passes
+  if (const auto* mesh = std::get_if<Faceted>(&body.shape))
+    return runout(mesh->original(), body.pivot, axis) <= tolerance;
   const auto* round = std::get_if<Round>(&body.shape);
-  const Point own_axis = units.dimensions == 2 ? Point{0, 0, 1} : round != nullptr ? round->axis : Point{};
-  const bool is_rate = units.dimensions == 2 || (own_axis != Point{} && !key.is_list());
-  const Point spin = is_rate ? key.number() * own_axis : key.point(3);
-  if (std::isnormal(norm(spin))) require_round(body, (1 / norm(spin)) * spin, key);
-  return spin;
+  return round != nullptr && norm(cross(axis, round->axis)) <= 1e-4 &&
+         norm(cross(axis, body.pivot - round->center)) <= 1e-4 * round->radius;
 }
 
 double rim_speed(const Body& body, const Units& units) {

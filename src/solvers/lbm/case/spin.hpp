@@ -1,12 +1,12 @@
-// Bodies that turn. The cells that they cover must stay the same, so they are round about their axis.
+// Bodies that spin in their own place. They are round about their axis, so the cells that they cover stay the same.
 #pragma once
 
 #include "solvers/lbm/case/flow_case.hpp"
 
 namespace tacit::lbm {
 
-/// From the key `angular_velocity` of a body that has its shape and pivot. Throws an InputError.
-Point read_spin(const Body& body, const Units& units);
+/// About a unit vector through its pivot.
+bool is_round_about(const Body& body, Point axis);
 
 /// The highest speed on the body's surface, in the case's units.
 double rim_speed(const Body& body, const Units& units);

@@ -11,10 +11,13 @@
 #include "geometry/bodies/fluid_components.hpp"
 #include "solvers/lbm/case/faceted_body.hpp"
 #include "solvers/lbm/case/lattice_choice.hpp"
+#include "solvers/lbm/case/motion.hpp"
+#include "solvers/lbm/case/motion_reader.hpp"
 #include "solvers/lbm/case/sample.hpp"
 #include "solvers/lbm/case/spin.hpp"
 #include "solvers/lbm/mesh/faces.hpp"
 #include "solvers/lbm/mesh/interpolation.hpp"
+#include "solvers/lbm/mesh/motion_checks.hpp"
 #include "solvers/lbm/mesh/opening_checks.hpp"
 
 namespace tacit::lbm {
@@ -65,11 +68,11 @@ bool cuts_a_link(int body, bool alone, const std::deque<Level>& levels) {
 void check_bodies(const FlowCase& flow, const std::deque<Level>& levels) {
   const Point middle = 0.5 * to_point(flow.grid.size);
   for (int body = 0; body < std::ssize(flow.bodies); ++body) {
-    if (!cuts_a_link(body, true, levels))
+    if (flow.bodies[body].is_fixed && !cuts_a_link(body, true, levels))
       refuse_unresolved(flow.bodies[body], levels[0].geometry.only(body).distance(middle) < -0.5, flow);
   }
   for (int body = 0; body < std::ssize(flow.bodies); ++body) {
-    if (!cuts_a_link(body, false, levels))
+    if (flow.bodies[body].is_fixed && !cuts_a_link(body, false, levels))
       flow.bodies[body].setting.refuse("cuts no link, since other bodies cover it; move it or remove it");
   }
 }
@@ -86,7 +89,8 @@ void check_speed(double peak, const Setting& setting, const Units& units, std::v
 
 void check_body_scales(const FlowCase& flow, std::vector<std::string>& warnings) {
   for (const Body& body : flow.bodies) {
-    check_speed(rim_speed(body, flow.units), body.setting["angular_velocity"], flow.units, warnings);
+    check_speed(body.motion ? body.motion->top_speed * flow.units.length : rim_speed(body, flow.units),
+                key_of_motion(body), flow.units, warnings);
     const auto* mesh = std::get_if<Faceted>(&body.shape);
     if (mesh != nullptr && relative_size(*mesh, flow.grid) > 30) {
       warnings.push_back(
@@ -250,6 +254,7 @@ void check_flow(const FlowCase& flow, const Octree& tree, const CaseFile& file, 
   const Geometry& geometry = levels[0].geometry;
   check_bodies(flow, levels);
   check_body_scales(flow, warnings);
+  check_motion(flow, tree, warnings);
   const Ports ports = check_faces(flow, geometry, tree.levels() > 1, warnings);
   check_side_of_vessel(flow);
   check_balance_of_flow_rates(flow, geometry);

@@ -94,6 +94,7 @@ void FaceDrive::compute_factors(Index step, double* factors) {
   factors[0] = 1;
   if (has_openings_) opening_factors(step, factors);
   for (ForceTerm& force : forces_) compute_force(force, units_.time_at(static_cast<double>(step)), factors);
+  for (const auto& [first, compute] : others_) compute(step, factors + first);
   for (Term& term : terms_) {
     const double time = units_.time_at(std::max(static_cast<double>(step) - term.lag, 0.0));
     Formula& formula = term.amplitude_and_profile ? term.amplitude_and_profile->first : term.source->formula;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "solvers/lbm/case/flow_case.hpp"
@@ -28,9 +29,15 @@ class FaceDrive {
   /// The amplitude of a component of the body force, for the cells of a layout.
   ForceFactor add_force(const Formula& force, const Layout& layout);
 
+  /// Factors that compute(step, the first of them) fills. Returns the place of the first.
+  Index add_factors(Index count, std::function<void(Index step, double* first)> compute) {
+    others_.emplace_back(factor_count_, std::move(compute));
+    return std::exchange(factor_count_, factor_count_ + count);
+  }
+
   const std::vector<DriveEntry>& entries() const { return entries_; }
   Index factor_count() const { return factor_count_; }
-  bool changes() const { return !terms_.empty() || !forces_.empty() || has_openings_; }
+  bool changes() const { return !terms_.empty() || !forces_.empty() || !others_.empty() || has_openings_; }
 
   /// One thread at a time.
   void compute_factors(Index step, double* factors);
@@ -66,6 +73,7 @@ class FaceDrive {
   std::vector<DriveEntry> entries_;
   std::vector<Term> terms_;
   std::vector<ForceTerm> forces_;
+  std::vector<std::pair<Index, std::function<void(Index, double*)>>> others_;
   bool has_openings_;
   Index factor_count_;  ///< The first is always 1.
 };

@@ -193,6 +193,7 @@ Mesh build_mesh(const Level& level, const Forest& forest, int rank, Seams seams,
   add_rows(rows, mesh, level, forest, seams, pool);
   for (const int axis : flow.forced_axes)
     mesh.force_factors[axis] = mesh.drive.add_force(flow.varying_force[axis].formula, mesh.layout);
+  mesh.moving = std::make_unique<MovingBodies>(level, mesh.layout.patches(), mesh.drive, pool);
   return mesh;
 }
 

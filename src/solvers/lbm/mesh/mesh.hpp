@@ -7,6 +7,7 @@
 #include "solvers/lbm/mesh/face_drive.hpp"
 #include "solvers/lbm/mesh/halo_plan.hpp"
 #include "solvers/lbm/mesh/layout.hpp"
+#include "solvers/lbm/mesh/moving_bodies.hpp"
 #include "solvers/lbm/mesh/seam_paths.hpp"
 #include "solvers/lbm/physics/cell_sums.hpp"
 #include "solvers/lbm/physics/opening_links.hpp"
@@ -77,6 +78,7 @@ struct Mesh {
   std::vector<OpeningLink> opening_links;
   RowLists<LeakyCell> leaky_cells;
   std::array<ForceFactor, 3> force_factors;
+  std::unique_ptr<const MovingBodies> moving;
 
   // For the seams to take over.
   std::vector<SeamRun> from_coarser;

@@ -240,6 +240,9 @@ MemoryNeed RankEstimates::memory(int rank, bool on_gpu) {
     tables += forest_->cost(level, rank).updates * force_factor_bytes(flow, level, on_gpu);
     tables += (4 * value_bytes + 2 * sizeof(MessageRun)) * (2 * sent.to_coarser + sent.to_finer);
   }
+  for (const Body& body : flow.bodies) {
+    if (body.motion) tables += table_bytes(*body.motion, flow.dimensions(), flow.finest_level());
+  }
   if (!on_gpu) return {arrays + tables, 0};
   constexpr double scratch_and_graphs = 30e6;
   const double moments = flow.timetable.fields_at_end ? 4 * cells * bytes_of(flow.number_type()) : 0;

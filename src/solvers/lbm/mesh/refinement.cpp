@@ -7,6 +7,7 @@
 
 #include "core/box_tree.hpp"
 #include "core/text.hpp"
+#include "solvers/lbm/mesh/moving_bodies.hpp"
 
 namespace tacit::lbm {
 namespace {
@@ -54,11 +55,27 @@ class NodeFinder {
     return tree_.nodes_of(cells);
   }
 
+  enum class Overlap { none, part, all };
+
+  /// Of the band around the body with a ball. The band of a moving body is all that it sweeps, and a margin.
+  Overlap overlap_of_band(const Geometry& body, Point centre, double radius) const {
+    const double width = std::ldexp(refinement_.distance, level_);
+    if (const Motion* motion = flow_.bodies[*refinement_.body].motion.get()) {
+      const auto comes_within = [&](double beyond) {
+        return motion->comes_within(std::ldexp(std::max(width, moving_body_margin / 2) + beyond, -level_),
+                                    std::ldexp(1, -level_) * centre);
+      };
+      return !comes_within(radius) ? Overlap::none : comes_within(-radius) ? Overlap::all : Overlap::part;
+    }
+    const double distance = body.distance(centre);
+    if (distance > width + radius || distance < -radius) return Overlap::none;
+    return distance < width - radius && distance > radius ? Overlap::all : Overlap::part;
+  }
+
   /// Halves boxes of nodes until each lies clearly within the band or beyond it, all of one size together, so that
   /// a band that is too large shows early.
   std::vector<Box> near_body() const {
     const Geometry body = flow_.geometry(level_).only(*refinement_.body);
-    const double width = std::ldexp(refinement_.distance, level_);
     std::vector<Box> found;
     double found_nodes = 0;
     for (std::vector open{tree_.nodes_of(tree_.grid(level_).box())}; !open.empty();) {
@@ -66,10 +83,11 @@ class NodeFinder {
       for (const Box& nodes : std::exchange(open, {})) {
         const Box cells = tree_.cells_of(level_, nodes);
         Point half = 0.5 * to_point(cells.size());
-        const double distance = body.distance(to_point(cells.lo) + half);
+        const Point centre = to_point(cells.lo) + half;
         if (flow_.dimensions() == 2) half.z = 0;
-        if (distance > width + norm(half) || distance < -norm(half)) continue;
-        if (volume_of(nodes) == 1 || (distance < width - norm(half) && distance > norm(half))) {
+        const Overlap overlap = overlap_of_band(body, centre, norm(half));
+        if (overlap == Overlap::none) continue;
+        if (volume_of(nodes) == 1 || overlap == Overlap::all) {
           found.push_back(nodes);
           found_nodes += volume_of(nodes);
           continue;

@@ -38,8 +38,10 @@ double cells_across_layer(const FlowCase& flow, std::span<const WettedSurface> s
   };
   const bool has_walls = surfaces.empty() && std::ranges::any_of(flow.faces, is_wall);
   double cells = has_walls ? std::min(2.5 * layer, pulse) / finest_cell(flow) : infinity;
-  for (std::size_t n = 0; n < surfaces.size(); ++n)
+  for (std::size_t n = 0; n < surfaces.size(); ++n) {
+    if (!flow.bodies[n].is_fixed) continue;  // see check_moving_bodies()
     cells = std::min(cells, std::min((flow.bodies[n].holds_fluid ? 2.5 : 1.2) * layer, pulse) / surfaces[n].cell_size);
+  }
   return cells;
 }
 

@@ -64,11 +64,23 @@ GlobalArray with_datum(GlobalArray pressure, const LevelArrays& level, double of
   return pressure;
 }
 
-GlobalArray solid_cells(const LevelArrays& level) {
+/// A plate that fills no cell shows by its core.
+void mark_moving_bodies(const MovingBodies& moving, std::span<const Pose> poses, const Box& slab,
+                        std::span<double> solid) {
+  for_each_cell(intersection(slab, moving.swept), [&](Index3 cell) {
+    const Cover cover = moving.cover(cell, poses);
+    if (cover.fill >= 0.5F || cover.gap == 0) solid[slab.offset_of(cell)] = 1;
+  });
+}
+
+GlobalArray solid_cells(const LevelArrays& level, Index step) {
+  const MovingBodies& moving = *level.local().mesh.moving;
   return level.array({"solid", "1 in bodies, 0 in the fluid", "1", NumberType::u8}, 1,
-                     [](const Box&, std::span<const Stretch> fluid, std::span<double> values) {
+                     [&moving, poses = moving.clock.poses(level.local().steps_at(step))](
+                         const Box& slab, std::span<const Stretch> fluid, std::span<double> values) {
                        std::fill(values.begin(), values.end(), 1);
                        for (const Stretch& stretch : fluid) std::fill_n(&values[stretch.offset], stretch.length, 0);
+                       mark_moving_bodies(moving, poses, slab, values);
                      });
 }
 
@@ -98,7 +110,7 @@ void add_moments(std::vector<GlobalArray>& arrays, const LevelArrays& level, Ind
     }
   };
   arrays.push_back(on_threads(level, {"density", "density", "mass/length^3"}, 1, density));
-  arrays.push_back(solid_cells(level));
+  arrays.push_back(solid_cells(level, step));
 }
 
 void add_from_gradients(std::vector<GlobalArray>& arrays, const LevelArrays& level,
@@ -195,7 +207,7 @@ std::vector<GlobalArray> present_fields(const LevelArrays& level, Index step, do
   const auto pressure = [&units](const Moments<double>& cell, int) { return units.pressure() * cell.density / 3; };
   return {from_moments({"velocity", "velocity", speed_unit}, 3, velocity),
           with_datum(from_moments({"pressure", "gauge pressure", pressure_unit}, 1, pressure), level, offset),
-          solid_cells(level)};
+          solid_cells(level, step)};
 }
 
 Snapshot take_snapshot(std::span<const LevelArrays> levels, const Forest& forest, Index step,

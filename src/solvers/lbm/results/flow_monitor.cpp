@@ -17,7 +17,8 @@ bool must_keep_mass(const FlowCase& flow) {
   };
   const bool has_unsteady_inflow = flow.scales.has_inlet && flow.scales.constant_from > 0;
   return !flow.has_outlet() && !has_unsteady_inflow &&
-         (!flow.bodies.empty() || !flow.openings.empty() || std::ranges::any_of(flow.faces, moves));
+         (std::ranges::any_of(flow.bodies, &Body::is_fixed) || !flow.openings.empty() ||
+          std::ranges::any_of(flow.faces, moves));
 }
 
 FlowMonitor::FlowMonitor(const FlowCase& flow, Hierarchy& hierarchy, Sampler& sampler, const Communicator& ranks)

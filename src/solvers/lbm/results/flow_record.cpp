@@ -37,6 +37,7 @@ void FlowRecord::add(double step, const Loads& loads, std::span<const PointValue
   for (const auto& [velocity, pressure] : probes)
     sample.insert(sample.end(), {velocity.x, velocity.y, velocity.z, pressure});
   sample.push_back(loads.lost_mass);
+  sample.insert(sample.end(), loads.powers.begin(), loads.powers.end());
   samples_.add(step, sample);
   for (std::size_t body = 0; body < lift_cycles_.size(); ++body) {
     CycleCounter& cycles = lift_cycles_[body];
@@ -77,6 +78,10 @@ std::optional<PointValue> FlowRecord::probe(std::size_t probe) const {
 }
 
 double FlowRecord::lost_mass() const { return samples_.mean(first_of_probe(flow_->probes.size())).value_or(0); }
+
+double FlowRecord::power(std::size_t body) const {
+  return *samples_.mean(first_of_probe(flow_->probes.size()) + 1 + body);
+}
 
 void FlowRecord::add_notes(Json& notes) const {
   notes["samples"] = samples_.to_json();

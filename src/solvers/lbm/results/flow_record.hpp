@@ -32,6 +32,8 @@ class FlowRecord {
   std::optional<OfBody> body(std::size_t body) const;
   std::optional<PointValue> probe(std::size_t probe) const;
   double lost_mass() const;
+  /// Of a body that moves, if there is a window.
+  double power(std::size_t body) const;
 
   // The largest of the components' drifts.
   double drift_of_force(std::size_t body) const { return largest_drift(first_of_body(body)); }
@@ -43,7 +45,7 @@ class FlowRecord {
 
  private:
   // A sample has each body's drag and lift, then each body's force and torque, each probe's velocity and pressure,
-  // and the lost mass.
+  // the lost mass, and any powers.
   static std::size_t drag_of(std::size_t body) { return 2 * body; }
   static std::size_t lift_of(std::size_t body) { return 2 * body + 1; }
   std::size_t first_of_body(std::size_t body) const { return 2 * flow_->bodies.size() + 6 * body; }

@@ -41,6 +41,7 @@ Measurements::Measurements(const FlowCase& flow, const FlowOutput& output, const
       sampler_(flow, hierarchy, probes_.cells()),
       monitor_(flow, hierarchy, sampler_, ranks),
       wetted_(measure_wetted_surfaces(hierarchy, ranks)),
+      moving_(hierarchy, ranks, wetted_),
       throughflow_(flow, hierarchy, coupling, schedule.gauge_interval(), ranks),
       surfaces_(flow, output, hierarchy, ranks),
       record_(flow) {}
@@ -124,6 +125,8 @@ void Measurements::add_sample(Index step, FlowRecord& record) {
 FlowRecord Measurements::record_until(Index step) {
   FlowRecord record = record_;
   if (step > 0 && step >= flow_.timetable.first_averaged_step) add_sample(step, record);
+  if (const std::optional<TimeWindow> window = record.window(); window && flow_.has_moving_bodies())
+    record.start_at(moving_.start_of_whole_turns(*window));
   return record;
 }
 
@@ -148,6 +151,7 @@ const Loads& Measurements::loads(Index step) {
     ++surface;
   }
   add_loads_at_rims(flow_, coupling_, step, -monitor_.excess(step) * flow_.units.pressure() / 3, found);
+  moving_.complete(step, found);
   last_loads_ = {step, std::move(found)};
   return last_loads_.second;
 }
@@ -224,6 +228,7 @@ std::vector<std::pair<std::string, double>> Measurements::history_row(Index step
     if (flow_.dimensions() == 3) add_vector(body->name + ".torque", load.torque);
     ++body;
   }
+  moving_.add_columns(step, loads(step), row);
   for (auto probe = flow_.probes.begin(); const PointValue& value : probe_values(step)) {
     add_vector(probe->name + ".velocity", value.velocity);
     row.emplace_back((probe++)->name + ".pressure", value.pressure);
@@ -304,6 +309,7 @@ Json Measurements::results(Index step) {
   const std::vector<ForceTorque>& on_bodies = loads(step).on_bodies;
   for (std::size_t n = 0; n < on_bodies.size(); ++n)
     results["bodies"][flow_.bodies[n].name] = body_results(n, on_bodies[n], record);
+  moving_.add_results(loads(step), record, results["bodies"]);
   surfaces_.add_results(step, surface_offsets(step), results["bodies"]);
   throughflow_.add_results(step, pressure_offset(step), totals.mean_velocity, results);
   results["window"] = window_to_json(in_time(record.window(), flow_.timetable));
@@ -341,7 +347,9 @@ std::vector<Check> Measurements::checks(Index step) {
   found.lost_mass = monitor_.is_steady() ? last_loss : found.lost_mass + mean_loss;
   found.distance_from_steady = std::max(found.distance_from_steady, coupling_.distance_from_steady());
   found.cells_across_opening = coupling_.cells_across_narrowest();
-  return check_accuracy(hierarchy_, wetted_, found);
+  std::vector<Check> all = check_accuracy(hierarchy_, wetted_, found);
+  check_moving_bodies(hierarchy_, monitor_.totals(step).mean_velocity, all);
+  return all;
 }
 
 }  // namespace tacit::lbm

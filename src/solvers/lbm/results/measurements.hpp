@@ -8,6 +8,7 @@
 #include "solvers/lbm/results/fields.hpp"
 #include "solvers/lbm/results/flow_monitor.hpp"
 #include "solvers/lbm/results/flow_record.hpp"
+#include "solvers/lbm/results/moving_loads.hpp"
 #include "solvers/lbm/results/schedule.hpp"
 #include "solvers/lbm/results/surfaces.hpp"
 #include "solvers/lbm/results/throughflow.hpp"
@@ -69,6 +70,7 @@ class Measurements {
   Sampler sampler_;
   FlowMonitor monitor_;
   std::vector<WettedSurface> wetted_;
+  MovingLoads moving_;
   Throughflow throughflow_;
   Surfaces surfaces_;
   /// Means have samples of their own, so that they do not depend on how often the history is written.

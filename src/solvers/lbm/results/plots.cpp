@@ -1,6 +1,7 @@
 #include "solvers/lbm/results/plots.hpp"
 
 #include "run/plots.hpp"
+#include "solvers/lbm/case/motion.hpp"
 #include "solvers/lbm/results/throughflow.hpp"
 
 namespace tacit::lbm {
@@ -67,7 +68,7 @@ bool spans_box(const FlowCase& flow, const Body& body) {
 struct FlowSubject {
   explicit FlowSubject(const FlowCase& flow) : ports(shown_ports(flow)) {
     for (const Body& body : flow.bodies) {
-      (body.holds_fluid || spans_box(flow, body) ? walls : obstacles).push_back(&body);
+      (body.motion ? moving : body.holds_fluid || spans_box(flow, body) ? walls : obstacles).push_back(&body);
       if (body.holds_fluid) vessels.push_back(&body);
     }
     is_porous = has_permeability(flow) && (vessels.empty() || ports.empty());
@@ -85,7 +86,8 @@ struct FlowSubject {
   std::vector<ShownPort> ports;
   BodyList obstacles;  ///< That the fluid flows round.
   BodyList walls;      ///< The other bodies.
-  BodyList vessels;    ///< The walls that hold the fluid.
+  BodyList moving;
+  BodyList vessels;  ///< The walls that hold the fluid.
   bool is_porous;
   bool is_closed;  ///< No stream enters and leaves the box.
 };
@@ -110,6 +112,7 @@ Json of_pressure(const FlowCase& flow, Json entry) {
 class Headlines {
  public:
   Headlines(const FlowCase& flow, const FlowSubject& subject) : flow_(flow) {
+    for (const Body* body : first_few(subject.moving)) add_moving(*body);
     if (subject.is_rock()) add_medium();
     if (!subject.obstacles.empty()) add_obstacles(first_few(subject.obstacles));
     if (!subject.ports.empty()) add_ports(first_few(subject.ports));
@@ -149,6 +152,21 @@ class Headlines {
     const std::string column = body.name + ".torque";
     histories.push_back(
         chart("Torque on " + body.name, flow_.dimensions() == 2 ? Names{column} : components(column, 3)));
+  }
+
+  void add_moving(const Body& body) {
+    const Path& path = body.motion->path;
+    const int dimensions = flow_.dimensions();
+    add_of(body, "mean power", "mean_power");
+    histories.push_back(chart("Power of " + body.name, {body.name + ".power"}));
+    if (path.steady_spin() != Point{}) {
+      add_optional(body, "power number", "power_number", "power_number");
+      add_of(body, "mean torque", "mean_torque");
+      const std::string column = body.name + ".torque";
+      histories.push_back(chart("Torque on " + body.name, dimensions == 2 ? Names{column} : components(column, 3)));
+    }
+    add_of(body, "mean force", "mean_force");
+    histories.push_back(chart("Force on " + body.name, components(body.name + ".force", dimensions)));
   }
 
   void add_obstacles(std::span<const Body* const> obstacles) {
@@ -241,7 +259,7 @@ Json pressure_picture(const FlowCase& flow, const FlowSubject& subject, const st
 }
 
 Json framed_subject(const FlowCase& flow, const FlowSubject& subject) {
-  const bool is_fluid = subject.obstacles.empty();
+  const bool is_fluid = subject.obstacles.empty() || !subject.moving.empty();
   const BodyList& framed = is_fluid ? subject.vessels : subject.obstacles;
   const bool is_periodic = flow.grid.periodic != Vec3<bool>{};  // then a vessel's images may lie anywhere
   const surface::Bounds extent = framed.empty() || (is_fluid && is_periodic)
@@ -269,7 +287,7 @@ Json field_plots(const FlowCase& flow, const FlowOutput& output, const FlowSubje
     fields["means"] = Json::array({picture("Speed of the mean flow", "mean_velocity", "magnitude"),
                                    pressure_picture(flow, subject, "Mean pressure", "mean_pressure")});
   }
-  if (!flow.bodies.empty()) fields["subject"] = framed_subject(flow, subject);
+  if (subject.moving.size() < flow.bodies.size()) fields["subject"] = framed_subject(flow, subject);
   return fields;
 }
 

@@ -56,7 +56,8 @@ class PointProbes {
 /// What the bodies take from the lattice in the coming step.
 struct Loads {
   std::vector<ForceTorque> on_bodies;
-  double lost_mass = 0;  ///< In cells of the coarsest level.
+  double lost_mass = 0;        ///< In cells of the coarsest level.
+  std::vector<double> powers;  ///< That each body gives to the fluid, if any of them moves.
 };
 
 Loads measure_loads(const Hierarchy& hierarchy, Sampler& sampler, Index step, const Communicator& ranks);

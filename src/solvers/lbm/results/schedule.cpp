@@ -1,6 +1,7 @@
 #include "solvers/lbm/results/schedule.hpp"
 
 #include "run/row_spacing.hpp"
+#include "solvers/lbm/case/motion.hpp"
 #include "solvers/lbm/mesh/workload.hpp"
 #include "solvers/lbm/results/flow_monitor.hpp"
 
@@ -44,6 +45,10 @@ Schedule::Schedule(const FlowCase& flow, const Octree& tree)
       sums += per_cell * part.cost.updates;
       if (part.cost.updates > 0) sample += load_over_bounce * (part.cost.work - part.cost.updates);
     }
+  }
+  for (const Body& body : flow.bodies) {
+    constexpr double per_covered_cell = 20;
+    if (body.motion) sample += per_covered_cell * body.motion->covered_cells(tree.levels() - 1);
   }
   updates_per_step_ = std::max(updates_per_step_, per_pause);
   row_steps_ = (sums + sample) / updates_per_step_;

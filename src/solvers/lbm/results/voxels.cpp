@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "geometry/bodies/images.hpp"
 #include "solvers/lbm/case/faceted_body.hpp"
+#include "solvers/lbm/case/motion.hpp"
 #include "solvers/lbm/case/opening_reader.hpp"
 
 namespace tacit::lbm {
@@ -21,11 +22,36 @@ void for_each_row_part(const Geometry& geometry, const Box& cells, Visit visit) 
 
 Index cells_inside(const Body& body, const Grid& grid) {
   Index count = 0;
-  for_each_row_part(Geometry({body}, grid), bodies::cells_around(bounds(body.shape), grid),
+  for_each_row_part(Geometry({{body.shape, body.holds_fluid}}, grid), bodies::cells_around(bounds(body.shape), grid),
                     [&](Index3, const RowPart& part) {
                       if (part.body.has_value() != body.holds_fluid) count += part.end - part.begin;
                     });
   return count;
+}
+
+std::vector<bodies::Solid> solids_at_start(const FlowCase& flow) {
+  std::vector<bodies::Solid> solids = flow.solids();
+  for (auto solid = solids.begin(); const Body& body : flow.bodies) {
+    if (body.motion)
+      *solid = {shifted(body.shape, body.motion->placements.front().centre - body.motion->centre), false};
+    ++solid;
+  }
+  return solids;
+}
+
+GlobalArray swept_cells(const FlowCase& flow) {
+  GlobalArray array{"swept", "1 in cells that a moving body passes through", "1", NumberType::u8};
+  array.size = flow.grid.size;
+  array.owned = {flow.grid.box()};
+  array.read = [all = flow.bodies](const Box& cells, std::span<double> values) {
+    for_each_cell(cells, [&](Index3 cell) {
+      const auto passes = [&](const Body& body) {
+        return body.motion && body.motion->comes_within(0.5, centre_of(cell));
+      };
+      values[cells.offset_of(cell)] = std::ranges::any_of(all, passes) ? 1 : 0;
+    });
+  };
+  return array;
 }
 
 /// The largest first.
@@ -74,7 +100,7 @@ Snapshot voxel_snapshot(const FlowCase& flow) {
     snapshot.axes.push_back(
         {std::string(1, "xyz"[axis]), flow.grid.size[axis], flow.units.min[axis], flow.units.length});
   }
-  const auto geometry = std::make_shared<const Geometry>(flow.geometry());
+  const auto geometry = std::make_shared<const Geometry>(solids_at_start(flow), flow.grid);
   const auto add = [&](GlobalArray array, int (*value_of)(const RowPart&)) {
     array.size = flow.grid.size;
     array.owned = {flow.grid.box()};
@@ -92,6 +118,7 @@ Snapshot voxel_snapshot(const FlowCase& flow) {
       [](const RowPart& part) { return part.body.value_or(bodies::no_body) == bodies::no_body ? 0 : *part.body + 1; });
   add({"beside_wall", "1 in fluid cells within a link of a surface", "1", NumberType::u8},
       [](const RowPart& part) { return part.beside_wall ? 1 : 0; });
+  if (flow.has_moving_bodies()) snapshot.arrays.push_back(swept_cells(flow));
   return snapshot;
 }
 

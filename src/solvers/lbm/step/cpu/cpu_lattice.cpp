@@ -3,6 +3,7 @@
 #include "core/page_array.hpp"
 #include "solvers/lbm/mesh/rate_table.hpp"
 #include "solvers/lbm/step/cpu/cpu_force.hpp"
+#include "solvers/lbm/step/cpu/cpu_moving.hpp"
 #include "solvers/lbm/step/cpu/cpu_storage.hpp"
 #include "solvers/lbm/step/cpu/load_adder.hpp"
 #include "solvers/lbm/step/lattice.hpp"
@@ -75,6 +76,7 @@ class CpuLattice final : public Lattice {
         if (!level_.flow.forced_axes.empty())
           push_rows(layout_, level_.flow.q, g, rows, force_, drive_.factors_of(g.step));
         if (!level_.sponge.boxes.empty()) rows_.damp(g, rows, extra(arrays_.sponge_mean, {}));
+        if (mesh_.moving->view.count > 0) covered_cells(g.step).grip(rows);
         save_links(rows, are_whole, g, MeanOutflow::advance);
       });
     };
@@ -181,6 +183,7 @@ class CpuLattice final : public Lattice {
       prefetch_wall_links(pieces_[piece], g);
       mesh_.for_each_wall_link(
           pieces_[piece], [&](const WallLink& link, Index3 cell) { adder.add(cell, link.cut, flow_across(link, g)); });
+      covered_cells(step).add_loads(pieces_[piece].cells, force_, adder.loads());
       const auto share = [&](std::size_t n) { return n * kept.size() / pieces_.size(); };
       for (const GeneralWallLink& link : kept.subspan(share(piece), share(piece + 1) - share(piece))) {
         if (link.cut.body() != Cut::no_body)
@@ -188,6 +191,11 @@ class CpuLattice final : public Lattice {
       }
     });
     for (LoadAdder& adder : by_thread) adder.add_to(loads);
+  }
+
+  CoveredCells<Stored> covered_cells(Index step) const {
+    const MovingBodies& moving = *mesh_.moving;
+    return {layout_, level_.flow.q, moving.view, moving.swept, moving.view.poses(drive_.factors_of(step)), at(step)};
   }
 
   Populations<Stored> at(Index step) const { return {values_.data(), layout_.direction_stride(), step}; }

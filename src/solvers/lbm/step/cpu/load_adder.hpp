@@ -26,6 +26,9 @@ class LoadAdder {
     ++columns.count;
   }
 
+  /// For what does not come from links.
+  std::span<BodyLoad> loads() { return loads_; }
+
   void add_to(std::span<BodyLoad> loads) {
     for (TermBatch& columns : batches_) add_up(columns);
     for (std::size_t body = 0; body < loads.size(); ++body) {

@@ -136,6 +136,7 @@ class GpuAccess final : public GpuLattice {
     };
     sum(mesh_.wall_links);
     sum(general_walls());
+    add_moving_loads(state.run_step, readings_->loads(), on);
   }
 
   void read_probes(MeasuredState<Stored> state, const gpu::Stream& on) const {

@@ -56,6 +56,7 @@ SweepWork GpuLattice::stream_and_collide(Substep substep) {
     return [this, substep, &sweep = sweep_of(pieces)](const DeviceCall& call) {
       collide(sweep.strips, call, substep);
       push_and_damp(sweep.tables, call, substep);
+      moving_.grip(list_of(sweep.tables.gripped), {values(), drive_ring(factors_), call.step, substep}, call.stream);
       save(sweep.tables, call, substep, MeanOutflow::advance);
     };
   };

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "solvers/lbm/mesh/rate_table.hpp"
+#include "solvers/lbm/step/gpu/gpu_moving.hpp"
 #include "solvers/lbm/step/gpu/strips.hpp"
 #include "solvers/lbm/step/lattice.hpp"
 
@@ -37,6 +38,11 @@ class GpuLattice : public Lattice {
   template <class Real>
   CellForce<Real> cell_force() const {
     return mesh_.cell_force(level_.flow, static_cast<Real*>(extras_.memory.get()));
+  }
+  /// Of the last of the level's steps within one of the run.
+  void add_moving_loads(gpu::StepNumber run_step, BodyLoad* loads, const gpu::Stream& stream) const {
+    const Substep last{level_.number, (Index{1} << level_.number) - 1};
+    moving_.add_loads({values(), drive_ring(factors_), run_step, last}, extras_.memory.get(), loads, stream);
   }
   /// The mesh's list, with the state of its links.
   const gpu::Array<GeneralWallLink>& general_walls() const { return general_walls_; }
@@ -80,6 +86,7 @@ class GpuLattice : public Lattice {
   gpu::Array<double> factors_ = device_.allocate<double>(drive_steps_ * mesh_.drive.factor_count());
   gpu::Array<double> pinned_factors_ = device_.allocate_pinned<double>(factors_.size);
   std::map<const HaloPlan::Messages*, gpu::Array<Slot>> slots_;
+  DeviceMovingBodies moving_{level_, mesh_, device_};
   std::list<Sweep> sweeps_;
 };
 

@@ -39,6 +39,16 @@ struct HostTables {
   }
 };
 
+/// The cells whose populations a step changes after their collision, in boxes that do not overlap.
+std::vector<Box> damped_or_gripped(const Level& level, const Box& swept) {
+  std::vector<Box> boxes{swept};
+  for (const Box& sponge : level.sponge.boxes)
+    for_each_remainder(sponge, swept, [&](const Box& rest) { boxes.push_back(rest); });
+  return boxes;
+}
+
+}  // namespace
+
 std::vector<Stretch> warp_stretches(const Layout& layout, std::span<const Box> boxes, std::span<const Piece> swept) {
   std::vector<Stretch> stretches;
   for (const Piece& piece : swept) {
@@ -54,19 +64,19 @@ std::vector<Stretch> warp_stretches(const Layout& layout, std::span<const Box> b
   return stretches;
 }
 
-}  // namespace
-
 SweepTables::SweepTables(const Mesh& mesh, const Level& level, std::span<const Piece> swept, Walls saved,
                          gpu::Device& device) {
   const bool is_pushed = !level.flow.forced_axes.empty();
   HostTables links;
   for (const Piece& piece : swept) {
     links.add_open_cells(mesh, piece);
-    for (const Box& box : saved == Walls::all || is_pushed ? std::vector{piece.cells} : level.sponge.boxes)
+    for (const Box& box :
+         saved == Walls::all || is_pushed ? std::vector{piece.cells} : damped_or_gripped(level, mesh.moving->swept))
       links.add_walls(mesh, {piece.block, intersection(box, piece.cells)});
   }
   if (is_pushed) pushed = device.upload(warp_stretches(mesh.layout, std::array{level.grid.box()}, swept));
   sponge = device.upload(warp_stretches(mesh.layout, level.sponge.boxes, swept));
+  gripped = device.upload(warp_stretches(mesh.layout, std::array{mesh.moving->swept}, swept));
   walls = {links.walls, device};
   general_walls = device.upload(links.general_walls);
   open_cells = device.upload(links.open_cells);

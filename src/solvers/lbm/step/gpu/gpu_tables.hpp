@@ -36,6 +36,9 @@ class DeviceRecords {
   Index size_ = 0;
 };
 
+/// The fluid cells that lie both in the boxes and in the pieces, a warp's at a time.
+std::vector<Stretch> warp_stretches(const Layout& layout, std::span<const Box> boxes, std::span<const Piece> swept);
+
 /// What a sweep does after its strips: it pushes with a force that varies, damps the cells of the sponges, and saves
 /// the open cells and the openings.
 struct SweepTables {
@@ -46,6 +49,7 @@ struct SweepTables {
 
   gpu::Array<Stretch> pushed;  ///< None is longer than a warp, nor is one of the next.
   gpu::Array<Stretch> sponge;
+  gpu::Array<Stretch> gripped;  ///< That moving bodies sweep.
   DeviceRecords<WallLink> walls;
   // Places in the mesh's lists, since these have a state.
   gpu::Array<Index> general_walls;
