@@ -12,12 +12,20 @@ SAMPLE = 150_000
 HEAVY = 0.02  # of a step's bytes through L2
 
 
-def cavity(precision: str) -> Case:
+def cavity(precision: str, **more: object) -> Case:
     """The benchmark's rows, but fewer of them. L2 is made smaller too, so that it holds as little of the lattice."""
     settings = {"domain.max": [192, 48, 32], "execution.precision": precision}
-    return Case(EXAMPLES / "speed-lbm.toml", settings, l2_bytes=1 << 20)
+    return Case(EXAMPLES / "speed-lbm.toml", settings | more, l2_bytes=1 << 20)
 
 
+# It sweeps a tenth of the cavity.
+ROTOR = {
+    "name": "rotor",
+    "shape": "box",
+    "min": [66, 15.2, 7.2],
+    "max": [126, 32.8, 24.8],
+    "angular_velocity": [4e-3, 0, 0],
+}
 COLLIDING_IONS = [{"name": "ion", "density_gradient": 2.2, "temperature_gradient": 6.9, "collision_frequency": 0.01}]
 ROTATION = {"rotation.shear": 0.1, "rotation.parallel_shear": 0.8}
 LINEAR_GRID = {"grid.turns": 3, "grid.z_points": 96, "grid.vpar_points": 64, "grid.mu_points": 16}
@@ -25,6 +33,7 @@ LINEAR_GRID = {"grid.turns": 3, "grid.z_points": 96, "grid.vpar_points": 64, "gr
 CASES = {
     "flow f32": cavity("f32"),
     "flow f16": cavity("f16"),
+    "flow with a rotor": cavity("f32", body=[ROTOR]),
     "porous flow": Case(EXAMPLES / "packed-bed.toml", {"execution.precision": "f32"}, SAMPLE),
     "refined flow": Case(ROOT / "tests/cases/refined-ball.toml", {"execution.precision": "f32"}, SAMPLE),
     "collisions": Case(EXAMPLES / "cyclone-linear.toml", {"species": COLLIDING_IONS, **LINEAR_GRID}, SAMPLE),

@@ -60,6 +60,14 @@ def test_a_rotor_keeps_the_mass_and_gives_the_reference_values(run):
     assert (paddle["volume"], paddle["area"], paddle["y_plus"]) == (96, None, None)
 
 
+def test_the_means_of_a_body_that_swings_cover_whole_periods(run):
+    swing = {"body": [BALL | {"displacement": ["sin(2*pi*t/1000)/2", 0]}], "domain.cell_size": 2}
+    result = run(BOX, swing | {"time.end": 5300, "output.average_from": 2700})
+    window = result.results["window"]
+    assert window["to"] - window["from"] == pytest.approx(2000, rel=0.01)
+    assert abs(result.results["bodies"]["ball"]["mean_force"][0]) < 0.01 * result.history["ball.force_x"][-99:].max()
+
+
 def test_the_fluid_within_a_body_weighs_nothing_and_has_no_inertia(run):
     """The ball moves with a fluid that a uniform force accelerates, so that nothing acts on it but buoyancy."""
     settings = {"domain.periodic": ["x"], "fluid": {"viscosity": 0.02, "density": 3, "acceleration": [1e-4, -1e-3]}}
@@ -201,6 +209,7 @@ REFUSED = {
     "a place": ({PADDLE + "displacement": ["x*t", 0]}, "displacement"),
     "a vessel": ({PADDLE + "inside": True}, "holds the fluid"),
     "steady": ({"time.steady": 1e-3}, "cannot be met while the body paddle moves"),
+    "no end": ({PADDLE + "angular_velocity": "t/1e5", "time": {"steps": 9}}, "or give time.end"),
     "too fast": ({"reference.velocity": 0.005, "lattice.velocity": 0.05}, "above the limit of 0.3"),
 }
 

@@ -30,7 +30,7 @@ std::array<CaseFormula, 3> read_formulas(const Setting& vector, int dimensions) 
 
 void read_reference(const Setting& reference, std::optional<double> end, FlowCase& flow) {
   const int dimensions = flow.dimensions();
-  const ReferenceScales of_motion = reference_of_motion(flow, end);
+  const ReferenceScales of_motion = reference_of_motion(reference, flow, end);
   flow.reference_velocity = reference["velocity"].positive(of_motion.velocity);
   flow.reference_length = reference["length"].positive(of_motion.length);
   flow.reference_area = reference["area"].positive(std::pow(flow.reference_length, dimensions - 1));

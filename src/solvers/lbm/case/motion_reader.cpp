@@ -34,13 +34,16 @@ void read_motion(Body& body, const FlowCase& flow) {
   body.is_fixed = false;
 }
 
-ReferenceScales reference_of_motion(FlowCase& flow, std::optional<double> end) {
+ReferenceScales reference_of_motion(const Setting& reference, FlowCase& flow, std::optional<double> end) {
   ReferenceScales fastest;
   for (const Body& body : flow.bodies) {
     if (!body.motion) continue;
     Motion& motion = *body.motion;
     const bool is_steady = motion.path.steady_spin() && !motion.path.is_displaced();
-    if (!is_steady && end.value_or(0) == 0) return {};
+    if (!is_steady && end.value_or(0) == 0) {
+      if (reference["velocity"]) return {};
+      reference["velocity"].refuse("is missing; give it, or give time.end, so that it is found from the bodies' paths");
+    }
     motion.measure_speed(is_steady ? 1 : *end);
     const double exact = motion.top_speed * flow.units.length;
     const double speed = is_steady ? exact : to_three_digits(exact);

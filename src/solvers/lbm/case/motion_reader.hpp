@@ -14,7 +14,7 @@ struct ReferenceScales {
 };
 
 /// The top speed and the diameter of the fastest body. A path of formulas has no top speed without an end.
-ReferenceScales reference_of_motion(FlowCase& flow, std::optional<double> end);
+ReferenceScales reference_of_motion(const Setting& reference, FlowCase& flow, std::optional<double> end);
 
 /// Finds the bodies' speeds, once the case has its reference values.
 void measure_motion(FlowCase& flow, std::optional<double> end);

@@ -324,7 +324,9 @@ double Measurements::drift_of_means(const FlowRecord& record) const {
   const double speed = flow_.reference_velocity;
   const double stress = flow_.units.density * speed * (speed / 2 + flow_.viscosity / flow_.reference_length);
   for (std::size_t body = 0; body < flow_.bodies.size(); ++body) {
-    const double size = norm(record.body(body)->mean.force - wetted_[body].buoyancy.force);
+    const FlowRecord::OfBody load = *record.body(body);
+    const double swing = std::max(load.max_drag - load.mean_drag, load.max_lift - load.mean_lift);
+    const double size = norm(load.mean.force - wetted_[body].buoyancy.force) + (flow_.has_moving_bodies() ? swing : 0);
     largest = std::max(largest, record.drift_of_force(body) / std::max(size, 0.1 * stress * flow_.reference_area));
   }
   for (std::size_t probe = 0; probe < flow_.probes.size(); ++probe) {

@@ -15,6 +15,40 @@ double turns_per_time(const Motion& motion) {
   return norm(motion.path.steady_spin().value_or(Point{})) / (2 * std::numbers::pi);
 }
 
+/// From the times at which a signal rises through the middle of its range, if those are evenly spaced. Otherwise 0.
+double period_of(std::span<const double> signal, double interval) {
+  const auto [low, high] = std::minmax_element(signal.begin(), signal.end());
+  const double middle = (*low + *high) / 2;
+  std::vector<double> rises;
+  for (std::size_t n = 1; n < signal.size(); ++n) {
+    if (signal[n - 1] < middle && signal[n] >= middle)
+      rises.push_back(interval * (static_cast<double>(n) - (signal[n] - middle) / (signal[n] - signal[n - 1])));
+  }
+  if (rises.size() < 2) return 0;
+  const double last = rises.back() - rises[rises.size() - 2];
+  const double mean = (rises.back() - rises.front()) / static_cast<double>(rises.size() - 1);
+  return std::abs(last - mean) < 0.01 * mean ? mean : 0;
+}
+
+/// Of a turn and of each swing, up to a time. A swing also counts twice, so that the halves of a window are alike.
+std::vector<double> periods_of_motion(const Motion& motion, double end) {
+  constexpr int samples = 4099;  // a prime, so that round periods do not alias
+  Path path = motion.path;
+  std::array<std::vector<double>, 6> signals;
+  for (int n = 0; n <= samples; ++n) {
+    const Point velocity = path.velocity(end * n / samples, 1e-6 * end);
+    const Point rim = motion.diameter / 2 * path.spin(end * n / samples);
+    for (int part = 0; part < 6; ++part) signals[part].push_back(part < 3 ? velocity[part] : rim[part - 3]);
+  }
+  std::vector<double> periods{1 / turns_per_time(motion)};
+  for (const std::vector<double>& signal : signals) {
+    if (std::ranges::max(signal) - std::ranges::min(signal) <= 1e-3 * motion.top_speed) continue;
+    const double period = period_of(signal, end / samples);
+    periods.insert(periods.end(), {period, 2 * period});
+  }
+  return periods;
+}
+
 /// Of the cells that it would fill if it stood where the case puts it.
 double volume_in_cells(const Body& body, const Level& level) {
   const Geometry geometry({{body.shape, false}}, level.flow.grid, level.number);
@@ -196,14 +230,16 @@ void MovingLoads::add_results(const Loads& loads, const FlowRecord& record, Json
 }
 
 double MovingLoads::start_of_whole_turns(TimeWindow steps) const {
+  constexpr double slack = 0.03;  // the samples may begin a little after a turn does
   double longest = 0;
   for (const Body& body : flow_.bodies) {
-    const double rate = body.motion ? turns_per_time(*body.motion) * flow_.units.time : 0;
-    if (rate * steps.length() >= 1) longest = std::max(longest, 1 / rate);
+    if (!body.motion) continue;
+    for (const double period : periods_of_motion(*body.motion, flow_.units.time_at(steps.to))) {
+      if (period / flow_.units.time * (1 - slack) <= steps.length())
+        longest = std::max(longest, period / flow_.units.time);
+    }
   }
-  // The samples may begin a little after the turn does.
-  constexpr double slack = 0.03;
-  return longest > 0 ? steps.to - longest * (std::floor(steps.length() / longest + slack) + slack / 3) : steps.from;
+  return longest > 0 ? steps.to - longest * (std::floor(steps.length() / longest + slack) + slack / 6) : steps.from;
 }
 
 void check_moving_bodies(const Hierarchy& hierarchy, Point stream, std::vector<Check>& checks) {

@@ -18,7 +18,7 @@ class MovingLoads {
   void add_columns(Index step, const Loads& loads, std::vector<std::pair<std::string, double>>& row);
   /// To those of each body.
   void add_results(const Loads& loads, const FlowRecord& record, Json& bodies) const;
-  /// The start of the whole turns of the slowest rotor that fit into a window, in steps.
+  /// The start of the whole turns or swings of the slowest body that fit into a window, in steps.
   double start_of_whole_turns(TimeWindow steps) const;
 
  private:

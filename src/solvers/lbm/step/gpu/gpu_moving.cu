@@ -7,10 +7,11 @@
 
 namespace tacit::lbm {
 
-/// A warp for each stretch. A thread whose cell no body grips touches no population.
+/// A warp for each stretch. A thread whose cell no body grips touches no population. The two strides are
+/// the same. If nvcc knew that, it would keep all addresses in registers from the loads to the stores.
 template <int Q, class Stored, class Real = Arithmetic<Stored>>
 __global__ void grip_cells(const __grid_constant__ MovingView view, CoveredState state, Index stride,
-                           List<Stretch> stretches) {
+                           Index target_stride, List<Stretch> stretches) {
   const Index warp = gpu::thread_number() / gpu::warp_threads;
   const Index lane = threadIdx.x % gpu::warp_threads;
   if (warp >= stretches.size || lane >= stretches.items[warp].length) return;
@@ -24,8 +25,9 @@ __global__ void grip_cells(const __grid_constant__ MovingView view, CoveredState
   unroll<Q>([&](auto i) { values[i] = static_cast<Real>(g.written(cell, i)); });
   const Vec3<Real> momentum = momentum_of<Q>(values);
   const Vec3<Real> pull = grip_on(view, cover, poses[cover.body], momentum).pull(momentum);
+  const Populations<Stored> targets{g.values, target_stride, g.step};
   push<Q, Real>(values, pull, [&](auto i, Real value) {
-    g.written(cell, i) = static_cast<Stored>(value);
+    targets.written(cell, i) = static_cast<Stored>(value);
     return value;
   });
 }
@@ -90,7 +92,7 @@ DeviceMovingBodies::DeviceMovingBodies(const Level& level, const Mesh& mesh, gpu
 void DeviceMovingBodies::grip(List<Stretch> stretches, const CoveredState& state, const gpu::Stream& stream) const {
   with_types(level_.flow, [&]<int Q, class Stored>(std::integral_constant<int, Q> /*q*/, Stored /*value*/) {
     gpu::launch(grip_cells<Q, Stored>, stretches.size * gpu::warp_threads, stream, view_, state,
-                mesh_.layout.direction_stride(), stretches);
+                mesh_.layout.direction_stride(), mesh_.layout.direction_stride(), stretches);
   });
 }
 
