@@ -152,7 +152,7 @@ def rushton() -> Array:
 
     def circle(radius: float, corners: int) -> Array:
         angles = 2 * np.pi * np.arange(corners) / corners
-        return radius * np.stack([np.cos(angles), np.sin(angles)], axis=1)
+        return np.asarray(radius * np.stack([np.cos(angles), np.sin(angles)], axis=1))
 
     blade = np.array([[25, -1], [50, -1], [50, 1], [25, 1]])
     blades = [prism(blade @ [[cos, sin], [-sin, cos]], -10, 10) for cos, sin in circle(1, 6)]

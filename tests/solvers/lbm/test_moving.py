@@ -185,11 +185,13 @@ def test_ranks_blocks_and_a_resume_change_no_bit(run, tacit):
     assert "angular_velocity" in refusal
 
 
-def test_the_verdict_doubts_friction_that_is_not_resolved_and_bodies_that_collide(run):
+def test_the_verdict_doubts_unresolved_friction_half_precision_and_collisions(run):
     water = {"fluid.viscosity": 1e-5, "time.end": 30}
     assert checks(run(BOX, water))["friction_on_moving_body"]["passed"]
     roller = run(BOX, water | {"body": [BALL | {"angular_velocity": "t/3000"}]})
     assert not checks(roller)["friction_on_moving_body"]["passed"]
+    towed = run(BOX, {"body": [BALL | {"displacement": ["t/50", 0]}], "execution.precision": "f16"})
+    assert not checks(towed)["round_off_on_moving_body"]["passed"]
     pair = [
         BALL | {"name": f"ball{way}", "center": [-7 * way, 0], "displacement": [f"{way}*t/50", 0]} for way in (1, -1)
     ]

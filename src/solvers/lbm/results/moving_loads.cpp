@@ -95,6 +95,17 @@ double cells_across_layer_on(const Motion& motion, const Level& level, Point str
          level.units.length;
 }
 
+/// All the cells within a body that travels evenly round alike, by a quarter of half precision's last digit on
+/// average. This is their sum over the drag at a coefficient of 1.
+double round_off_in_drag(const Motion& motion, const Level& level) {
+  const FlowCase& flow = level.flow;
+  Path path = motion.path;
+  const double speed = norm(path.velocity(flow.timetable.time_at(flow.timetable.last_step), flow.units.time));
+  if (speed == 0 || flow.scales.frequency > 0) return 0;
+  const double section = std::pow(std::max(std::ldexp(motion.diameter, level.number), 1.0), flow.dimensions() - 1);
+  return 0x1p-13 * motion.covered_cells(level.number) / (0.5 * speed * flow.units.time * section);
+}
+
 }  // namespace
 
 MovingLoads::MovingLoads(const Hierarchy& hierarchy, const Communicator& ranks, std::vector<WettedSurface>& wetted)
@@ -245,12 +256,15 @@ double MovingLoads::start_of_whole_turns(TimeWindow steps) const {
 void check_moving_bodies(const Hierarchy& hierarchy, Point stream, std::vector<Check>& checks) {
   std::optional<double> friction;
   double intrusion = 0;
+  double round_off = 0;
   int count = 0;
   for (const LocalLevel& local : hierarchy.local_levels()) {
     for (const int number : local.mesh.moving->numbers) {
       const Body& body = local.level.flow.bodies[number];
       ++count;
       intrusion = std::max(intrusion, deepest_collision(local.level.flow, body).depth);
+      if (local.level.flow.execution.precision == Precision::f16)
+        round_off = std::max(round_off, round_off_in_drag(*body.motion, local.level));
       if (cells_across_layer_on(*body.motion, local.level, stream) < 1.5)
         friction = std::max(friction.value_or(0), friction_share(*body.motion, local.level, stream));
     }
@@ -260,6 +274,11 @@ void check_moving_bodies(const Hierarchy& hierarchy, Point stream, std::vector<C
         "friction_on_moving_body", *friction, 0.1,
         "Much of a moving body's load is friction, in a layer that the cells do not resolve, and such a body has no "
         "wall law. Make the cells finer around it, with domain.cell_size or [[refine]]."));
+  }
+  if (round_off > 0) {
+    checks.push_back(Check::at_most("round_off_on_moving_body", round_off, 0.02,
+                                    "Half precision is too coarse for the force on a body that travels. Set "
+                                    "execution.precision = \"f32\"."));
   }
   if (count > 1) {
     checks.push_back(Check::at_most("collision_of_bodies", intrusion, deepest_intrusion,
