@@ -10,6 +10,7 @@ from benchmarks import (
     forest,
     global_gk,
     gpu,
+    heat,
     lbm,
     linear_modes,
     moving,
@@ -22,6 +23,7 @@ from benchmarks.tridiagonal import from_python
 BENCHMARKS: dict[str, Callable[[Path, int], None]] = {
     "speed": lbm.speed,
     "cumulant": lbm.cumulant,
+    "heat": heat.cost,
     "overlap": lbm.overlap,
     "refined": forest.refined,
     "porous": forest.porous,

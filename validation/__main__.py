@@ -15,6 +15,7 @@ from validation import (
     flux_tube,
     forces,
     global_gk,
+    heat,
     images,
     lbm,
     moving,
@@ -32,6 +33,7 @@ def main() -> int:
     studies |= discharges.STUDIES | collisions.STUDIES | rotation.STUDIES | engineering.STUDIES | images.STUDIES
     studies |= openings.QUICK | openings.LONG | thinning.QUICK | thinning.LONG | forces.QUICK
     studies |= moving.QUICK | moving.LONG
+    studies |= heat.QUICK | heat.LONG
     for name, study in (studies | collectives.STUDIES | scale.STUDIES).items():
         if sys.argv[1:] and not any(word in name for word in sys.argv[1:]):
             continue

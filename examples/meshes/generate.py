@@ -58,6 +58,16 @@ def loft(rings: Array) -> Array:
     return np.concatenate([*(half.reshape(-1, 3, 3) for half in halves), np.array(caps)])
 
 
+def heat_sink() -> Array:
+    """In millimetres: four fins along x, whose roots reach into a base. The base lies 1 above the plane y = 0."""
+
+    def block(bottom: float, top: float, left: float, right: float) -> Array:
+        corners = [(bottom, left), (top, left), (top, right), (bottom, right)]
+        return loft(np.array([[(x, y, z) for y, z in corners] for x in (0, 20)], dtype=np.float64))
+
+    return np.concatenate([block(1, 3, -9, 9), *(block(2, 12, z - 0.75, z + 0.75) for z in (-8.25, -2.75, 2.75, 8.25))])
+
+
 def car() -> Array:
     """After the body of Ahmed, Ramm and Faltin, without stilts. In metres: its nose is at x = 0, the road at z = 0."""
     length, width, height, clearance, nose_radius = 1.044, 0.389, 0.288, 0.05, 0.1
@@ -167,6 +177,7 @@ if __name__ == "__main__":
         "artery": artery(),
         "bed": bed(),
         "rushton": rushton(),
+        "heat-sink": heat_sink(),
     }.items():
         Path(__file__).with_name(f"{name}.stl").write_bytes(binary_stl(mesh))
         print(f"{name}.stl: {len(mesh)} triangles, volume {volume(mesh):.6g}")

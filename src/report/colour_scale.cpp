@@ -63,7 +63,7 @@ Range survey(const std::vector<SliceImage>& images, std::size_t picture, double 
   std::vector<float> values;
   for (const SliceImage& image : images) {
     for (std::size_t n = 0; n < image.solid.size(); ++n) {
-      if (image.solid[n]) {
+      if (image.hides(picture, n)) {
         spread.has_body = true;
       } else {
         values.push_back(image.pictures[picture][n]);
@@ -112,7 +112,7 @@ std::string image_url(const SliceImage& image, std::size_t picture, Index width,
   pixels.reserve(image.solid.size());
   for (Index row = std::ssize(image.solid) / width - 1; row >= 0; --row) {
     for (Index n = row * width; n < (row + 1) * width; ++n) {
-      if (!image.solid[n]) {
+      if (!image.hides(picture, n)) {
         pixels.push_back(scale.place(image.pictures[picture][n]));
       } else {
         const bool is_drawn = solids == Solids::filled || borders_on_fluid(image.solid, n, width);

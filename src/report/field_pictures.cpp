@@ -44,6 +44,7 @@ SliceImage read_image(const SliceReader& file, const Slice& slice, const JsonNod
     const SliceValues& array = arrays[name];
     const bool is_component = picture["derive"].text() == "normal";
     image.vector_sizes.push_back(is_component ? largest_component(array) : 0);
+    image.in_solids.push_back(picture["in_solids"].is_true());
     if (is_component) {
       image.pictures.push_back(one_component(array, slice.normal));
     } else {

@@ -14,6 +14,11 @@ struct SliceImage {
   std::vector<bool> solid;
   std::vector<std::vector<float>> pictures;  ///< In the order of the list of plots.
   std::vector<double> vector_sizes;  ///< By picture: the largest component of the vector that it is taken from, or 0.
+  std::vector<bool> in_solids;       ///< By picture, if any has values there.
+
+  bool hides(std::size_t picture, std::size_t pixel) const {
+    return solid[pixel] && (in_solids.empty() || !in_solids[picture]);
+  }
 };
 
 struct Moment {

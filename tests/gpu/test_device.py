@@ -19,6 +19,7 @@ HAS_GPU = "gpu (" in subprocess.check_output([PROGRAM, "info"], text=True)
 GPU_PROGRAM = PROGRAM if HAS_GPU or "TACIT_NEEDS_GPU" in os.environ else PROGRAM.with_name("tacit_emulated")
 SOLID, FLAT = ROOT / "tests/cases/awkward-3d.toml", ROOT / "tests/cases/awkward-2d.toml"
 REFINED, CAVITY = ROOT / "tests/cases/awkward-refined.toml", ROOT / "examples/speed-lbm.toml"
+HEATED = ROOT / "tests/cases/awkward-heat.toml"
 ROUND_OFF = {"f64": 1e-12, "f32": 1e-5, "f16": 1e-3}
 
 
@@ -167,3 +168,10 @@ class DeviceTest(unittest.TestCase):
         assert sum(event["args"]["cells"] for event in sweeps) == 21 * 37 * 35 * 38
         streams = {event["tid"] for event in events if event["ph"] == "M" and "GPU" in event["args"]["name"]}
         assert {event["tid"] for event in sweeps} <= streams
+
+    def test_heat_and_scalars_agree_with_the_cpu(self):
+        for precision, ranks in (("f64", 2), ("f16", 1)):
+            settings = {"execution.precision": precision, "time.steps": 7, "time.steady": 1e-3}
+            with self.subTest(precision=precision):
+                gpu, cpu = self.outcome(HEATED, settings, ranks=ranks), self.outcome(HEATED, settings, "cpu")
+                self.assert_near(gpu[2], cpu[2], ROUND_OFF[precision])

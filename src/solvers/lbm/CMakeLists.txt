@@ -1,7 +1,7 @@
 tacit_layer(lbm
   SOURCES mesh/block_scan.cpp mesh/faces.cpp mesh/mesh.cpp mesh/rank_estimates.cpp mesh/row_links.cpp
           step/cpu/cpu_force.cpp step/cpu/cpu_lattice.cpp step/cpu/cpu_rows.cpp step/initial_state.cpp
-          step/cpu/cpu_moving.cpp
+          step/cpu/cpu_moving.cpp step/cpu/cpu_scalars.cpp
           results/fields.cpp results/gradients.cpp
   COLD_SOURCES
     case/body_reader.cpp case/bottleneck.cpp
@@ -23,10 +23,15 @@ tacit_layer(lbm
     step/local_level.cpp step/pressure_shift.cpp step/seam.cpp step/step_change.cpp step/stored_start.cpp step/tap.cpp
     case/motion.cpp case/motion_reader.cpp case/path.cpp mesh/body_table.cpp mesh/motion_checks.cpp
     mesh/moving_bodies.cpp results/moving_loads.cpp
-  KERNELS step/kernels.cpp
+    case/buoyancy.cpp case/scalar_reader.cpp mesh/cell_index.cpp mesh/contacts.cpp mesh/scalar_mesh.cpp
+    mesh/scalar_tables.cpp results/scalar_fields.cpp results/scalar_monitor.cpp results/scalar_plots.cpp
+    results/scalar_results.cpp results/wall_heat.cpp step/carried_scalar.cpp step/scalar_cells.cpp step/scalar_start.cpp
+    step/scalar_transport.cpp
+  KERNELS step/kernels.cpp step/scalar_kernels.cpp
   GPU_SOURCES step/gpu/gpu_access.cu step/gpu/gpu_lattice.cu step/gpu/gpu_moving.cu step/gpu/gpu_tap.cu
   NO_GPU_SOURCES step/gpu/no_gpu_lattice.cpp
   USES bodies forest run)
 # The loops are unrolled and vectorised in the source, so -O3 would only lengthen the build.
 set_source_files_properties(mesh/mesh.cpp mesh/rank_estimates.cpp mesh/row_links.cpp step/cpu/cpu_rows.cpp
-  step/cpu/cpu_moving.cpp results/fields.cpp results/gradients.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+  step/cpu/cpu_moving.cpp step/cpu/cpu_scalars.cpp results/fields.cpp results/gradients.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

@@ -11,17 +11,21 @@
 #include "solvers/lbm/case/mesh_store.hpp"
 #include "solvers/lbm/case/motion_reader.hpp"
 #include "solvers/lbm/case/opening_reader.hpp"
+#include "solvers/lbm/case/scalar_reader.hpp"
 #include "solvers/lbm/mesh/case_checks.hpp"
 #include "solvers/lbm/mesh/partition.hpp"
 #include "solvers/lbm/mesh/rank_estimates.hpp"
 #include "solvers/lbm/results/fields.hpp"
 #include "solvers/lbm/results/measurements.hpp"
 #include "solvers/lbm/results/plots.hpp"
+#include "solvers/lbm/results/scalar_plots.hpp"
+#include "solvers/lbm/results/scalar_results.hpp"
 #include "solvers/lbm/results/slices.hpp"
 #include "solvers/lbm/results/voxels.hpp"
 #include "solvers/lbm/step/force_state.hpp"
 #include "solvers/lbm/step/initial_state.hpp"
 #include "solvers/lbm/step/pressure_shift.hpp"
+#include "solvers/lbm/step/scalar_start.hpp"
 #include "solvers/lbm/step/step_change.hpp"
 #include "solvers/lbm/step/stored_start.hpp"
 
@@ -42,6 +46,7 @@ class FlowSolver final : public Solver {
     for (LocalLevel& local : hierarchy_.local_levels())
       arrays_.emplace_back(local, *forest_, hardware.ranks.rank(), hardware.pool);
     hardware.ranks.agree_on_input([&] { std::ranges::for_each(hierarchy_.local_levels(), write_force_profiles); });
+    if (flow_.scalars) scalars_.emplace(transport_.emplace(*forest_, hierarchy_));
   }
 
   void start() override {
@@ -50,8 +55,8 @@ class FlowSolver final : public Solver {
         write_initial_state(local.level, local.mesh.layout, *local.lattice, hardware_.pool);
         start_force(local);
       });
-      local.lattice->save_links(0);
     }
+    complete_start(std::nullopt);
   }
 
   void start_from(const std::filesystem::path& snapshot) override {
@@ -59,7 +64,7 @@ class FlowSolver final : public Solver {
       write_stored_state(snapshot, hierarchy_);
       std::ranges::for_each(hierarchy_.local_levels(), start_force);
     });
-    for (LocalLevel& local : hierarchy_.local_levels()) local.lattice->save_links(0);
+    complete_start(snapshot);
   }
 
   void resume(Index step, const Json& notes, bool same_physics) override {
@@ -75,6 +80,7 @@ class FlowSolver final : public Solver {
     }
     if (const std::optional<std::string> warning = measurements_.resume(step, notes, same_physics, ratio))
       warn(*warning);
+    if (scalars_) scalars_->resume(step, notes, same_physics && ratio == 1);
   }
 
   void record_step(Recorder& step) override { hierarchy_.record_step(step); }
@@ -96,37 +102,66 @@ class FlowSolver final : public Solver {
     Index next = measurements_.next_observation(step);
     for (const Slice& slice : output_.slices)
       next = std::min(next, cadence_of(slice, flow_.timetable).next_after(step));
-    return next;
+    return transport_ ? std::min(next, transport_->next_stop(step)) : next;
   }
 
   bool queue_observation(Index step, bool has_row) override {
     const auto is_due = [&](const Slice& slice) { return cadence_of(slice, flow_.timetable).due(step); };
+    if (transport_) transport_->follow(step);
+    if (scalars_ && has_row) return false;
     return measurements_.queue_observation(step, has_row) && std::ranges::none_of(output_.slices, is_due);
   }
 
-  bool observe(Index step) override { return measurements_.observe(step); }
-  std::vector<std::pair<std::string, double>> history_row(Index step) override {
-    return measurements_.history_row(step);
+  bool observe(Index step) override {
+    const bool is_steady = measurements_.observe(step);
+    return (!scalars_ || scalars_->observe(step)) && is_steady;
   }
-  std::vector<Table> closing_tables(Index step) override { return measurements_.lines(step); }
-  void closing_surfaces(Index step, const SurfaceWriter& write) override { measurements_.write_surfaces(step, write); }
-  Json results(Index step) override { return measurements_.results(step); }
-  std::vector<Check> checks(Index step) override { return measurements_.checks(step); }
+  std::vector<std::pair<std::string, double>> history_row(Index step) override {
+    std::vector<std::pair<std::string, double>> row = measurements_.history_row(step);
+    if (scalars_) scalars_->add_columns(step, row);
+    return row;
+  }
+  std::vector<Table> closing_tables(Index step) override {
+    std::vector<Table> tables = measurements_.lines(step);
+    if (scalars_) scalars_->add_to_lines(step, tables);
+    return tables;
+  }
+  void closing_surfaces(Index step, const SurfaceWriter& write) override {
+    measurements_.write_surfaces(step, write,
+                                 scalars_ && output_.has_surface_files ? scalars_->wall_heat(step) : std::nullopt);
+  }
+  Json results(Index step) override {
+    Json all = measurements_.results(step);
+    if (scalars_) scalars_->add_results(step, all);
+    return all;
+  }
+  std::vector<Check> checks(Index step) override {
+    std::vector<Check> all = measurements_.checks(step);
+    if (scalars_) scalars_->add_checks(step, all);
+    return all;
+  }
   Json notes(Index step) override {
     Json all = measurements_.notes(step);
     coupling_.add_notes(all);
+    if (scalars_) scalars_->add_notes(all);
     return all;
   }
 
   Snapshot fields(Index step) override {
-    return take_snapshot(arrays_, *forest_, step, measurements_.field_offsets(step), output_, hardware_.ranks);
+    Snapshot snapshot =
+        take_snapshot(arrays_, *forest_, step, measurements_.field_offsets(step), output_, hardware_.ranks);
+    if (scalars_) scalars_->add_fields(arrays_, step, output_, snapshot);
+    return snapshot;
   }
 
   std::vector<Snapshot> slices(Index step, bool is_last) override {
+    const MoreFields more = [&](const LevelArrays& level) {
+      return scalars_ ? scalars_->present_fields(level, step) : std::vector<GlobalArray>();
+    };
     std::vector<Snapshot> due;
     for (const Slice& slice : output_.slices) {
       if (is_last || cadence_of(slice, flow_.timetable).due(step))
-        due.push_back(take_slice(slice, arrays_, step, measurements_.field_offsets(step).pressure));
+        due.push_back(take_slice(slice, arrays_, step, measurements_.field_offsets(step).pressure, more));
     }
     return due;
   }
@@ -138,10 +173,16 @@ class FlowSolver final : public Solver {
     }
     coupling_.add_state(all);
     measurements_.add_state(arrays_, all);
+    if (scalars_) scalars_->add_state(arrays_, all);
     return all;
   }
 
  private:
+  void complete_start(const std::optional<std::filesystem::path>& snapshot) {
+    if (transport_) start_scalars(*transport_, snapshot);
+    for (LocalLevel& local : hierarchy_.local_levels()) local.lattice->save_links(0);
+  }
+
   /// The time step over that of the checkpoint. One that does not state it had the same from the start.
   double step_ratio(Index step, const Json& notes) const {
     const Timetable& timetable = flow_.timetable;
@@ -158,6 +199,8 @@ class FlowSolver final : public Solver {
   Coupling coupling_;
   Measurements measurements_;
   std::vector<LevelArrays> arrays_;
+  std::optional<ScalarTransport> transport_;
+  std::optional<ScalarResults> scalars_;
 };
 
 std::vector<StateKey> state_keys(const FlowCase& flow, const CaseFile& file) {
@@ -196,12 +239,15 @@ std::vector<StateKey> state_keys(const FlowCase& flow, const CaseFile& file) {
   }
   for (const Probe& probe : flow.probes)
     keys.push_back({probe.setting, fmt::format("{} at {}", probe.name, spell(units.to_case(probe.at)))});
+  add_scalar_state_keys(flow, file, keys);
   return keys;
 }
 
 std::vector<Choice> choices(const FlowCase& flow, const CaseFile& file) {
   const Collision collision = flow.relaxation.collision;
   std::vector<Choice> chosen;
+  if (flow.scalars && !file["reference"]["velocity"])
+    chosen.push_back({"reference.velocity", fmt::format("{}", flow.reference_velocity)});
   if (!file["lattice"]["velocity"]) chosen.push_back({"lattice.velocity", fmt::format("{}", flow.lattice_velocity)});
   if (!file["lattice"]["collision"])
     chosen.push_back({"lattice.collision", collision == Collision::cumulant ? R"("cumulant")" : R"("trt")"});
@@ -248,7 +294,12 @@ SolverPlan plan(const CaseFile& file, const RunSettings& settings, int ranks) {
       .tables = closing_files(*flow, output),
       .snapshots = "flow",
       .slices = slice_names(output),
-      .plots = [=] { return list_plots(*flow, output); },
+      .plots =
+          [=] {
+            Json list = list_plots(*flow, output);
+            add_scalar_plots(*flow, output, list);
+            return list;
+          },
       .cost =
           [=](const Machine& machine) {
             RankCost cost = estimates->cost(machine.rank, machine.has_gpu);
@@ -283,6 +334,7 @@ std::vector<StateKey> read_state_keys(const CaseFile& file, const RunSettings& s
 SolverKind solver_kind() {
   std::vector<std::string> keys = case_keys();
   std::ranges::move(output_keys(), std::back_inserter(keys));
+  std::ranges::move(scalar_keys(), std::back_inserter(keys));
   return {.name = "lbm",
           .keys = keys,
           .plan = plan,

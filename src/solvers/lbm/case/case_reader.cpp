@@ -4,12 +4,14 @@
 
 #include "core/text.hpp"
 #include "solvers/lbm/case/body_reader.hpp"
+#include "solvers/lbm/case/buoyancy.hpp"
 #include "solvers/lbm/case/domain_reader.hpp"
 #include "solvers/lbm/case/flow_case.hpp"
 #include "solvers/lbm/case/lattice_choice.hpp"
 #include "solvers/lbm/case/motion_reader.hpp"
 #include "solvers/lbm/case/opening_reader.hpp"
 #include "solvers/lbm/case/opening_start.hpp"
+#include "solvers/lbm/case/scalar_reader.hpp"
 #include "solvers/lbm/case/turbulence.hpp"
 #include "solvers/lbm/case/varying_force.hpp"
 
@@ -28,11 +30,15 @@ std::array<CaseFormula, 3> read_formulas(const Setting& vector, int dimensions) 
   return components;
 }
 
-void read_reference(const Setting& reference, std::optional<double> end, FlowCase& flow) {
+void read_reference(const Setting& reference, const Setting& fluid, std::optional<double> end, FlowCase& flow) {
   const int dimensions = flow.dimensions();
-  const ReferenceScales of_motion = reference_of_motion(reference, flow, end);
-  flow.reference_velocity = reference["velocity"].positive(of_motion.velocity);
-  flow.reference_length = reference["length"].positive(of_motion.length);
+  ReferenceScales usual = reference_of_motion(reference, flow, end);
+  if (fluid["conductivity"] && !usual.velocity) {
+    usual.length = reference["length"].positive(default_reference_length(flow));
+    usual.velocity = conduction_speed(fluid, *usual.length);
+  }
+  flow.reference_velocity = reference["velocity"].positive(usual.velocity);
+  flow.reference_length = reference["length"].positive(usual.length);
   flow.reference_area = reference["area"].positive(std::pow(flow.reference_length, dimensions - 1));
   const Setting drag = reference["drag_axis"];
   const Setting lift = reference["lift_axis"];
@@ -116,10 +122,15 @@ void develop_thinning_flow(FlowCase& flow) {
 }
 
 /// Works out what the lattice is chosen by.
-void derive_scales(const Setting& acceleration, std::optional<double> end, FlowCase& flow) {
+void derive_scales(const CaseFile& file, std::optional<double> end, FlowCase& flow) {
   const Geometry geometry = flow.geometry();
-  const Point given = read_acceleration(acceleration, flow);
+  Point given = read_acceleration(file["fluid"]["acceleration"], flow);
+  if (const std::shared_ptr<Scalars> scalars = read_scalars(file, flow)) {
+    flow.scalars = scalars;
+    given = read_buoyancy(file, given, geometry, *scalars, flow);
+  }
   flow.datum = choose_datum(flow, given, geometry);
+  if (flow.is_buoyant()) surround_with_ambient(given, flow);
   start_openings(flow, geometry);
   if (flow.thinning) develop_thinning_flow(flow);
   for (int axis = 0; axis < flow.dimensions(); ++axis) {
@@ -127,6 +138,7 @@ void derive_scales(const Setting& acceleration, std::optional<double> end, FlowC
     flow.driving_acceleration[axis] = std::abs(rest) > 1e-12 * std::abs(given[axis]) ? rest : 0;
   }
   flow.scales = estimate_scales(flow, geometry, end);
+  add_scalar_scales(file["reference"], flow);
   // Between two outlets even a gradient drives a flow.
   const auto open_faces =
       std::ranges::count_if(flow.datum.open_faces, [](const auto& face) { return face.has_value(); });
@@ -293,10 +305,10 @@ FlowCase read_flow_case(const CaseFile& file, const RunSettings& settings) {
   if (const Setting steady = file["time"]["steady"]) flow.steady_distance = steady.positive();
   const std::optional<double> end =
       file["time"]["end"] ? std::optional(file["time"]["end"].not_negative()) : std::nullopt;
-  read_reference(file["reference"], end, flow);
+  read_reference(file["reference"], file["fluid"], end, flow);
   read_fluid(file["fluid"], flow);
   measure_motion(flow, end);
-  derive_scales(file["fluid"]["acceleration"], end, flow);
+  derive_scales(file, end, flow);
   read_collision(file["lattice"], flow);
   read_turbulence_model(file["lattice"], flow);
   read_time_step(file, end, flow);

@@ -9,6 +9,7 @@
 #include "solvers/lbm/case/mesh_store.hpp"
 #include "solvers/lbm/case/motion_reader.hpp"
 #include "solvers/lbm/case/opening_reader.hpp"
+#include "solvers/lbm/case/scalar_reader.hpp"
 
 namespace tacit::lbm {
 namespace {
@@ -102,6 +103,7 @@ std::vector<std::pair<std::string, std::string>> describe(const FlowCase& flow, 
                                    "{:.4g} at the highest that the cells carry",
                                    flow.viscosity_at(0), flow.viscosity, flow.least_viscosity(flow.finest_level())));
   }
+  describe_scalars(flow, facts);
   return facts;
 }
 

@@ -130,7 +130,15 @@ struct Line {
   Index points;
 
   std::string table() const { return "lines/" + name + ".csv"; }
+  std::vector<Point> places() const {
+    std::vector<Point> all(points);
+    for (Index n = 0; n < points; ++n)
+      all[n] = from + static_cast<double>(n) / static_cast<double>(points - 1) * (to - from);
+    return all;
+  }
 };
+
+struct Scalars;
 
 struct FlowCase {
   Units units;
@@ -151,6 +159,8 @@ struct FlowCase {
   std::array<CaseFormula, 3> varying_force;  ///< Adds to that: the components of the acceleration that are formulas.
   std::vector<int> forced_axes;              ///< Of those.
   bool starts_from_potential = false;        ///< The initial pressure bears that force.
+  std::shared_ptr<const Scalars> scalars;    ///< Null without a temperature or a passive scalar.
+  Point buoyancy_axis;                       ///< Along which warmer fluid is pushed, if it is.
   PressureDatum datum;
   FlowScales scales;
   double reference_velocity;
@@ -199,8 +209,9 @@ struct FlowCase {
     return static_cast<int>(std::ranges::find(forced_axes, axis) - forced_axes.begin());
   }
   bool is_forced_along(int axis) const {
-    return driving_acceleration[axis] != 0 || std::ranges::count(forced_axes, axis) > 0;
+    return driving_acceleration[axis] != 0 || buoyancy_axis[axis] != 0 || std::ranges::count(forced_axes, axis) > 0;
   }
+  bool is_buoyant() const { return buoyancy_axis != Point{}; }
   double viscosity_at(double shear_rate) const { return thinning ? thinning->viscosity(shear_rate) : viscosity; }
   /// Where the top speed is lost within one cell of a level.
   double least_viscosity(int level) const { return viscosity_at(std::ldexp(scales.top_speed / units.length, level)); }

@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "solvers/lbm/case/body_reader.hpp"
+#include "solvers/lbm/case/scalars.hpp"
 
 namespace tacit::lbm {
 namespace {
@@ -13,6 +14,7 @@ namespace {
 std::vector<std::string> read_fields(const Setting& setting, const FlowCase& flow) {
   std::vector<std::string> all{"velocity", "pressure", "density", "vorticity", "q_criterion", "solid"};
   if (setting || flow.thinning) all.emplace_back("viscosity");
+  for (const Scalar& scalar : scalars_of(flow)) all.push_back(scalar.name);
   if (!setting) return all;
   std::vector<std::string> chosen{"solid"};
   for (const Setting& item : setting.items()) chosen.push_back(all[item.choose(all)]);

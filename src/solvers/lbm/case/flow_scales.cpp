@@ -1,6 +1,5 @@
 #include "solvers/lbm/case/flow_scales.hpp"
 
-#include <functional>
 #include <numbers>
 
 #include "solvers/lbm/case/bottleneck.hpp"
@@ -11,9 +10,6 @@
 
 namespace tacit::lbm {
 namespace {
-
-/// What drives the flow at one place, as a function of time.
-using Signal = std::function<double(double)>;
 
 struct SignalRange {
   double low = std::numeric_limits<double>::infinity();
@@ -33,21 +29,6 @@ struct SignalRange {
 
   double range() const { return high - low; }
 };
-
-/// Searches far beyond any end, so that the answer stays when a run is extended.
-double time_of_last_change(const Signal& signal, double passage) {
-  constexpr double growth = 1.004;
-  constexpr int samples = 4600;  // from a thousandth of a passage to 10⁵ of them
-  const auto time_of = [&](int n) { return 1e-3 * passage * std::pow(growth, n); };
-  std::vector<double> values{signal(0)};
-  for (int n = 1; n <= samples; ++n) values.push_back(signal(time_of(n)));
-  const auto [lowest, highest] = std::minmax_element(values.begin(), values.end());
-  const double tolerance = 1e-4 * (*highest - *lowest);
-  int first_constant = samples + 1;
-  while (first_constant > 0 && std::abs(values[first_constant - 1] - values.back()) <= tolerance) --first_constant;
-  if (first_constant > samples - 200) return std::numeric_limits<double>::infinity();
-  return first_constant == 0 ? 0 : time_of(first_constant);
-}
 
 /// That of a sine with the same range and total variation. A ramp that is over early only starts the flow, and has
 /// none.
@@ -207,6 +188,21 @@ void add_motion(const Motion& motion, const FlowCase& flow, double horizon, Flow
 }
 
 }  // namespace
+
+// Searches far beyond any end, so that the answer stays when a run is extended.
+double time_of_last_change(const Signal& signal, double passage) {
+  constexpr double growth = 1.004;
+  constexpr int samples = 4600;  // from a thousandth of a passage to 10⁵ of them
+  const auto time_of = [&](int n) { return 1e-3 * passage * std::pow(growth, n); };
+  std::vector<double> values{signal(0)};
+  for (int n = 1; n <= samples; ++n) values.push_back(signal(time_of(n)));
+  const auto [lowest, highest] = std::minmax_element(values.begin(), values.end());
+  const double tolerance = 1e-4 * (*highest - *lowest);
+  int first_constant = samples + 1;
+  while (first_constant > 0 && std::abs(values[first_constant - 1] - values.back()) <= tolerance) --first_constant;
+  if (first_constant > samples - 200) return std::numeric_limits<double>::infinity();
+  return first_constant == 0 ? 0 : time_of(first_constant);
+}
 
 FlowScales estimate_scales(FlowCase flow, const Geometry& geometry, std::optional<double> end) {
   const double horizon = end.value_or(20 * flow.passage_time());

@@ -1,6 +1,7 @@
 // How fast, how hard and how unsteadily a case drives its fluid, as far as that can be told before the run.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "geometry/bodies/geometry.hpp"
@@ -20,6 +21,12 @@ struct FlowScales {
   bool has_inlet = false;      ///< A face whose velocity moves fluid in or out.
   bool is_pushed = false;      ///< By a force, or by the pressures of open faces.
 };
+
+/// What drives the flow at one place, as a function of time.
+using Signal = std::function<double(double)>;
+
+/// Infinite if it never stops changing. `passage` is a typical time.
+double time_of_last_change(const Signal& signal, double passage);
 
 /// The case needs its datum, but no time step. `end` is absent if the run counts steps.
 FlowScales estimate_scales(FlowCase flow, const bodies::Geometry& geometry, std::optional<double> end);

@@ -1,5 +1,7 @@
 #include "solvers/lbm/case/lattice_choice.hpp"
 
+#include "solvers/lbm/case/buoyancy.hpp"
+
 namespace tacit::lbm {
 namespace {
 
@@ -30,7 +32,7 @@ double largest_excess(const FlowCase& flow, std::optional<double> end) {
   const double accurate = std::clamp(cells / 32, 0.5, 1.5);
   const bool only_ends_steady = end && !flow.steady_distance && flow.scales.constant_from == 0 &&
                                 flow.refinements.empty() && flow.openings.empty() && !flow.thinning &&
-                                !flow.has_moving_bodies();
+                                !flow.has_moving_bodies() && !flow.scalars;
   return only_ends_steady ? std::max(accurate, excess_for_long_run(flow, *end)) : accurate;
 }
 
@@ -44,6 +46,15 @@ double viscous_limit(const FlowCase& flow, std::optional<double> end) {
   constexpr double crossings = 60;
   const double for_sound = *end * flow.reference_velocity * sound_speed / (crossings * flow.longest_side());
   return std::clamp(for_sound, limit / 4, limit);
+}
+
+/// The scalars then need no more steps than the flow.
+double diffusive_limit(const FlowCase& flow) {
+  double fastest = 0;
+  for (const Scalar& scalar : scalars_of(flow)) fastest = std::max(fastest, scalar.diffusivity);
+  constexpr double diffusion_number = 0.8;
+  return std::ldexp(diffusion_number, -flow.finest_level()) * flow.reference_velocity * flow.units.length /
+         (2 * flow.dimensions() * fastest);
 }
 
 /// Eight rungs to the octave, so that neither round-off nor a small change to a case moves the step.
@@ -80,8 +91,10 @@ StepChoice nearly_incompressible_step(const FlowCase& flow) {
 }
 
 StepChoice choose_step(const FlowCase& flow, std::optional<double> end) {
-  const StepChoice viscous{viscous_limit(flow, end), "the relaxation time"};
-  StepChoice choice = std::ranges::min(nearly_incompressible_step(flow), viscous, {}, &StepChoice::lattice_velocity);
+  std::vector<StepChoice> limits{nearly_incompressible_step(flow), {diffusive_limit(flow), "diffusion"}};
+  if (temperature_of(flow) == nullptr || may_move(flow))
+    limits.push_back({viscous_limit(flow, end), "the relaxation time"});
+  StepChoice choice = std::ranges::min(limits, {}, &StepChoice::lattice_velocity);
   choice.lattice_velocity = round_down(choice.lattice_velocity);
   return choice;
 }

@@ -55,6 +55,18 @@ double initial_level(const FlowCase& flow, const PressureDatum& datum, const Geo
 
 }  // namespace
 
+double PressureDatum::Layers::at(Point place) const {
+  const double height = place[axis] / spacing;
+  const auto below = std::clamp<Index>(static_cast<Index>(height), 0, std::ssize(pressures) - 2);
+  return std::lerp(pressures[below], pressures[below + 1], height - static_cast<double>(below));
+}
+
+double PressureDatum::most_hydrostatic(Index3 size) const {
+  const std::vector<double>& layered = layers.pressures;
+  return norm(gradient) * norm(to_point(size)) +
+         (layered.empty() ? 0 : std::ranges::max(layered) - std::ranges::min(layered));
+}
+
 double PressureDatum::hydrostatic_in(const CaseFormula& pressure, Point middle, Point place) const {
   for (int axis = 0; axis < 3; ++axis) {
     if (!pressure.formula.uses(std::string(1, "xyz"[axis]))) place[axis] = middle[axis];

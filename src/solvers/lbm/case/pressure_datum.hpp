@@ -4,6 +4,7 @@
 
 #include <array>
 #include <optional>
+#include <vector>
 
 #include "geometry/bodies/geometry.hpp"
 
@@ -23,7 +24,23 @@ struct PressureDatum {
   std::array<std::optional<Point>, 6> open_faces;
   double initial_level = 0;  ///< Of the initial pressure, whose shape alone counts.
 
-  double hydrostatic(Point place) const { return dot(gradient, place - anchor); }
+  /// What a temperature that changes with the height adds to that weight.
+  struct Layers {
+    int axis = 0;
+    double spacing = 1;
+    std::vector<double> pressures;
+
+    double at(Point place) const;
+  };
+  Layers layers;
+
+  bool has_weight() const { return gradient != Point{} || !layers.pressures.empty(); }
+  double hydrostatic(Point place) const {
+    const double linear = dot(gradient, place - anchor);
+    return layers.pressures.empty() ? linear : linear + (layers.at(place) - layers.at(anchor));
+  }
+  /// A bound on that, in a box of this size.
+  double most_hydrostatic(Index3 size) const;
   double at_start(Point place) const { return level + hydrostatic(place); }
 
   /// The hydrostatic part within a formula. One that ignores a coordinate gives the pressure at the height of

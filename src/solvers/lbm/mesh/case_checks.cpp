@@ -14,6 +14,7 @@
 #include "solvers/lbm/case/motion.hpp"
 #include "solvers/lbm/case/motion_reader.hpp"
 #include "solvers/lbm/case/sample.hpp"
+#include "solvers/lbm/case/scalars.hpp"
 #include "solvers/lbm/case/spin.hpp"
 #include "solvers/lbm/mesh/faces.hpp"
 #include "solvers/lbm/mesh/interpolation.hpp"
@@ -71,6 +72,8 @@ void check_bodies(const FlowCase& flow, const std::deque<Level>& levels) {
     if (flow.bodies[body].is_fixed && !cuts_a_link(body, true, levels))
       refuse_unresolved(flow.bodies[body], levels[0].geometry.only(body).distance(middle) < -0.5, flow);
   }
+  const Scalar* heat = temperature_of(flow);
+  if (heat != nullptr && heat->has_conductors()) return;  // heat reaches a buried body
   for (int body = 0; body < std::ssize(flow.bodies); ++body) {
     if (flow.bodies[body].is_fixed && !cuts_a_link(body, false, levels))
       flow.bodies[body].setting.refuse("cuts no link, since other bodies cover it; move it or remove it");
@@ -266,7 +269,9 @@ void check_flow(const FlowCase& flow, const Octree& tree, const CaseFile& file, 
   const Octree unrefined(flow.grid, flow.dimensions());
   const Level coarsest(flow, unrefined, 0);
   for (const Probe& probe : flow.probes) {
-    if (interpolate_at(probe.at, coarsest).velocity_terms.empty()) {
+    const std::optional<int> body = geometry.body_at(probe.at);
+    const bool reads_solid = body && flow.scalars && flow.scalars->all.front().conducts(*body);
+    if (!reads_solid && interpolate_at(probe.at, coarsest).velocity_terms.empty()) {
       warnings.push_back(
           probe.setting.remark("lies within a body, and will read 0; move it to the surface or into the fluid"));
     }

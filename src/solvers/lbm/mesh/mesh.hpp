@@ -9,6 +9,7 @@
 #include "solvers/lbm/mesh/layout.hpp"
 #include "solvers/lbm/mesh/moving_bodies.hpp"
 #include "solvers/lbm/mesh/seam_paths.hpp"
+#include "solvers/lbm/physics/buoyancy.hpp"
 #include "solvers/lbm/physics/cell_sums.hpp"
 #include "solvers/lbm/physics/opening_links.hpp"
 
@@ -23,7 +24,10 @@ struct CellArrays {
         force(means + (flow.mean_fields ? MeanArrays{flow.dimensions()}.count() : 0)),
         force_remainder(force + static_cast<int>(flow.forced_axes.size())),
         force_profile(force_remainder + static_cast<int>(flow.forced_axes.size())),
-        count(force_profile + static_cast<int>(flow.forced_axes.size())) {}
+        buoyancy(force_profile + static_cast<int>(flow.forced_axes.size())),
+        count(buoyancy + (!flow.is_buoyant()                           ? 0
+                          : flow.execution.precision == Precision::f16 ? 2
+                                                                       : 1)) {}
 
   int sponge_mean;       ///< The first component of the momentum that a sponge pulls towards.
   int earlier_velocity;  ///< The first component of the one from which the change is measured.
@@ -32,6 +36,7 @@ struct CellArrays {
   int force;
   int force_remainder;
   int force_profile;
+  int buoyancy;  ///< In half precision, its remainder follows it.
   int count;
 };
 
@@ -100,6 +105,12 @@ struct Mesh {
                      force_factors[axis]};
     }
     return force;
+  }
+  template <class Real>
+  BuoyantForce<Real> buoyant_force(const FlowCase& flow, Real* extras) const {
+    if (!flow.is_buoyant()) return {};
+    Real* size = extras + (CellArrays(flow).buoyancy - flow.q) * layout.direction_stride();
+    return {flow.buoyancy_axis, size, size + layout.direction_stride()};
   }
   std::size_t wall_link_count() const { return halfway_walls.items.size() + interpolated_walls.items.size(); }
 

@@ -5,6 +5,7 @@
 #include "core/box_tree.hpp"
 #include "core/hash.hpp"
 #include "solvers/lbm/mesh/mesh.hpp"
+#include "solvers/lbm/mesh/scalar_mesh.hpp"
 #include "solvers/lbm/physics/seam_rules.hpp"
 
 namespace tacit::lbm {
@@ -64,7 +65,8 @@ class CostEstimator {
     const double links = links_per_area_ * wall_area;
     // The cells just beyond the fluid in +x, +y and +z are stored too. On average over the slopes of a wall, each
     // of these axes adds a layer a quarter of a cell thick.
-    const double bytes = (fluid + 0.75 * wall_area) * cell_bytes_ + links * link_bytes_;
+    const double bytes = (fluid + 0.75 * wall_area) * cell_bytes_ + links * link_bytes_ +
+                         1.5 * wall_area * scalar_bytes_per_area(level_.flow);
     box_costs.push_back({box, {fluid + weights_.wall * links, fluid, bytes}});
   }
 
@@ -80,7 +82,8 @@ class CostEstimator {
 
 double bytes_per_cell(const FlowCase& flow) {
   return static_cast<double>(flow.q * flow.value_bytes() +
-                             Index{CellArrays(flow).count - flow.q} * bytes_of(flow.number_type()));
+                             Index{CellArrays(flow).count - flow.q} * bytes_of(flow.number_type())) +
+         scalar_bytes_per_cell(flow);
 }
 
 std::vector<BoxCost> estimate_costs(const Level& level, int ranks) {
@@ -92,6 +95,8 @@ std::vector<BoxCost> estimate_costs(const Level& level, int ranks) {
   CostEstimator estimator(level, std::max<Index>(cells / samples, 1));
   for (const Box& box : own) estimator.add_box(box, level.geometry.near(box));
   for (const Box& layer : level.tree.seam_boxes(level.number)) estimator.add_seam(layer);
+  for (const Box& box : level.flow.scalars ? own : std::vector<Box>())
+    estimator.box_costs.push_back({box, {0, 0, scalar_bytes_within(level, box)}});
   return std::move(estimator.box_costs);
 }
 

@@ -4,6 +4,7 @@
 
 #include <numbers>
 
+#include "solvers/lbm/case/buoyancy.hpp"
 #include "solvers/lbm/case/lattice_choice.hpp"
 
 #include "solvers/lbm/results/throat.hpp"
@@ -75,7 +76,7 @@ double cells_across_body(const FlowCase& flow, std::span<const WettedSurface> su
     const double width = round != nullptr
                              ? 2 * round->radius * flow.units.length
                              : std::pow(surfaces[n].area / std::numbers::pi, 1.0 / (flow.dimensions() - 1));
-    cells = std::min(cells, width / surfaces[n].cell_size);
+    if (surfaces[n].area > 0) cells = std::min(cells, width / surfaces[n].cell_size);
   }
   return cells;
 }
@@ -114,6 +115,7 @@ std::vector<Check> check_accuracy(const Hierarchy& hierarchy, std::span<const We
   const Level& level = hierarchy.local_levels().front().level;
   const FlowCase& flow = level.flow;
   std::vector<Check> checks;
+  if (temperature_of(flow) != nullptr && !may_move(flow)) return checks;
   check_time_step(flow, found, checks);
 
   const double speed = std::max(found.rms_speed, 1e-3 * flow.lattice_velocity);

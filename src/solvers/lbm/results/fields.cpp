@@ -44,11 +44,11 @@ GlobalArray derived(const LevelArrays& level, const GlobalArray& described, int 
 GlobalArray with_datum(GlobalArray pressure, const LevelArrays& level, double offset) {
   const LocalLevel& local = level.local();
   const PressureDatum& datum = local.level.flow.datum;
-  const bool has_datum = datum.level != 0 || datum.gradient != Point{};
+  const bool has_datum = datum.level != 0 || datum.has_weight();
   if (!has_datum && offset == 0) return pressure;
   // Beside 101325 Pa, single precision resolves only 0.008.
   const FlowCase& flow = local.level.flow;
-  const double highest = std::abs(datum.level) + norm(datum.gradient) * norm(to_point(flow.grid.size));
+  const double highest = std::abs(datum.level) + datum.most_hydrostatic(flow.grid.size);
   if (highest > flow.units.density * std::pow(flow.reference_velocity, 2)) pressure.type = NumberType::f64;
   pressure.read = [&local, &datum, &pool = level.pool(), offset, read = std::move(pressure.read)](
                       const Box& slab, std::span<double> values) {

@@ -15,6 +15,9 @@ struct FieldOffsets {
   std::optional<TimeWindow> window;  ///< Of the means; absent until they have a sample.
 };
 
+/// Gives the fields that a level has beyond the flow's.
+using MoreFields = std::function<std::vector<GlobalArray>(const LevelArrays& level)>;
+
 /// What take_snapshot() keeps on a rank while the file is written.
 double snapshot_buffer_bytes(const Forest& forest, const Machine& machine);
 

@@ -40,7 +40,8 @@ void FlowMonitor::check(Index step) {
   sum_cells(step, compares(step));
   if (compares(step)) {
     const double change = sum(CellSums::change_squared);
-    steadiness_.compare(step, change > 0 ? std::sqrt(change / sum(CellSums::speed_squared)) : 0, flow_);
+    steadiness_.compare(step, change > 0 ? std::sqrt(change / std::max(sum(CellSums::speed_squared), at_rest())) : 0,
+                        flow_);
   }
   const SampleRecord::Values now = monitored_values();
   last_speeds_ = {last_speeds_[1], now[top_speed]};
@@ -51,6 +52,11 @@ void FlowMonitor::check(Index step) {
     summed_step_ = -1;
     sum_cells(step, false);
   }
+}
+
+// Buoyancy may leave a fluid at rest, and its round-off is then no flow to measure changes by.
+double FlowMonitor::at_rest() const {
+  return flow_.is_buoyant() ? fluid_volume_ * std::pow(0.01 * flow_.lattice_velocity, 2) : 0;
 }
 
 double FlowMonitor::excess(Index step) {
@@ -93,7 +99,7 @@ FlowStatistics FlowMonitor::statistics(Index step) {
   // A flow that is left to decay has no state to settle to.
   const bool is_driven = flow_.scales.is_pushed || flow_.scales.top_drive_speed > 0;
   if (is_driven && mean_square > 0)
-    found.drift_of_means = all.intervals() > 1 ? all.drift(speeds_squared) / (2 * mean_square) : 1;
+    found.drift_of_means = all.intervals() > 1 ? all.drift(speeds_squared) / (2 * std::max(mean_square, at_rest())) : 1;
   return found;
 }
 

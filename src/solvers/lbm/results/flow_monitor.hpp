@@ -60,6 +60,8 @@ class FlowMonitor {
   enum Monitored { top_speed, speeds_squared, mass };
 
   SampleRecord::Values monitored_values() const;
+  /// A sum of squared speeds that counts as none.
+  double at_rest() const;
   void sum_cells(Index step, bool compare);
   [[noreturn]] void report_divergence(const FlowSums& found, Index step) const;
   Point fastest_place_of_all(const FlowSums& found) const;

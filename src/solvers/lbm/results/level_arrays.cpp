@@ -114,6 +114,8 @@ std::vector<GlobalArray> LevelArrays::state(Index step) const {
     }
     arrays.push_back(cell_array(std::move(described), n, step));
   }
+  if (flow.is_buoyant() && flow.execution.precision == Precision::f16)
+    arrays.push_back(cell_array({"buoyancy_remainder", "lost to rounding so far"}, numbers.buoyancy + 1, step));
   local_.lattice->fetch_open_cells();
   for (int face = 0; face < 6; ++face) {
     if (is_open(flow.faces[face].kind) && local_.level.absorption(face).crossings_per_step > 0)

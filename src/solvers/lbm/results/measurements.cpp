@@ -240,11 +240,7 @@ std::vector<std::pair<std::string, double>> Measurements::history_row(Index step
 std::vector<Table> Measurements::lines(Index step) {
   std::vector<Table> tables;
   for (const Line& line : flow_.lines) {
-    std::vector<Point> points;
-    for (Index n = 0; n < line.points; ++n) {
-      points.push_back(line.from +
-                       static_cast<double>(n) / static_cast<double>(line.points - 1) * (line.to - line.from));
-    }
+    const std::vector<Point> points = line.places();
     PointProbes along(points, flow_, hierarchy_);
     const double offset = pressure_offset(step);
     Table table{line.table(), {}, std::vector<std::vector<double>>(points.size())};

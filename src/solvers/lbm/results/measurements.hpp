@@ -27,7 +27,9 @@ class Measurements {
   bool observe(Index step);
   std::vector<std::pair<std::string, double>> history_row(Index step);
   std::vector<Table> lines(Index step);
-  void write_surfaces(Index step, const Surfaces::Writer& take) { surfaces_.write(step, surface_offsets(step), take); }
+  void write_surfaces(Index step, const Surfaces::Writer& take, const std::optional<WallHeat>& heat) {
+    surfaces_.write(step, surface_offsets(step), take, heat);
+  }
   Json results(Index step);
   std::vector<Check> checks(Index step);
 

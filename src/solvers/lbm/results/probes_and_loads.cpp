@@ -3,9 +3,7 @@
 #include <utility>
 
 namespace tacit::lbm {
-namespace {
 
-/// A point on a seam goes to the finer level.
 const LocalLevel& level_holding(Point point, const Hierarchy& hierarchy) {
   for (auto local = hierarchy.local_levels().rbegin();; ++local) {
     const Point at = local->level.from_coarsest(point);
@@ -19,8 +17,6 @@ const LocalLevel& level_holding(Point point, const Hierarchy& hierarchy) {
     if (holds) return *local;
   }
 }
-
-}  // namespace
 
 PointProbes::PointProbes(const std::vector<Point>& points, const FlowCase& flow, Hierarchy& hierarchy)
     : units_(flow.units),

@@ -12,6 +12,9 @@
 
 namespace tacit::lbm {
 
+/// A point on a seam goes to the finer level.
+const LocalLevel& level_holding(Point point, const Hierarchy& hierarchy);
+
 struct PointValue {
   Point velocity;
   double pressure;

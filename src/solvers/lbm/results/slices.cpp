@@ -39,12 +39,14 @@ Cadence cadence_of(const Slice& slice, const Timetable& timetable) {
   return {slice.every / timetable.time_step, timetable.fields.offset};
 }
 
-Snapshot take_slice(const Slice& slice, std::span<const LevelArrays> levels, Index step, double offset) {
+Snapshot take_slice(const Slice& slice, std::span<const LevelArrays> levels, Index step, double offset,
+                    const MoreFields& more) {
   Snapshot snapshot{.name = slice.name, .axes = snapshot_axes(levels.front().local().level.flow)};
   for (const LevelArrays& level : levels) {
     std::vector<GlobalArray>& arrays = levels.size() == 1 ? snapshot.arrays : snapshot.levels.emplace_back();
-    for (GlobalArray& array : present_fields(level, step, offset))
-      arrays.push_back(cut_out(std::move(array), layer_of(slice, level.local().level)));
+    std::vector<GlobalArray> whole = present_fields(level, step, offset);
+    std::ranges::move(more(level), std::back_inserter(whole));
+    for (GlobalArray& array : whole) arrays.push_back(cut_out(std::move(array), layer_of(slice, level.local().level)));
   }
   if (levels.size() == 1) {
     SnapshotAxis& across = snapshot.axes[slice.axis];

@@ -178,10 +178,12 @@ std::vector<WallSample> Surfaces::gather(Index step) {
   return all;
 }
 
-SurfaceSnapshot Surfaces::describe(std::size_t body, std::span<const WallSample> links, Offsets offsets) const {
+SurfaceSnapshot Surfaces::describe(std::size_t body, std::span<const WallSample> links, Offsets offsets,
+                                   const std::optional<WallHeat>& heat) const {
   SurfaceSnapshot surface{surface_file(flow_.bodies[body]), flow_.dimensions() == 2 ? 2 : 4};
   FacetArray areas{"area", "of the facet", flow_.dimensions() == 2 ? "length" : "length^2", 1};
   FacetArray normals{"normal", "into the fluid", "1", 3};
+  FacetArray heat_flux{"heat_flux", "into the fluid", "mass/time^3", 1};
   StressArrays now("", "");
   const Index last_sampled_step = first_sampled_step_ + (samples_ - 1) * Schedule::check_interval;
   StressArrays mean("mean_",
@@ -191,22 +193,24 @@ SurfaceSnapshot Surfaces::describe(std::size_t body, std::span<const WallSample>
     const Level& level = hierarchy_.local_levels()[some.front().level].level;
     const SurfaceNet net(some, level);
     add_facets(net, level.units, surface, areas, normals);
+    if (heat) heat->add_fluxes(net, some, heat_flux.values);
     now.add(net, find_tractions(net, some, &WallSample::now, flow_.q), level, offsets);
     if (samples_ > 0) mean.add(net, find_tractions(net, some, &WallSample::mean, flow_.q), level, mean_offsets_);
   });
   surface.arrays.push_back(std::move(areas));
   surface.arrays.push_back(std::move(normals));
   now.move_to(surface.arrays);
+  if (heat) surface.arrays.push_back(std::move(heat_flux));
   if (samples_ > 0) mean.move_to(surface.arrays);
   return surface;
 }
 
-void Surfaces::write(Index step, Offsets offsets, const Writer& take) {
+void Surfaces::write(Index step, Offsets offsets, const Writer& take, const std::optional<WallHeat>& heat) {
   summarised_step_ = step;
   summaries_.assign(flow_.bodies.size(), {});
   if (!is_measured_) return;
   for_each_run(gather(step), &WallSample::body, [&](std::span<const WallSample> links) {
-    const SurfaceSnapshot surface = describe(links.front().body, links, offsets);
+    const SurfaceSnapshot surface = describe(links.front().body, links, offsets, heat);
     summaries_[links.front().body] = summarise(surface);
     if (has_files_ && !surface.connectivity.empty()) take(surface);
   });

@@ -7,7 +7,7 @@
 #include "io/surface_file.hpp"
 #include "run/window.hpp"
 #include "solvers/lbm/case/flow_output.hpp"
-#include "solvers/lbm/results/wall_samples.hpp"
+#include "solvers/lbm/results/wall_heat.hpp"
 
 namespace tacit::lbm {
 
@@ -37,7 +37,7 @@ class Surfaces {
   void add_sample(Index step, Offsets offsets);
 
   /// Hands over the files that the case asks for, one at a time.
-  void write(Index step, Offsets offsets, const Writer& take);
+  void write(Index step, Offsets offsets, const Writer& take, const std::optional<WallHeat>& heat = {});
   /// To those of the bodies.
   void add_results(Index step, Offsets offsets, Json& bodies);
 
@@ -51,7 +51,8 @@ class Surfaces {
   void make_samplers();
   /// By body, level and cell.
   std::vector<WallSample> gather(Index step);
-  SurfaceSnapshot describe(std::size_t body, std::span<const WallSample> links, Offsets offsets) const;
+  SurfaceSnapshot describe(std::size_t body, std::span<const WallSample> links, Offsets offsets,
+                           const std::optional<WallHeat>& heat) const;
 
   const FlowCase& flow_;
   Hierarchy& hierarchy_;

@@ -24,8 +24,8 @@ bool has_permeability(const FlowCase& flow) {
   const auto has_way = [&](int axis) {
     return has_open_ends(flow, axis) || (flow.grid.periodic[axis] && flow.driving_acceleration[axis] != 0);
   };
-  return !flow.bodies.empty() && flow.openings.empty() && flow.forced_axes.empty() && flow.scales.is_pushed &&
-         flow.scales.top_drive_speed == 0 && (has_way(0) || has_way(1) || has_way(2));
+  return !flow.bodies.empty() && flow.openings.empty() && flow.forced_axes.empty() && !flow.is_buoyant() &&
+         flow.scales.is_pushed && flow.scales.top_drive_speed == 0 && (has_way(0) || has_way(1) || has_way(2));
 }
 
 Throughflow::Throughflow(const FlowCase& flow, Hierarchy& hierarchy, Coupling& coupling, Index interval,

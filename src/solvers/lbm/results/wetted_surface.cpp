@@ -16,7 +16,7 @@ void for_each_body_link(const Mesh& mesh, Visit visit) {
 void add_level(const LocalLevel& local, const Communicator& ranks, std::vector<WettedSurface>& surfaces) {
   const Level& level = local.level;
   const PressureDatum& datum = level.flow.datum;
-  const double highest = norm(datum.gradient) * norm(to_point(level.flow.grid.size));  // keeps terms within ±1
+  const double highest = datum.most_hydrostatic(level.flow.grid.size);  // keeps terms within ±1
   std::vector<BodyLoad> uniform(surfaces.size());
   std::vector<BodyLoad> hydrostatic(surfaces.size());
   std::vector<ExactSum> areas(surfaces.size());

@@ -11,6 +11,9 @@ void write_force_profiles(LocalLevel& local);
 /// Gives a fresh state the half step of force that a state holds after its collision.
 void start_force(LocalLevel& local);
 
+/// The same for buoyancy, once that has been written.
+void start_buoyancy(LocalLevel& local);
+
 /// After change_step(), which has scaled that half step as a velocity, though it goes with the ratio's square.
 void rescale_force(LocalLevel& local, Index step, double ratio);
 

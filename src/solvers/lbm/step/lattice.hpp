@@ -24,6 +24,8 @@ class Lattice {
   virtual SweepWork stream_and_collide(Substep substep) = 0;
   /// Where the kernels see the populations.
   virtual void* values() const = 0;
+  /// And the first of the CellArrays after them.
+  virtual void* extras() const = 0;
 
   // Between steps.
   virtual void read(std::span<const Stretch> cells, int array, Index step, std::span<double> values) = 0;

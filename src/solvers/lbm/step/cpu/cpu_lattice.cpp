@@ -4,6 +4,7 @@
 #include "solvers/lbm/mesh/rate_table.hpp"
 #include "solvers/lbm/step/cpu/cpu_force.hpp"
 #include "solvers/lbm/step/cpu/cpu_moving.hpp"
+#include "solvers/lbm/step/cpu/cpu_scalars.hpp"
 #include "solvers/lbm/step/cpu/cpu_storage.hpp"
 #include "solvers/lbm/step/cpu/load_adder.hpp"
 #include "solvers/lbm/step/lattice.hpp"
@@ -75,6 +76,7 @@ class CpuLattice final : public Lattice {
         rows_.stream_and_collide(g, rows);
         if (!level_.flow.forced_axes.empty())
           push_rows(layout_, level_.flow.q, g, rows, force_, drive_.factors_of(g.step));
+        if (buoyancy_.size != nullptr) lift_rows(layout_, level_.flow.q, g, rows, buoyancy_);
         if (!level_.sponge.boxes.empty()) rows_.damp(g, rows, extra(arrays_.sponge_mean, {}));
         if (mesh_.moving->view.count > 0) covered_cells(g.step).grip(rows);
         save_links(rows, are_whole, g, MeanOutflow::advance);
@@ -83,6 +85,7 @@ class CpuLattice final : public Lattice {
   }
 
   void* values() const override { return values_.data(); }
+  void* extras() const override { return extras_.data(); }
 
   void read(std::span<const Stretch> cells, int array, Index step, std::span<double> values) override {
     for (const Stretch& stretch : cells) {
@@ -145,10 +148,13 @@ class CpuLattice final : public Lattice {
 
   void compute_moments(Index step, std::span<const Stretch> cells, const std::array<Real*, 4>& out) const {
     rows_.moments(at(step), cells, out);
-    for (const int axis : level_.flow.forced_axes) {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (force_[axis].applied == nullptr && buoyancy_.component(axis) == 0) continue;
       for (const Stretch& stretch : cells) {
-        for (Index n = 0; n < stretch.length; ++n)
+        for (Index n = 0; n < stretch.length; ++n) {
           take_half_force_off(force_[axis], stretch.address.place() + n, out[axis + 1][stretch.offset + n]);
+          buoyancy_.take_half_off(axis, stretch.address.place() + n, out[axis + 1][stretch.offset + n]);
+        }
       }
     }
   }
@@ -409,6 +415,7 @@ class CpuLattice final : public Lattice {
   PageArray<Stored> values_;
   PageArray<Real> extras_;  ///< The arrays after the directions.
   CellForce<Real> force_ = mesh_.cell_force(level_.flow, extras_.data());
+  BuoyantForce<Real> buoyancy_ = mesh_.buoyant_force(level_.flow, extras_.data());
   DriveRing drive_;
   std::vector<double> drive_factors_;
   std::vector<Piece> pieces_;

@@ -24,7 +24,7 @@ class GpuAccess final : public GpuLattice {
         level_number_(level.number),
         arrays_(level.flow),
         stride_(mesh.layout.direction_stride()),
-        readout_{Readout<Real>::template make<Real>(level.relaxation), cell_force<Real>()},
+        readout_{Readout<Real>::template make<Real>(level.relaxation), cell_force<Real>(), buoyant_force<Real>()},
         kept_(device.allocate<Moments<Real>>(level.flow.timetable.fields.steps > 0 && !level.flow.mean_fields ? stride_
                                                                                                               : 0)),
         kept_copy_(device.allocate_pinned<Moments<Real>>(kept_.size)) {}

@@ -24,6 +24,7 @@ template <class Real>
 struct CellReadout {
   Readout<Real> uniform;
   CellForce<Real> force;
+  BuoyantForce<Real> buoyancy;
 };
 
 template <int Q, class Stored>
@@ -32,8 +33,10 @@ __device__ Moments<double> moments_at(Populations<Stored> g, CellAddress cell,
   std::array<Arithmetic<Stored>, Q> values;
   unroll<Q>([&](auto i) { values[i] = static_cast<Arithmetic<Stored>>(g.written(cell, i)); });
   auto moments = readout.uniform(values);
-  unroll<dimensions_of(Q)>(
-      [&](auto axis) { take_half_force_off(readout.force[axis], cell.place(), moments.velocity[axis]); });
+  unroll<dimensions_of(Q)>([&](auto axis) {
+    take_half_force_off(readout.force[axis], cell.place(), moments.velocity[axis]);
+    readout.buoyancy.take_half_off(axis, cell.place(), moments.velocity[axis]);
+  });
   return {moments.density, {moments.velocity.x, moments.velocity.y, moments.velocity.z}};
 }
 

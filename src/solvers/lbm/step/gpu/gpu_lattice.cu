@@ -129,8 +129,14 @@ void GpuLattice::collide(const Strips& strips, const DeviceCall& call, Substep s
 
 void GpuLattice::push_and_damp(const SweepTables& tables, const DeviceCall& call, Substep substep) const {
   with_view(call, substep, [&]<int Q, class Stored>(std::integral_constant<int, Q> /*q*/, StepView<Stored> view) {
-    launch(push_cells<Q, Stored>, tables.pushed.size * gpu::warp_threads, call.stream, view, list_of(tables.pushed),
-           cell_force<Arithmetic<Stored>>());
+    const Index pushed = tables.pushed.size * gpu::warp_threads;
+    if (level_.flow.is_buoyant()) {
+      launch(lift_cells<Q, Stored>, pushed, call.stream, view, list_of(tables.pushed),
+             buoyant_force<Arithmetic<Stored>>());
+    } else {
+      launch(push_cells<Q, Stored>, pushed, call.stream, view, list_of(tables.pushed),
+             cell_force<Arithmetic<Stored>>());
+    }
     launch(damp_cells<Q, Stored>, tables.sponge.size * gpu::warp_threads, call.stream, view, list_of(tables.sponge),
            Vec3<const double*>{sponge_rates_[0].data(), sponge_rates_[1].data(), sponge_rates_[2].data()},
            level_.sponge.forgetting, extra<Arithmetic<Stored>>(CellArrays(level_.flow).sponge_mean));

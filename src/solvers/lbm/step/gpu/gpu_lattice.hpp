@@ -19,6 +19,7 @@ class GpuLattice : public Lattice {
   void record_drive(Recorder& step, Field drive, Substep substep) final;
   SweepWork stream_and_collide(Substep substep) final;
   void* values() const final { return values_.data(); }
+  void* extras() const final { return extras_.data(); }
 
   void fetch_opening_readings() final;
   void fetch_open_cells() final;
@@ -43,6 +44,10 @@ class GpuLattice : public Lattice {
   void add_moving_loads(gpu::StepNumber run_step, BodyLoad* loads, const gpu::Stream& stream) const {
     const Substep last{level_.number, (Index{1} << level_.number) - 1};
     moving_.add_loads({values(), drive_ring(factors_), run_step, last}, extras_.memory.get(), loads, stream);
+  }
+  template <class Real>
+  BuoyantForce<Real> buoyant_force() const {
+    return mesh_.buoyant_force(level_.flow, static_cast<Real*>(extras()));
   }
   /// The mesh's list, with the state of its links.
   const gpu::Array<GeneralWallLink>& general_walls() const { return general_walls_; }

@@ -74,6 +74,14 @@ __global__ void push_cells(StepView<Stored> view, List<Stretch> stretches, CellF
   });
 }
 
+/// A warp for each stretch, which has a warp's cells at most.
+template <int Q, class Stored, class Real = Arithmetic<Stored>>
+__global__ void lift_cells(StepView<Stored> view, List<Stretch> stretches, BuoyantForce<Real> force) {
+  const Index warp = gpu::thread_number() / gpu::warp_threads;
+  if (warp >= stretches.size || lane_number() >= stretches.items[warp].length) return;
+  lift<Q, Real>(view.populations(), stretches.items[warp].address, lane_number(), force);
+}
+
 template <class Stored>
 __device__ void save_wall(const WallLink& link, Populations<Stored> g) {
   save(link, g.array(link.cut.direction()), g.array(opposite(link.cut.direction())));

@@ -66,7 +66,7 @@ std::vector<Stretch> warp_stretches(const Layout& layout, std::span<const Box> b
 
 SweepTables::SweepTables(const Mesh& mesh, const Level& level, std::span<const Piece> swept, Walls saved,
                          gpu::Device& device) {
-  const bool is_pushed = !level.flow.forced_axes.empty();
+  const bool is_pushed = !level.flow.forced_axes.empty() || level.flow.is_buoyant();
   HostTables links;
   for (const Piece& piece : swept) {
     links.add_open_cells(mesh, piece);
