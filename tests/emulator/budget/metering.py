@@ -27,6 +27,7 @@ class Case:
     settings: Mapping[str, object] = field(default_factory=dict)
     sample: int = 0  # accesses of each launch; 0 for all
     l2_bytes: int = 32 << 20
+    period: int = 1  # the steps after which the work repeats, which are then counted together
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def run(case: Case, steps: int, finds_faults: bool) -> tuple[Any, Any]:
 def count_step(case: Case) -> Step:
     """A step is what a run of two steps has more than a run of one. That leaves out set-up and results."""
     case = replace(case, settings={**NO_MEASUREMENTS, **case.settings})
-    (_, shorter), (summary, longer) = (run(case, steps, finds_faults=False) for steps in (1, 2))
+    (_, shorter), (summary, longer) = (run(case, steps, finds_faults=False) for steps in (case.period, 2 * case.period))
     before = {counts["name"]: counts for counts in shorter["kernels"]}
     kernels = []
     for counts in longer["kernels"]:
@@ -87,7 +88,7 @@ def count_step(case: Case) -> Step:
                 counts[key] -= before[name][key]
         if counts["launches"] > 0:
             kernels.append(Kernel(short_name(name), **counts))
-    return Step(summary["performance"]["points"], sorted(kernels, key=lambda kernel: -kernel.l2_bytes))
+    return Step(case.period * summary["performance"]["points"], sorted(kernels, key=lambda kernel: -kernel.l2_bytes))
 
 
 def find_faults(case: Case, steps: int) -> list[str]:

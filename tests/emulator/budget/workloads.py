@@ -18,6 +18,14 @@ def cavity(precision: str, **more: object) -> Case:
     return Case(EXAMPLES / "speed-lbm.toml", settings | more, l2_bytes=1 << 20)
 
 
+def heated_cavity(more: Mapping[str, object]) -> Case:
+    """Its temperature takes two steps after every eight of the flow."""
+    settings = {"domain.max": [192, 24, 24], "execution.precision": "f32", "fluid.conductivity": 0.01}
+    return Case(
+        EXAMPLES / "speed-lbm.toml", {**settings, "boundary.x_min.temperature": 1, **more}, l2_bytes=1 << 18, period=8
+    )
+
+
 # It sweeps a tenth of the cavity.
 ROTOR = {
     "name": "rotor",
@@ -34,6 +42,8 @@ CASES = {
     "flow f32": cavity("f32"),
     "flow f16": cavity("f16"),
     "flow with a rotor": cavity("f32", body=[ROTOR]),
+    "heat": heated_cavity({}),
+    "buoyancy": heated_cavity({"fluid.expansion": 1e-3, "fluid.acceleration": [0, -1e-3, 0]}),
     "porous flow": Case(EXAMPLES / "packed-bed.toml", {"execution.precision": "f32"}, SAMPLE),
     "refined flow": Case(ROOT / "tests/cases/refined-ball.toml", {"execution.precision": "f32"}, SAMPLE),
     "collisions": Case(EXAMPLES / "cyclone-linear.toml", {"species": COLLIDING_IONS, **LINEAR_GRID}, SAMPLE),
