@@ -23,6 +23,7 @@ from validation import (
     rotation,
     scale,
     thinning,
+    wall_model,
 )
 
 
@@ -32,7 +33,7 @@ def main() -> int:
     studies = lbm.QUICK | lbm.LONG | flux_tube.QUICK | flux_tube.LONG | global_gk.QUICK | global_gk.LONG
     studies |= discharges.STUDIES | collisions.STUDIES | rotation.STUDIES | engineering.STUDIES | images.STUDIES
     studies |= openings.QUICK | openings.LONG | thinning.QUICK | thinning.LONG | forces.QUICK
-    studies |= moving.QUICK | moving.LONG
+    studies |= moving.QUICK | moving.LONG | wall_model.LONG
     studies |= heat.QUICK | heat.LONG
     for name, study in (studies | collectives.STUDIES | scale.STUDIES).items():
         if sys.argv[1:] and not any(word in name for word in sys.argv[1:]):

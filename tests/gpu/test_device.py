@@ -131,6 +131,11 @@ class DeviceTest(unittest.TestCase):
         )
         self.assert_flows_agree_with_the_cpu(cases)
 
+    def test_the_wall_model_and_turbulent_inlets_agree_with_the_cpu(self):
+        turbulent = ROOT / "tests/cases/awkward-turbulent.toml"
+        cases = ((turbulent, {"time.steps": 4}, "f64"), (turbulent, {"time.steps": 3, "refine": []}, "f32"))
+        self.assert_flows_agree_with_the_cpu(cases)
+
     def test_a_force_that_varies_agrees_with_the_cpu(self):
         force = ["1e-5*sin(y)", "1e-5*sin(x - t)", "1e-6*x*cos(t)"]
         flat = {"fluid.acceleration": force[:2], "refine": [{"level": 1, "body": "disc", "distance": 2}]}

@@ -1,6 +1,7 @@
 tacit_layer(lbm
-  SOURCES mesh/block_scan.cpp mesh/faces.cpp mesh/mesh.cpp mesh/rank_estimates.cpp mesh/row_links.cpp
-          step/cpu/cpu_force.cpp step/cpu/cpu_lattice.cpp step/cpu/cpu_rows.cpp step/initial_state.cpp
+  SOURCES case/synthetic_turbulence.cpp
+          mesh/block_scan.cpp mesh/faces.cpp mesh/layer_row.cpp mesh/mesh.cpp mesh/rank_estimates.cpp mesh/row_links.cpp
+          step/cpu/cpu_force.cpp step/cpu/cpu_lattice.cpp step/cpu/cpu_rows.cpp step/cpu/cpu_wall_model.cpp step/initial_state.cpp
           step/cpu/cpu_moving.cpp step/cpu/cpu_scalars.cpp
           results/fields.cpp results/gradients.cpp
   COLD_SOURCES
@@ -13,13 +14,14 @@ tacit_layer(lbm
     mesh/case_checks.cpp mesh/face_drive.cpp mesh/halo_plan.cpp mesh/interpolation.cpp mesh/layout.cpp mesh/level.cpp
     mesh/opening_checks.cpp mesh/partition.cpp mesh/rate_table.cpp mesh/refinement.cpp
     mesh/seam_paths.cpp mesh/seam_tables.cpp
+    mesh/wall_distance.cpp mesh/wall_layer_lists.cpp
     mesh/sponge.cpp mesh/workload.cpp physics/circuit.cpp plan.cpp results/accuracy.cpp results/divergence.cpp
     results/face_cells.cpp results/flow_monitor.cpp results/flow_record.cpp results/gauges.cpp results/level_arrays.cpp
     results/measurements.cpp results/plots.cpp results/probes_and_loads.cpp results/sampler.cpp results/schedule.cpp
     results/slices.cpp results/steadiness.cpp results/surface_net.cpp results/surfaces.cpp results/throat.cpp
     results/throughflow.cpp results/tractions.cpp results/voxels.cpp results/wall_samples.cpp results/wetted_surface.cpp
     step/coupling.cpp step/force_state.cpp step/gpu/gpu_readings.cpp step/gpu/gpu_tables.cpp step/gpu/strips.cpp
-    step/hierarchy.cpp
+    step/hierarchy.cpp step/initial_eddies.cpp
     step/local_level.cpp step/pressure_shift.cpp step/seam.cpp step/step_change.cpp step/stored_start.cpp step/tap.cpp
     case/motion.cpp case/motion_reader.cpp case/path.cpp mesh/body_table.cpp mesh/motion_checks.cpp
     mesh/moving_bodies.cpp results/moving_loads.cpp
@@ -33,5 +35,6 @@ tacit_layer(lbm
   USES bodies forest run)
 # The loops are unrolled and vectorised in the source, so -O3 would only lengthen the build.
 set_source_files_properties(mesh/mesh.cpp mesh/rank_estimates.cpp mesh/row_links.cpp step/cpu/cpu_rows.cpp
+  mesh/layer_row.cpp step/cpu/cpu_wall_model.cpp
   step/cpu/cpu_moving.cpp step/cpu/cpu_scalars.cpp results/fields.cpp results/gradients.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

@@ -76,17 +76,21 @@ void read_time_step(const CaseFile& file, std::optional<double> end, FlowCase& f
   if (!std::isnormal(units.time) || !std::isnormal(units.force())) {
     file["reference"]["velocity"].refuse("gives a time step or forces beyond the range of numbers; choose other units");
   }
+  flow.relaxation.time = 0.5 + 3 * flow.viscosity / units.velocity() / units.length;
+  flow.relaxation.acceleration = units.time / units.velocity() * flow.driving_acceleration;
+}
 
-  const Setting viscosity = file["fluid"]["viscosity"];
-  const double excess = 3 * flow.viscosity / units.velocity() / units.length;  // τ − ½
+void check_relaxation_time(const Setting& viscosity, const FlowCase& flow) {
+  const double excess = 3 * flow.viscosity / flow.units.velocity() / flow.units.length;  // τ − ½
   const double rate = 1 / (0.5 + excess * (flow.least_viscosity(0) / flow.viscosity));
-  // The table of a shear-thinning fluid is in single precision.
-  if ((flow.execution.precision == Precision::f64 && !flow.thinning ? rate : static_cast<float>(rate)) >= 2)
+  // The table of a shear-thinning fluid is in single precision. Among large eddies, only the wall law needs the
+  // viscosity.
+  const bool is_lost =
+      (flow.execution.precision == Precision::f64 && !flow.thinning ? rate : static_cast<float>(rate)) >= 2;
+  if (is_lost && !(flow.is_large_eddy_simulation() && flow.reynolds() < 1e12))
     viscosity.refuse("leaves the relaxation time at 0.5 in this precision; raise it, or lower domain.cell_size");
   if (!(excess * (flow.viscosity_at(0) / flow.viscosity) < 1e6))
     viscosity.refuse("gives a relaxation time above a million steps; check its unit, or remove lattice.velocity");
-  flow.relaxation.time = 0.5 + excess;
-  flow.relaxation.acceleration = units.time / units.velocity() * flow.driving_acceleration;
 }
 
 void read_fluid(const Setting& fluid, FlowCase& flow) {
@@ -277,7 +281,7 @@ std::vector<std::string> case_keys() {
       {"fluid.shear_thinning", {"time_constant", "power_index", "yasuda_exponent", "high_shear_viscosity"}},
       {"reference", {"velocity", "length", "area", "drag_axis", "lift_axis"}},
       {"lattice", {"stencil", "collision", "velocity", "smagorinsky", "wall_model"}},
-      {"initial", {"velocity", "pressure"}},
+      {"initial", {"velocity", "pressure", "turbulence_intensity", "turbulence_length"}},
       {"body", body_keys()},
       {"opening", opening_keys()},
       {"probe", {"name", "at"}},
@@ -286,7 +290,8 @@ std::vector<std::string> case_keys() {
       {"output", {"mean_fields"}},
       {"time", {"steady"}}};
   for (const std::string& face : face_names)
-    tables.push_back({"boundary." + face, {"type", "velocity", "pressure", "sponge"}});
+    tables.push_back(
+        {"boundary." + face, {"type", "velocity", "pressure", "sponge", "turbulence_intensity", "turbulence_length"}});
   return dotted(tables);
 }
 
@@ -310,8 +315,10 @@ FlowCase read_flow_case(const CaseFile& file, const RunSettings& settings) {
   measure_motion(flow, end);
   derive_scales(file, end, flow);
   read_collision(file["lattice"], flow);
-  read_turbulence_model(file["lattice"], flow);
   read_time_step(file, end, flow);
+  read_turbulence_model(file["lattice"], flow);
+  check_relaxation_time(file["fluid"]["viscosity"], flow);
+  read_synthetic_turbulence(file["initial"], flow);
   flow.timetable = read_timetable(file, flow.units.time);
   trace_motion(file, flow);
   return flow;

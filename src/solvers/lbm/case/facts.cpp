@@ -40,7 +40,8 @@ std::string describe_lattice(const FlowCase& flow) {
                               : rates.subgrid == SubgridModel::qr
                                   ? " with the QR subgrid model"
                                   : fmt::format(" with Smagorinsky {:.3g}", rates.subgrid_constant);
-  return fmt::format("D{}Q{}, {}{}, f{}", flow.dimensions(), flow.q, collision, subgrid, 8 * flow.value_bytes());
+  return fmt::format("D{}Q{}, {}{}{}, f{}", flow.dimensions(), flow.q, collision, subgrid,
+                     flow.modelled_levels > 0 ? ", wall model" : "", 8 * flow.value_bytes());
 }
 
 void describe_geometry(const FlowCase& flow, std::vector<std::pair<std::string, std::string>>& facts) {

@@ -74,11 +74,14 @@ enum class FaceKind { periodic, slip, outflow, pressure, moving_wall, velocity, 
 
 constexpr bool is_open(FaceKind kind) { return kind == FaceKind::outflow || kind == FaceKind::pressure; }
 
+constexpr bool is_wall(FaceKind kind) { return kind == FaceKind::wall || kind == FaceKind::moving_wall; }
+
 struct Face {
   FaceKind kind = FaceKind::periodic;
   std::array<CaseFormula, 3> velocity;
   CaseFormula pressure;
   double sponge = 0;  ///< Its thickness.
+  std::shared_ptr<const TurbulentInflow> turbulence;
   Setting setting;
 
   bool changes() const {
@@ -171,6 +174,7 @@ struct FlowCase {
 
   std::array<CaseFormula, 3> initial_velocity;
   CaseFormula initial_pressure;
+  std::shared_ptr<const SyntheticTurbulence> initial_turbulence;  ///< In lattice units.
   std::array<Face, 6> faces;
   std::vector<Body> bodies;
   std::vector<Opening> openings;
@@ -222,7 +226,10 @@ struct FlowCase {
   int finest_level() const {
     return refinements.empty() ? 0 : std::ranges::max(refinements, {}, &Refinement::level).level;
   }
+  double reynolds() const { return reference_velocity * reference_length / viscosity; }
+  double top_lattice_speed() const { return scales.top_speed / units.velocity(); }
   bool models_walls_on(int level) const { return level < modelled_levels; }
+  bool is_large_eddy_simulation() const { return models_walls_on(finest_level()); }
   bool has_sponge() const {
     return std::ranges::any_of(faces, [](const Face& face) { return face.sponge > 0; });
   }

@@ -17,7 +17,7 @@ enum class Collision { srt, trt, cumulant };
 
 enum class SubgridModel { none, smagorinsky, qr };
 
-struct RateSegment;
+struct TableSegment;
 
 /// What a collision needs to know of the fluid on one level.
 struct Relaxation {
@@ -26,10 +26,11 @@ struct Relaxation {
   Point acceleration;
   SubgridModel subgrid = SubgridModel::none;
   double subgrid_constant = 0;  ///< Cs or C
+  double least_kept_skew = 0;   ///< The share of its third cumulants that a cumulant collision keeps at least.
   /// TRT's Λ = (1/ω − ½)(1/ω⁻ − ½). At 3/16 a bounce-back wall lies exactly half-way for Poiseuille flow.
   double magic_product = 3.0 / 16;
   /// Of a shear-thinning fluid, where the kernels see it. It overrides τ, Λ and the subgrid model, which it includes.
-  const RateSegment* rate_table = nullptr;
+  const TableSegment* rate_table = nullptr;
 };
 
 }  // namespace tacit::lbm

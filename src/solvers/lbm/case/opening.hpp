@@ -8,6 +8,7 @@
 #include "io/setting.hpp"
 #include "solvers/lbm/case/cross_section.hpp"
 #include "solvers/lbm/case/shear_thinning.hpp"
+#include "solvers/lbm/case/synthetic_turbulence.hpp"
 
 namespace tacit::lbm {
 
@@ -38,6 +39,7 @@ struct Opening {
   Windkessel windkessel;
   double start_pressure = 0;  ///< Unless it is given a flow rate.
 
+  std::shared_ptr<const TurbulentInflow> turbulence;
   std::shared_ptr<const ThinningDuct> duct;  ///< If the fluid thins, and the profile is not flat.
   double typical_speed = 0;                  ///< The mean speed whose profile the duct then gives.
 

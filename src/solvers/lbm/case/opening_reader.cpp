@@ -8,6 +8,7 @@
 #include "solvers/lbm/case/mesh_store.hpp"
 #include "solvers/lbm/case/plugs.hpp"
 #include "solvers/lbm/case/shape_kind.hpp"
+#include "solvers/lbm/case/turbulence.hpp"
 #include "solvers/lbm/case/wetting.hpp"
 
 namespace tacit::lbm {
@@ -136,9 +137,23 @@ double Opening::checked_drive(double time) {
 }
 
 std::vector<std::string> opening_keys() {
-  return {"name",           "near",      "patch",   "body",     "center",     "normal",      "radius",
-          "type",           "flow_rate", "profile", "pressure", "resistance", "capacitance", "distal_resistance",
-          "distal_pressure"};
+  return {"name",
+          "near",
+          "patch",
+          "body",
+          "center",
+          "normal",
+          "radius",
+          "type",
+          "flow_rate",
+          "profile",
+          "pressure",
+          "resistance",
+          "capacitance",
+          "distal_resistance",
+          "distal_pressure",
+          "turbulence_intensity",
+          "turbulence_length"};
 }
 
 std::vector<Opening> list_openings(const CaseFile& file) {
@@ -174,7 +189,8 @@ void read_openings(FlowCase& flow) {
   for (auto place = places.begin(); Opening & opening : flow.openings) {
     if (!opening.body && container != flow.bodies.end()) opening.body = container - flow.bodies.begin();
     const auto profile = opening.setting["profile"].choice<Profile>(
-        {{"developed", Profile::developed}, {"plug", Profile::plug}}, Profile::developed);
+        {{"developed", Profile::developed}, {"plug", Profile::plug}},
+        flow.reynolds() > turbulent_duct_reynolds ? Profile::plug : Profile::developed);
     const auto medium = [&](Point at) { return medium_at(at, flow, geometry); };
     const Aperture& aperture = (place++)->aperture;
     opening.section = std::make_shared<const CrossSection>(aperture, flow.dimensions(), profile, medium);

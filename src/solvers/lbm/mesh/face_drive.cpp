@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "solvers/lbm/case/sample.hpp"
 #include "solvers/lbm/physics/opening_links.hpp"
 
 namespace tacit::lbm {
@@ -20,19 +21,74 @@ std::int32_t FaceDrive::add_bounce(int face, Index3 cell, int incoming_direction
   const Point c = to_point(velocity(incoming_direction));
   for (int axis = 0; axis < 3; ++axis) {
     if (c[axis] == 0) continue;
-    // The population meets the face half-way along its link, and half-way through the step.
-    contribute(axis, faces_[face].velocity[axis], centre_of(cell) - 0.5 * c,
-               6 * weight(q_, incoming_direction) * c[axis] / units_.velocity(), 0.5);
+    const double share = 6 * weight(q_, incoming_direction) * c[axis] / units_.velocity();
+    if (faces_[face].turbulence) {
+      entries_.back().weights[axis] = share;
+      entries_.back().factors[axis] = gust_factors(faces_[face].turbulence, face, cell) + axis;
+    } else {
+      // The population meets the face half-way along its link, and half-way through the step.
+      contribute(axis, faces_[face].velocity[axis], centre_of(cell) - 0.5 * c, share, 0.5);
+    }
   }
   return static_cast<std::int32_t>(entries_.size()) - 1;
 }
 
-void FaceDrive::add_inflow(int face, Point position, double share) {
+std::int32_t FaceDrive::add_velocity(int face, Point position) {
+  entries_.emplace_back();
+  for (int axis = 0; axis < 3; ++axis)
+    contribute(axis, faces_[face].velocity[axis], position, 1 / units_.velocity(), 0.5);
+  return static_cast<std::int32_t>(entries_.size()) - 1;
+}
+
+Point FaceDrive::velocity_at_start(int face, Point position) {
+  return 1 / units_.velocity() * velocity_at(faces_[face].velocity, units_, position, 0);
+}
+
+void FaceDrive::add_inflow(int face, Index3 cell, Point position, double share) {
   const int axis = face / 2;
+  const int part = (axis + 1) % 3;
+  const double weight = (face % 2 == 0 ? share : -share) / units_.velocity();
+  if (faces_[face].turbulence) {
+    entries_.back().weights[part] = weight;
+    entries_.back().factors[part] = gust_factors(faces_[face].turbulence, face, cell) + axis;
+    return;
+  }
   CaseFormula& speed = faces_[face].velocity[axis];
   // A profile may end at the wall, and round-off may put the position beyond that.
   if (!std::isfinite(speed.at(units_.to_case(position), 0))) return;
-  contribute((axis + 1) % 3, speed, position, (face % 2 == 0 ? share : -share) / units_.velocity(), 0.5);
+  contribute(part, speed, position, weight, 0.5);
+}
+
+std::int32_t FaceDrive::add_gust(const Opening& opening, Index3 cell) {
+  return gust_factors(opening.turbulence, std::nullopt, cell);
+}
+
+std::int32_t FaceDrive::gust_factors(const std::shared_ptr<const TurbulentInflow>& inflow, std::optional<int> face,
+                                     Index3 cell) {
+  auto inlet = std::ranges::find(inlets_, inflow.get(), &TurbulentInlet::inflow);
+  if (inlet == inlets_.end()) inlet = inlets_.insert(inlet, {inflow.get(), face, InletGusts(inflow)});
+  const auto [known, is_new] = inlet->first_factors.try_emplace({cell.x, cell.y, cell.z}, factor_count_);
+  if (!is_new) return known->second;
+  factor_count_ += 3;
+  const Point position = centre_of(cell) + (face ? 0.5 * to_point(outward_of(*face)) : Point{});
+  inlet->gusts.add(coarseness_ * position);
+  inlet->cells.push_back(
+      {position, face ? velocity_at(faces_[*face].velocity, units_, position, 0) : Point{}, known->second});
+  return known->second;
+}
+
+void FaceDrive::compute_gusts(TurbulentInlet& inlet, Index step, double* factors) {
+  // A face acts half-way through this step, and an opening half-way through the next.
+  const double time = units_.time_at(std::max(static_cast<double>(step) + (inlet.face ? -0.5 : 0.5), 0.0));
+  const bool mean_changes = inlet.face && changes(*inlet.face);
+  inlet.gusts.move_to(time);
+  for (std::size_t n = 0; TurbulentInlet::Cell & cell : inlet.cells) {
+    for (int axis = 0; mean_changes && axis < 3; ++axis)
+      cell.mean[axis] = faces_[*inlet.face].velocity[axis].at(units_.to_case(cell.position), time);
+    const Point gust = inlet.gusts[n++];
+    const Point value = inlet.face ? cell.mean + norm(cell.mean) * gust : gust;
+    for (int axis = 0; axis < 3; ++axis) factors[cell.first_factor + axis] = value[axis];
+  }
 }
 
 std::int32_t FaceDrive::add_pressure(int face, Point position) {
@@ -95,6 +151,7 @@ void FaceDrive::compute_factors(Index step, double* factors) {
   if (has_openings_) opening_factors(step, factors);
   for (ForceTerm& force : forces_) compute_force(force, units_.time_at(static_cast<double>(step)), factors);
   for (const auto& [first, compute] : others_) compute(step, factors + first);
+  for (TurbulentInlet& inlet : inlets_) compute_gusts(inlet, step, factors);
   for (Term& term : terms_) {
     const double time = units_.time_at(std::max(static_cast<double>(step) - term.lag, 0.0));
     Formula& formula = term.amplitude_and_profile ? term.amplitude_and_profile->first : term.source->formula;

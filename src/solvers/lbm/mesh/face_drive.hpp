@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <utility>
 #include <vector>
 
 #include "solvers/lbm/case/flow_case.hpp"
+#include "solvers/lbm/mesh/inlet_gusts.hpp"
 #include "solvers/lbm/mesh/layout.hpp"
 #include "solvers/lbm/physics/cell_force.hpp"
 #include "solvers/lbm/physics/links.hpp"
@@ -22,9 +24,17 @@ class FaceDrive {
   /// Each adds an entry and returns its number. Refuses a formula that has no value there.
   std::int32_t add_bounce(int face, Index3 cell, int incoming_direction);
   std::int32_t add_pressure(int face, Point position);
+  /// The components are the entry's parts.
+  std::int32_t add_velocity(int face, Point position);
+
+  Point velocity_at_start(int face, Point position);
+  bool changes(int face) const { return faces_[face].changes(); }
 
   /// Adds to the last entry, that of a link straight through the face, a share of the inflow at a wall.
-  void add_inflow(int face, Point position, double share);
+  void add_inflow(int face, Index3 cell, Point position, double share);
+
+  /// Returns the first of three factors, with the gust at a cell as a share of the mean speed.
+  std::int32_t add_gust(const Opening& opening, Index3 cell);
 
   /// The amplitude of a component of the body force, for the cells of a layout.
   ForceFactor add_force(const Formula& force, const Layout& layout);
@@ -37,7 +47,9 @@ class FaceDrive {
 
   const std::vector<DriveEntry>& entries() const { return entries_; }
   Index factor_count() const { return factor_count_; }
-  bool changes() const { return !terms_.empty() || !forces_.empty() || !others_.empty() || has_openings_; }
+  bool changes() const {
+    return !terms_.empty() || !forces_.empty() || !others_.empty() || !inlets_.empty() || has_openings_;
+  }
 
   /// One thread at a time.
   void compute_factors(Index step, double* factors);
@@ -62,6 +74,23 @@ class FaceDrive {
     std::vector<Stretch> cells;  ///< If each has a factor.
   };
 
+  /// Each cell of a turbulent inlet has three factors. At a face they hold the whole velocity.
+  struct TurbulentInlet {
+    struct Cell {
+      Point position;
+      Point mean;
+      std::int32_t first_factor;
+    };
+
+    const TurbulentInflow* inflow;
+    std::optional<int> face;
+    InletGusts gusts;
+    std::vector<Cell> cells;
+    std::map<std::array<Index, 3>, std::int32_t> first_factors;
+  };
+
+  std::int32_t gust_factors(const std::shared_ptr<const TurbulentInflow>& inflow, std::optional<int> face, Index3 cell);
+  void compute_gusts(TurbulentInlet& inlet, Index step, double* factors);
   void compute_force(ForceTerm& force, double time, double* factors) const;
   void contribute(int part, CaseFormula& source, Point position, double weight, double lag);
 
@@ -74,6 +103,7 @@ class FaceDrive {
   std::vector<Term> terms_;
   std::vector<ForceTerm> forces_;
   std::vector<std::pair<Index, std::function<void(Index, double*)>>> others_;
+  std::vector<TurbulentInlet> inlets_;
   bool has_openings_;
   Index factor_count_;  ///< The first is always 1.
 };

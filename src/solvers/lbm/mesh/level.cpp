@@ -30,6 +30,7 @@ Level::Level(const FlowCase& flow_case, const Octree& octree, int level)
       grid(tree.grid(level)),
       units(flow.units),
       relaxation(flow.relaxation),
+      wall_viscosity(flow.top_lattice_speed() / cell_reynolds()),
       geometry(flow.geometry(level)),
       faces(flow, level),
       sponge(flow, grid, level) {

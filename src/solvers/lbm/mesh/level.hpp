@@ -10,6 +10,9 @@
 
 namespace tacit::lbm {
 
+template <class Real>
+struct WallModel;
+
 /// A case in the lattice units of one level. Each level halves the cell and the step of the one before, so velocity
 /// and density stay as they are, τ − ½ doubles, and an acceleration halves.
 struct Level {
@@ -25,6 +28,11 @@ struct Level {
   double cell_reynolds() const { return flow.cell_reynolds(number); }
   /// TRT's Λ at a relaxation time.
   double magic_product(double relaxation_time) const;
+  /// `law` is where the kernels see it. Unless the model `advances`, it changes only slips that are unknown.
+  template <class Real>
+  WallModel<Real> wall_model(const TableSegment* law, bool advances) const {
+    return {law, static_cast<Real>(wall_viscosity), advances ? static_cast<float>(flow.top_lattice_speed()) : 0};
+  }
   /// The share of a cell of the coarsest level that one of its own takes.
   double cell_volume() const { return std::ldexp(1, -number * flow.dimensions()); }
 
@@ -35,6 +43,7 @@ struct Level {
   Units units;
   Relaxation relaxation;
   std::optional<ShearThinning> thinning;
+  double wall_viscosity;  ///< At the shear rates beside a wall that is modelled.
   Geometry geometry;
   Faces faces;
   Sponge sponge;

@@ -36,6 +36,7 @@ class MeshBuilder {
     append_row(mesh_.halfway_walls, row.halfway_walls);
     append_row(mesh_.interpolated_walls, row.interpolated_walls);
     append_row(mesh_.general_walls, row.general_walls);
+    if (level_.flow.models_walls_on(level_.number)) mesh_.wall_layer.add_row(row.layer_cells, mesh_.drive);
     for (const auto& [rank, group, request, target] : row.from_other_ranks)
       mesh_.halo.add_request(rank, group, request, target);
     std::ranges::move(row.from_finer, std::back_inserter(mesh_.from_finer));
@@ -45,7 +46,8 @@ class MeshBuilder {
   void add_copy(const RowLinks::Copy& copy) {
     if (!copy.moving_face) return add_to_runs(copy, *copy.source, undriven);
     add_to_runs(copy, *copy.source, mesh_.drive.add_bounce(*copy.moving_face, copy.cell, copy.direction));
-    if (copy.blocked.share > 0) mesh_.drive.add_inflow(*copy.moving_face, copy.blocked.position, copy.blocked.share);
+    if (copy.blocked.share > 0)
+      mesh_.drive.add_inflow(*copy.moving_face, copy.cell, copy.blocked.position, copy.blocked.share);
   }
 
   void add_seam_link(const RowLinks::Copy& copy) {
@@ -84,6 +86,8 @@ class MeshBuilder {
       cells.push_back({link.address, -opening.section->axis(), wall.cell.x, link.opening, number, number,
                        static_cast<std::int32_t>(coupling_interval << level_.number), opening.takes_any_flow(),
                        link_impedance(opening, level_.flow)});
+      if (opening.turbulence)
+        cells.back().gust = mesh_.drive.add_gust(opening, {wall.cell.x, wall.cell.y, wall.cell.z});
       mesh_.opening_readings.emplace_back();
     }
     ++cells.back().end_link;
@@ -191,6 +195,7 @@ Mesh build_mesh(const Level& level, const Forest& forest, int rank, Seams seams,
     });
   }
   add_rows(rows, mesh, level, forest, seams, pool);
+  mesh.wall_layer.finish();
   for (const int axis : flow.forced_axes)
     mesh.force_factors[axis] = mesh.drive.add_force(flow.varying_force[axis].formula, mesh.layout);
   mesh.moving = std::make_unique<MovingBodies>(level, mesh.layout.patches(), mesh.drive, pool);

@@ -9,6 +9,7 @@
 #include "solvers/lbm/mesh/layout.hpp"
 #include "solvers/lbm/mesh/moving_bodies.hpp"
 #include "solvers/lbm/mesh/seam_paths.hpp"
+#include "solvers/lbm/mesh/wall_layer_lists.hpp"
 #include "solvers/lbm/physics/buoyancy.hpp"
 #include "solvers/lbm/physics/cell_sums.hpp"
 #include "solvers/lbm/physics/opening_links.hpp"
@@ -77,6 +78,7 @@ struct Mesh {
   RowLists<HalfwayLink> halfway_walls;  ///< Need no filling.
   RowLists<WallLink> interpolated_walls;
   RowLists<GeneralWallLink> general_walls;
+  WallLayer wall_layer;
   RowLists<OpenCell> open_cells;
   RowLists<OpeningCell> opening_cells;
   std::vector<OpeningReading> opening_readings;

@@ -11,7 +11,7 @@ namespace {
 double product_of_times(const Relaxation& rates, double viscosity) {
   const double even = 3 * viscosity;
   if (rates.collision == Collision::trt) return rates.magic_product;
-  return even * (rates.collision == Collision::srt ? even : 1 / (1 - kept_share_of_skew(even)) - 0.5);
+  return even * (rates.collision == Collision::srt ? even : 1 / (1 - kept_share_of_skew(rates, even)) - 0.5);
 }
 
 /// A steady flow along a plane solves ν Δw + F = 0, with w = u + (3 − 8Λ) F/(12ν) and F = −u/(1/β − ½). So a cell has

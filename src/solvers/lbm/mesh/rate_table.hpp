@@ -8,10 +8,10 @@
 namespace tacit::lbm {
 
 /// What look_up_rates() reads on a level. It is empty for a Newtonian fluid.
-std::vector<RateSegment> make_rate_table(const Level& level);
+std::vector<TableSegment> make_rate_table(const Level& level);
 
 /// The level's relaxation, with its table where the kernels see it.
-inline Relaxation with_rate_table(const Level& level, const RateSegment* table) {
+inline Relaxation with_rate_table(const Level& level, const TableSegment* table) {
   Relaxation relaxation = level.relaxation;
   if (level.thinning) relaxation.rate_table = table;
   return relaxation;

@@ -16,6 +16,8 @@ class LinkFinder {
 
   RowLinks find(Index3 row, std::span<const BlockScan::CutLink> cuts) && {
     add_row(row, cuts);
+    if (models_walls_)
+      links_.layer_cells = find_layer_cells(level_, row, layout_.spans(layout_.row(patch_, row)), std::move(contacts_));
     return std::move(links_);
   }
 
@@ -142,6 +144,8 @@ class LinkFinder {
     if (origin.kind == FaceKind::velocity && velocity(direction) + outward_of(origin.face) == Index3{})
       copy.blocked = blocked_inflow(cell, origin.face);
     if (copy.moving_face || source != copy.target) links_.copies.push_back(copy);
+    if (models_walls_ && is_wall(origin.kind))
+      contacts_.push_back({cell.at.x, opposite(direction), {bodies::no_body, 0.5}, origin.face, 1});
   }
 
   /// At the rim of an inlet, walls take some slanted links. Their flux goes to the straight one, or a uniform inflow
@@ -203,6 +207,7 @@ class LinkFinder {
     const Cut cut(i, hit.body, has_fluid_behind ? hit.fraction : 0.5, level_.wall_damping[hit.body]);
     const Slot behind = cut.is_halfway() ? incoming(cell, i) : local_source(origin).value_or(incoming(cell, i));
     if (returns_mass_ && shell_of(i) == 1 && !cut.is_halfway()) add_leaky_cell(cell);
+    if (models_walls_) contacts_.push_back({cell.at.x, i, {hit.body, hit.fraction}, {}, cut.push_share()});
 
     const BodyFrame& frame = level_.frames[hit.body];
     const Point c = to_point(velocity(i));
@@ -254,6 +259,8 @@ class LinkFinder {
   int patch_;
   Box box_ = layout_.patches()[patch_];
   bool returns_mass_ = !level_.flow.openings.empty() && level_.flow.has_outlet();
+  bool models_walls_ = level_.flow.models_walls_on(level_.number);
+  std::vector<WallContact> contacts_;
   RowLinks links_;
 };
 

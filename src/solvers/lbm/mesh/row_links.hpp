@@ -53,6 +53,7 @@ struct RowLinks {
   std::vector<HalfwayLink> halfway_walls;
   std::vector<WallLink> interpolated_walls;
   std::vector<GeneralWallLink> general_walls;
+  std::vector<LayerCell> layer_cells;
   std::vector<Ghost> ghosts;
   std::vector<ThroughOpening> through_openings;
   std::vector<LeakyCell> leaky_cells;

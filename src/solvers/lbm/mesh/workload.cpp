@@ -44,6 +44,14 @@ class CostEstimator {
     box_costs.push_back({layer, {weights_.seam * links, 0, links * bytes}});
   }
 
+  /// The cells that lie on a face of the box which is a wall.
+  void add_wall_face(const Box& layer) {
+    const auto area = static_cast<double>(layer.volume());
+    Cost cost{};
+    add_wall_layer(cost, area, area * links_through_face(level_.flow.q));
+    if (cost.work > 0) box_costs.push_back({layer, cost});
+  }
+
   std::vector<BoxCost> box_costs;
 
  private:
@@ -65,9 +73,17 @@ class CostEstimator {
     const double links = links_per_area_ * wall_area;
     // The cells just beyond the fluid in +x, +y and +z are stored too. On average over the slopes of a wall, each
     // of these axes adds a layer a quarter of a cell thick.
-    const double bytes = (fluid + 0.75 * wall_area) * cell_bytes_ + links * link_bytes_ +
-                         1.5 * wall_area * scalar_bytes_per_area(level_.flow);
-    box_costs.push_back({box, {fluid + weights_.wall * links, fluid, bytes}});
+    Cost cost{fluid + weights_.wall * links, fluid, (fluid + 0.75 * wall_area) * cell_bytes_ + links * link_bytes_};
+    cost.bytes += 1.5 * wall_area * scalar_bytes_per_area(level_.flow);
+    add_wall_layer(cost, wall_area, links);
+    box_costs.push_back({box, cost});
+  }
+
+  /// A cell of the layer takes about as long again as its collision.
+  void add_wall_layer(Cost& cost, double wall_area, double links) const {
+    if (!level_.flow.models_walls_on(level_.number)) return;
+    cost.work += wall_layer_depth * wall_area + weights_.wall * links / 2;
+    cost.bytes += WallLayer::bytes_per_area * wall_area + links * sizeof(SlipLink);
   }
 
   const Level& level_;
@@ -94,6 +110,10 @@ std::vector<BoxCost> estimate_costs(const Level& level, int ranks) {
   const Index samples = std::clamp<Index>(Index{8192} * ranks, 8192, Index{1} << 20);
   CostEstimator estimator(level, std::max<Index>(cells / samples, 1));
   for (const Box& box : own) estimator.add_box(box, level.geometry.near(box));
+  for (int face = 0; face < 6; ++face) {
+    if (!is_wall(level.faces.kind(face))) continue;
+    for (const Box& box : own) estimator.add_wall_face(intersection(box, level.grid.box().border(outward_of(face))));
+  }
   for (const Box& layer : level.tree.seam_boxes(level.number)) estimator.add_seam(layer);
   for (const Box& box : level.flow.scalars ? own : std::vector<Box>())
     estimator.box_costs.push_back({box, {0, 0, scalar_bytes_within(level, box)}});

@@ -17,8 +17,9 @@
 namespace tacit::lbm {
 
 /// At τ − ½ = `excess`. It fades again where the viscosity is too low for any wall layer to be resolved.
-inline double kept_share_of_skew(double excess) {
-  return std::max(1 - 1 / (0.5 + 1 / (12 * excess)), 0.0) / (1 + std::pow(5e-4 / excess, 2));
+inline double kept_share_of_skew(const Relaxation& rates, double excess) {
+  const double share = std::max(1 - 1 / (0.5 + 1 / (12 * excess)), 0.0) / (1 + std::pow(5e-4 / excess, 2));
+  return std::max(share, rates.least_kept_skew);
 }
 
 template <int Q, class V, class Real>
@@ -31,7 +32,7 @@ class Cumulant {
         eddies_(Subgrid<V>::template make<Real>(rates)),
         time_(constant(rates.time)),
         keep_(constant(1 - 1 / rates.time)),
-        keep_skew_(constant(kept_share_of_skew(rates.time - 0.5))),
+        keep_skew_(constant(kept_share_of_skew(rates, rates.time - 0.5))),
         rate_table_(rates.rate_table) {}
 
   /// Calls put(I, value) with each population as soon as it is known.
@@ -238,7 +239,7 @@ class Cumulant {
   V time_;
   V keep_;       ///< Of the stress, without eddies.
   V keep_skew_;  ///< While it is small.
-  const RateSegment* rate_table_;
+  const TableSegment* rate_table_;
 };
 
 }  // namespace tacit::lbm

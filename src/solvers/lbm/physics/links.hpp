@@ -26,6 +26,12 @@ struct DriveTable {
     return entry.weights[0] * factors[entry.factors[0]] + entry.weights[1] * factors[entry.factors[1]] +
            entry.weights[2] * factors[entry.factors[2]];
   }
+  /// Of an entry that holds a vector.
+  TACIT_HD Point parts(Index n) const {
+    const DriveEntry& entry = entries[n];
+    return {entry.weights[0] * factors[entry.factors[0]], entry.weights[1] * factors[entry.factors[1]],
+            entry.weights[2] * factors[entry.factors[2]]};
+  }
 };
 
 /// The factors of as many steps as may be under way together.

@@ -92,4 +92,25 @@ struct Stress {
   Vec3<V> shear;   ///< yz, xz, xy
 };
 
+/// Where fold_pairs() leaves the sums of the pairs with this product of two components of the velocity.
+TACIT_HD constexpr unsigned sums_with(int q, int a, int b, int product) {
+  unsigned mask = 0;
+  for (int i = 1; i < q; i += 2) mask |= velocity(i)[a] * velocity(i)[b] == product ? 1U << i : 0U;
+  return mask;
+}
+
+/// Σ c c (g − g_eq), from what fold_pairs() leaves.
+template <int Q, class Real, class V>
+TACIT_INLINE Stress<V> stress_of(const std::array<V, Q>& g, const Moments<V>& moments) {
+  const Vec3<V>& u = moments.velocity;
+  Stress<V> off{{V(0.0F), V(0.0F), V(0.0F)}, {V(0.0F), V(0.0F), V(0.0F)}};
+  unroll<dimensions_of(Q)>([&](auto a) TACIT_INLINE_LAMBDA {
+    off.normal[a] = masked_sum<sums_with(Q, a, a, 1)>(g) - multiply_add(u[a], u[a], V(Real{1} / 3) * moments.density);
+    constexpr int b = (a + 1) % 3;
+    if constexpr (b < dimensions_of(Q))
+      off.shear[3 - a - b] = masked_sum<sums_with(Q, a, b, 1)>(g) - masked_sum<sums_with(Q, a, b, -1)>(g) - u[a] * u[b];
+  });
+  return off;
+}
+
 }  // namespace tacit::lbm

@@ -73,7 +73,8 @@ struct OpeningCell {
   std::uint32_t end_link;
   std::int32_t interval;  ///< In the level's own steps.
   bool holds_pressure;
-  double impedance;  ///< ζ, which is the speed of sound where none is reflected.
+  double impedance;       ///< ζ, which is the speed of sound where none is reflected.
+  std::int32_t gust = 0;  ///< If the inflow is turbulent, the first of its three factors in the drive table.
 };
 
 /// A level's lists, where the kernels see them.
@@ -126,8 +127,8 @@ struct OpeningRule {
     return (2 * leaving - flux(along)) / (2 * w) - 4.5 * along * along + 1.5 * speed_squared - stress;
   }
 
-  TACIT_INLINE LinkCrossing at_given_flow(double leaving) const {
-    const double along = developed * dot(c, outward);
+  TACIT_INLINE LinkCrossing at_given_flow(double leaving, Point gust) const {
+    const double along = developed * dot(c, developed < 0 ? outward - gust : outward);
     return {along, density(leaving, along, developed * developed)};
   }
 
@@ -152,6 +153,8 @@ TACIT_INLINE void save(const OpeningLists& lists, Index number, Populations<Stor
   const double held_density = drive.factors[OpeningFactors::first_of(cell.opening) + 1];
   const double viscous_speed = drive.factors[OpeningFactors::first_of(cell.opening) + 2];
   const Point u = cell.holds_pressure ? velocity_after_collision<Q>(cell.address, g) : Point{};
+  const double* own = drive.factors + cell.gust;
+  const Point gust = cell.gust > 0 ? Point{own[0], own[1], own[2]} : Point{};
   const bool advances = mean == MeanOutflow::advance;
   const bool starts_interval = advances && (g.step - 1) % cell.interval == 0;
   std::array<double, OpeningReading::sum_count> sums{};
@@ -176,7 +179,7 @@ TACIT_INLINE void save(const OpeningLists& lists, Index number, Populations<Stor
     const LinkCrossing crossing = cell.holds_pressure
                                       ? rule.at_given_pressure(leaving, double{link.speed_ratio} * u, held_density,
                                                                cell.impedance, memory.mean_flux)
-                                      : rule.at_given_flow(leaving);
+                                      : rule.at_given_flow(leaving, gust);
     const double flux = rule.flux(crossing.along);
     wall.push = leaving - flux - latest;
     if (advances) memory.flux_sum += flux;

@@ -119,7 +119,7 @@ class VaryingTrt {
   TACIT_INLINE void operator()(std::array<V, Q>& g, Put put) const {
     Moments<V> moments = fold_pairs<Q>(g);
     unroll<dimensions_of(Q)>([&](auto axis) TACIT_INLINE_LAMBDA { moments.velocity[axis] += half_force_[axis]; });
-    const Stress<V> off = stress(g, moments);
+    const Stress<V> off = stress_of<Q, Real>(g, moments);
     const Rates<V> rates = rate_table_ != nullptr
                                ? look_up_rates<dimensions_of(Q), Real>(rate_table_, viscous_part(off, moments.velocity))
                                : rates_at(eddies_.relaxation_time(time_, off));
@@ -139,25 +139,6 @@ class VaryingTrt {
   }
 
  private:
-  /// Where fold_pairs() leaves the sums of the pairs with this product of two components of the velocity.
-  TACIT_HD static constexpr unsigned sums_with(int a, int b, int product) {
-    unsigned mask = 0;
-    for (int i = 1; i < Q; i += 2) mask |= velocity(i)[a] * velocity(i)[b] == product ? 1U << i : 0U;
-    return mask;
-  }
-
-  TACIT_INLINE static Stress<V> stress(const std::array<V, Q>& g, const Moments<V>& moments) {
-    const Vec3<V>& u = moments.velocity;
-    Stress<V> off{{V(0.0F), V(0.0F), V(0.0F)}, {V(0.0F), V(0.0F), V(0.0F)}};
-    unroll<dimensions_of(Q)>([&](auto a) TACIT_INLINE_LAMBDA {
-      off.normal[a] = masked_sum<sums_with(a, a, 1)>(g) - multiply_add(u[a], u[a], V(Real{1} / 3) * moments.density);
-      constexpr int b = (a + 1) % 3;
-      if constexpr (b < dimensions_of(Q))
-        off.shear[3 - a - b] = masked_sum<sums_with(a, b, 1)>(g) - masked_sum<sums_with(a, b, -1)>(g) - u[a] * u[b];
-    });
-    return off;
-  }
-
   /// Guo's forcing leaves −(u F + F u)/2 in the stress.
   TACIT_INLINE Stress<V> viscous_part(Stress<V> off, const Vec3<V>& u) const {
     unroll<dimensions_of(Q)>([&](auto a) TACIT_INLINE_LAMBDA {
@@ -174,7 +155,7 @@ class VaryingTrt {
   Subgrid<V> eddies_;
   V time_;
   V magic_product_;
-  const RateSegment* rate_table_;
+  const TableSegment* rate_table_;
   bool one_time_;
 };
 

@@ -1,6 +1,7 @@
 // The mean profiles of a turbulent layer on a smooth wall, in wall units: u⁺ = u/u_τ and y⁺ = y u_τ/ν.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/portable.hpp"
@@ -35,10 +36,18 @@ TACIT_INLINE Real friction_velocity(Real speed, Real distance, Real viscosity) {
 
 /// How much of a wall's flux is the law's: none while the middle of a cell that lies flat on the wall would be within
 /// the viscous sublayer, and soon all beyond that. `slope` is the speed along the wall over the distance from it.
-template <class Real>
-TACIT_INLINE Real modelled_share(Real slope, Real viscosity) {
-  const Real limit = Real{4 * viscous_sublayer * viscous_sublayer} * viscosity;
-  return slope > limit ? 1 - (limit / slope) * (limit / slope) : 0;
+template <class V>
+TACIT_INLINE V modelled_share(V slope, V viscosity) {
+  using std::max;
+  constexpr auto reynolds = static_cast<float>(4 * viscous_sublayer * viscous_sublayer);
+  const V ratio = V(reynolds) * viscosity / slope;
+  return max(V(1.0F) - ratio * ratio, V(0.0F));
+}
+
+/// ν_t/ν: κ y⁺, damped so that it grows as y⁺³ from the wall.
+inline double eddy_viscosity_in_wall_units(double y_plus) {
+  constexpr double damping_length = 20;
+  return karman_constant * y_plus / (1 + std::pow(damping_length / y_plus, 2));
 }
 
 /// T⁺ = (T_wall − T) ρ c u_τ/q by Kader (1981), for any Prandtl or Schmidt number.

@@ -25,7 +25,7 @@ class Cut {
   static constexpr int no_body = most_bodies;
 
   /// Half-way.
-  Cut(int direction, int body) : bits_(Index{32} * body + direction) {}
+  TACIT_HD Cut(int direction, int body) : bits_(Index{32} * body + direction) {}
   /// `damping` is below ½.
   Cut(int direction, int body, double fraction, double damping = 0)
       : bits_(std::llround((1 - 2 * fraction) / (1 + 2 * fraction) / unit) * (Index{1} << 29U) + Index{32} * body +

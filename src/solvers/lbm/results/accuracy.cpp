@@ -6,7 +6,8 @@
 
 #include "solvers/lbm/case/buoyancy.hpp"
 #include "solvers/lbm/case/lattice_choice.hpp"
-
+#include "solvers/lbm/case/turbulence.hpp"
+#include "solvers/lbm/physics/wall_layer.hpp"
 #include "solvers/lbm/results/throat.hpp"
 
 namespace tacit::lbm {
@@ -22,6 +23,27 @@ Check resolution(std::string name, double cells, double limit, const char* what)
                                      std::ceil(10 * limit / cells) / 10, what));
 }
 
+/// Whether the wall model is meant for the layer on a wall with cells of this size. A duct needs room for eddies. On
+/// an obstacle, a layer stays laminar up to a much higher Reynolds number.
+bool has_modelled_layer(const FlowCase& flow, double cell_size, bool is_duct) {
+  constexpr double transition = 5e5;
+  const auto level = static_cast<int>(std::round(std::log2(flow.units.length / cell_size)));
+  return flow.models_walls_on(level) &&
+         (is_duct ? flow.reynolds() > turbulent_duct_reynolds && has_room_for_eddies(flow)
+                  : flow.reynolds() > transition);
+}
+
+/// At the end of a flat plate as long as the reference length, a turbulent layer is 0.37 L/Re^⅕ thick.
+double cells_across_turbulent_layer(const FlowCase& flow, std::span<const WettedSurface> surfaces) {
+  double cells = infinity;
+  for (std::size_t n = 0; n < surfaces.size(); ++n) {
+    if (flow.bodies[n].is_fixed && !flow.bodies[n].holds_fluid &&
+        has_modelled_layer(flow, surfaces[n].cell_size, false))
+      cells = std::min(cells, 0.37 * flow.reference_length / std::pow(flow.reynolds(), 0.2) / surfaces[n].cell_size);
+  }
+  return cells;
+}
+
 /// A laminar layer is 1.2 L/√Re thick at the nose of an obstacle (Hiemenz), and twice that a quarter of L along a
 /// wall (Blasius). A pulse reaches 2 √(2ν/ω) into the fluid (Stokes). The reference velocity may be far below the
 /// drive's, whose peak is up to 2.5 times its mean.
@@ -34,14 +56,15 @@ double cells_across_layer(const FlowCase& flow, std::span<const WettedSurface> s
   for (int pass = 0; pass < 10 && speed > 0; ++pass) viscosity = flow.viscosity_at(speed / thickness());
   const double layer = thickness();
   const double pulse = 2 * std::sqrt(2 * viscosity / flow.scales.frequency);
-  const auto is_wall = [](const Face& face) {
-    return face.kind == FaceKind::wall || face.kind == FaceKind::moving_wall;
-  };
-  const bool has_walls = surfaces.empty() && std::ranges::any_of(flow.faces, is_wall);
-  double cells = has_walls ? std::min(2.5 * layer, pulse) / finest_cell(flow) : infinity;
+  const bool has_walls = surfaces.empty() && std::ranges::any_of(flow.faces, is_wall, &Face::kind);
+  double cells = has_walls && !has_modelled_layer(flow, finest_cell(flow), true)
+                     ? std::min(2.5 * layer, pulse) / finest_cell(flow)
+                     : infinity;
   for (std::size_t n = 0; n < surfaces.size(); ++n) {
     if (!flow.bodies[n].is_fixed) continue;  // see check_moving_bodies()
-    cells = std::min(cells, std::min((flow.bodies[n].holds_fluid ? 2.5 : 1.2) * layer, pulse) / surfaces[n].cell_size);
+    const bool is_duct = flow.bodies[n].holds_fluid;
+    if (!has_modelled_layer(flow, surfaces[n].cell_size, is_duct))
+      cells = std::min(cells, std::min((is_duct ? 2.5 : 1.2) * layer, pulse) / surfaces[n].cell_size);
   }
   return cells;
 }
@@ -127,6 +150,8 @@ std::vector<Check> check_accuracy(const Hierarchy& hierarchy, std::span<const We
                         : "The walls leak on so coarse a grid; lower domain.cell_size."));
   if (const double cells = cells_across_layer(flow, surfaces, found.top_speed); cells < infinity)
     checks.push_back(resolution("cells_across_boundary_layer", cells, 1.5, "at the walls"));
+  if (const double cells = cells_across_turbulent_layer(flow, surfaces); cells < infinity)
+    checks.push_back(resolution("cells_across_turbulent_layer", cells, wall_layer_depth, "at the bodies"));
   // A pipe's resistance goes with the fourth power of its width, and its few cells do not average out as a bed's do.
   const double least_pore = flow.dimensions() == 3 && std::ranges::any_of(flow.bodies, &Body::holds_fluid) ? 12 : 8;
   if (const double cells = cells_across_pore(level, surfaces, found); cells < infinity)

@@ -20,6 +20,20 @@ void for_each_open_cell(Mesh& mesh, const Box& cells, int face, Visit visit) {
   }
 }
 
+/// Calls visit(slip, offset in the box), once for each of its links.
+template <class Visit>
+void for_each_slip(Mesh& mesh, const Box& cells, Visit visit) {
+  WallLayer& layer = mesh.wall_layer;
+  for (int patch = 0; patch < std::ssize(mesh.layout.patches()); ++patch) {
+    for_each_row(intersection(cells, mesh.layout.patches()[patch]), [&](Index3 row) {
+      for (const SlipLink& link : layer.links.rows(mesh.layout.row(patch, row))) {
+        const Index3 cell{layer.slipping_cells[link.slip].x, row.y, row.z};
+        if (cells.contains(cell)) visit(layer.slips[link.slip], cells.offset_of(cell));
+      }
+    });
+  }
+}
+
 }  // namespace
 
 LevelArrays::LevelArrays(LocalLevel& local, const Forest& forest, int rank, ThreadPool& pool)
@@ -89,6 +103,23 @@ GlobalArray LevelArrays::mean_outflow(int face) const {
   return outflow;
 }
 
+GlobalArray LevelArrays::slips() const {
+  GlobalArray array = describe({.name = "wall_slip", .long_name = "of the wall model", .auxiliary = true}, 3);
+  array.type = NumberType::f32;
+  array.read = [this](const Box& cells, std::span<double> values) {
+    std::ranges::fill(values, 0);
+    for_each_slip(local_.mesh, cells, [&](const Slip& slip, Index n) {
+      std::ranges::copy(std::array{slip.x, slip.y, slip.z}, &values[3 * n]);
+    });
+  };
+  array.write = [this](const Box& cells, std::span<const double> values) {
+    for_each_slip(local_.mesh, cells, [&](Slip& slip, Index n) {
+      for (int axis = 0; axis < 3; ++axis) slip[axis] = static_cast<float>(values[3 * n + axis]);
+    });
+  };
+  return array;
+}
+
 std::vector<GlobalArray> LevelArrays::state(Index step) const {
   const FlowCase& flow = local_.level.flow;
   const CellArrays numbers(flow);
@@ -120,6 +151,10 @@ std::vector<GlobalArray> LevelArrays::state(Index step) const {
   for (int face = 0; face < 6; ++face) {
     if (is_open(flow.faces[face].kind) && local_.level.absorption(face).crossings_per_step > 0)
       arrays.push_back(mean_outflow(face));
+  }
+  if (flow.models_walls_on(local_.level.number)) {
+    local_.lattice->fetch_slips();
+    arrays.push_back(slips());
   }
   for (GlobalArray& array : arrays) {
     if (patchwork_) array.name = fmt::format("level{}_{}", local_.level.number, array.name);

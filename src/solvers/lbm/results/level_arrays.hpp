@@ -27,6 +27,7 @@ class LevelArrays {
  private:
   GlobalArray cell_array(GlobalArray described, int number, Index step) const;
   GlobalArray mean_outflow(int face) const;
+  GlobalArray slips() const;
 
   LocalLevel& local_;
   ThreadPool& pool_;

@@ -293,12 +293,9 @@ Json field_plots(const FlowCase& flow, const FlowOutput& output, const FlowSubje
 
 /// Away from the floor, if just one face along the stream is a wall. Otherwise the way of the lift.
 Point upward(const FlowCase& flow) {
-  const auto is_wall = [&](int axis, bool high) {
-    const FaceKind kind = flow.faces[face_number(axis, high)].kind;
-    return kind == FaceKind::wall || kind == FaceKind::moving_wall;
-  };
+  const auto has_wall = [&](int axis, bool high) { return is_wall(flow.faces[face_number(axis, high)].kind); };
   for (int axis = 0; axis < 3; ++axis) {
-    if (flow.drag_axis[axis] == 0 && is_wall(axis, false) && !is_wall(axis, true))
+    if (flow.drag_axis[axis] == 0 && has_wall(axis, false) && !has_wall(axis, true))
       return to_point(outward_of(face_number(axis, true)));
   }
   return flow.lift_axis;

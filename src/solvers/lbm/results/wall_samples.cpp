@@ -5,6 +5,15 @@ namespace {
 
 constexpr std::size_t slots_per_link = 3;
 
+auto order_of(Vec3<std::int32_t> cell, int direction) { return std::tuple(cell.z, cell.y, cell.x, direction); }
+auto link_order(const GeneralWallLink& link) { return order_of(link.cell, link.cut.direction()); }
+
+/// What fluid that slips along a stepped wall carries across one of its links. That is no stress, and it cancels over
+/// the whole wall.
+Point carried_by_slip(Point c, double w, Point slip, LinkFlow flow) {
+  return w * (9 * dot(c, slip) * dot(c, slip) - 3 * dot(slip, slip)) * c + (flow.leaving - flow.returned) * slip;
+}
+
 /// All as the general kind, which names its slots.
 std::vector<GeneralWallLink> body_links(const Mesh& mesh) {
   std::vector<GeneralWallLink> links;
@@ -20,19 +29,13 @@ std::vector<GeneralWallLink> body_links(const Mesh& mesh) {
   }
   std::ranges::copy_if(mesh.general_walls.items, std::back_inserter(links),
                        [](const GeneralWallLink& link) { return link.cut.body() != Cut::no_body; });
-  std::ranges::sort(links, {}, [](const GeneralWallLink& link) {
-    return std::tuple(link.cell.z, link.cell.y, link.cell.x, link.cut.direction());
-  });
+  std::ranges::sort(links, {}, link_order);
   return links;
-}
-
-Vec3<float> in_single(Point vector) {
-  return {static_cast<float>(vector.x), static_cast<float>(vector.y), static_cast<float>(vector.z)};
 }
 
 }  // namespace
 
-WallSampler::WallSampler(Subdomain& subdomain, const LocalLevel& local) : level_(local.level) {
+WallSampler::WallSampler(Subdomain& subdomain, const LocalLevel& local) : local_(local), level_(local.level) {
   Tap::Places places;
   const std::vector<GeneralWallLink> links = body_links(local.mesh);
   links_.reserve(links.size());
@@ -48,26 +51,40 @@ WallSampler::WallSampler(Subdomain& subdomain, const LocalLevel& local) : level_
     places.slots.insert(places.slots.end(),
                         {link.slot.one_step_earlier(), link.opposed.one_step_earlier(), link.behind});
   }
+  const WallLayer& layer = local.mesh.wall_layer;
+  for (const SlipLink& link : layer.links.items) {
+    if (link.body == Cut::no_body) continue;
+    const auto found =
+        std::ranges::lower_bound(links, order_of(layer.slipping_cells[link.slip], link.direction), {}, link_order);
+    links_[found - links.begin()].slipping = &link;
+  }
   tap_ = std::make_unique<Tap>(subdomain, local, std::move(places));
 }
 
 template <class Visit>
 void WallSampler::for_each_load(Index step, Visit visit) {
   const std::vector<double> values = tap_->values(step);
+  local_.lattice->fetch_slips();
+  const Slip* slips = local_.mesh.wall_layer.slips.data();
   std::vector<WallLoad> loads;
   std::size_t n = 0;
   for (std::size_t next_density = slots_per_link * links_.size(); WallCell & cell : cells_) {
     const double pressure = values[next_density++] / 3;
     for (loads.clear(); n < cell.end_of_links; ++n) {
-      const auto& [at, cut, push] = links_[n];
+      const auto& [at, cut, push, slipping] = links_[n];
       const double* own = &values[slots_per_link * n];
       const double saved = cut.saved(own[0], own[1]);
-      const LinkFlow flow{own[0], (cut.is_halfway() ? saved : cut.filled(saved, own[2])) + push};
+      LinkFlow flow{own[0], (cut.is_halfway() ? saved : cut.filled(saved, own[2])) + push};
+      if (slipping != nullptr) flow.returned += slipping->push(slips);
       const BodyFrame& frame = level_.frames[cut.body()];
       const Point c = directions[cut.direction()].velocity;
       const auto terms = link_load(frame, frame.arm_to_centre({at.x, at.y, at.z}), c, cut, flow);
-      const Point remainder =
-          Point{terms[0], terms[1], terms[2]} - 6 * weight(level_.flow.q, cut.direction()) * pressure * c;
+      const double w = weight(level_.flow.q, cut.direction());
+      Point remainder = Point{terms[0], terms[1], terms[2]} - 6 * w * pressure * c;
+      if (slipping != nullptr) {
+        const Slip slip = slips[slipping->slip];
+        remainder = remainder - carried_by_slip(c, w, {slip.x, slip.y, slip.z}, flow);
+      }
       loads.push_back({static_cast<float>(pressure), in_single(remainder)});
     }
     visit(cell, loads, n - loads.size());
@@ -131,7 +148,8 @@ GlobalArray WallSampler::state(const LevelArrays& arrays) {
   };
   array.write = [this](const Box& box, std::span<const double> values) {
     for_each_mean(box, [&](WallLoad& mean, Index n) {
-      mean = {static_cast<float>(values[4 * n]), in_single({values[4 * n + 1], values[4 * n + 2], values[4 * n + 3]})};
+      mean = {static_cast<float>(values[4 * n]),
+              in_single(Point{values[4 * n + 1], values[4 * n + 2], values[4 * n + 3]})};
     });
   };
   return array;

@@ -54,8 +54,10 @@ class WallSampler {
     Vec3<std::int32_t> cell;
     Cut cut;
     double push;
+    const SlipLink* slipping = nullptr;
   };
 
+  const LocalLevel& local_;
   const Level& level_;
   std::vector<Link> links_;
   std::vector<WallCell> cells_;

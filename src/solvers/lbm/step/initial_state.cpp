@@ -1,6 +1,7 @@
 #include "solvers/lbm/step/initial_state.hpp"
 
 #include "solvers/lbm/case/varying_force.hpp"
+#include "solvers/lbm/step/initial_eddies.hpp"
 
 #include <algorithm>
 
@@ -37,6 +38,7 @@ class Initialiser {
     for (int axis = 0; axis < level_.flow.dimensions(); ++axis) sample_velocity(axis, cells, stretches);
     const auto is_zero = [](const CaseFormula& component) { return component.formula.constant() == 0.0; };
     if (std::ranges::all_of(velocity_, is_zero)) meet_inlets_half_way(stretches);
+    if (level_.flow.initial_turbulence) add_eddies(stretches);
     if (!pressure_.formula.constant() || open_faces_.size() + outlets_.size() > 1) {
       for_each_fluid_cell(stretches, [&](Index3 cell, Index n) {
         columns_[density][n] = 3 * pressure_at(centre_of(cell)) / level_.units.pressure();
@@ -71,6 +73,17 @@ class Initialiser {
             0.5 * faces_[face].velocity[axis].checked_at(level_.units, place, 0) / level_.units.velocity();
       });
     }
+  }
+
+  void add_eddies(const std::vector<Stretch>& stretches) {
+    std::vector<Index3> cells;
+    for_each_fluid_cell(stretches, [&](Index3 cell, Index /*n*/) { cells.push_back(cell); });
+    const std::vector<Point> eddies = initial_eddies(level_, cells);
+    auto eddy = eddies.begin();
+    for_each_fluid_cell(stretches, [&](Index3 /*cell*/, Index n) {
+      for (int axis = 0; axis < 3; ++axis) columns_[velocity_x + axis][n] += (*eddy)[axis];
+      ++eddy;
+    });
   }
 
   /// Adds the pressure whose gradient is the force.

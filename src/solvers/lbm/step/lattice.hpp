@@ -37,6 +37,8 @@ class Lattice {
   virtual void fetch_opening_readings() {}
   /// The same for its lists of open cells and of the openings' links.
   virtual void fetch_open_cells() {}
+  /// And for the slips of its wall layer.
+  virtual void fetch_slips() {}
   /// Starts from those lists.
   virtual void save_links(Index step) = 0;
 

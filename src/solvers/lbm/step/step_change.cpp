@@ -41,6 +41,7 @@ void change_step(LocalLevel& local, Index step, double ratio) {
   for (const Piece& piece : local.mesh.layout.pieces(1 << 17))
     change_piece(local, piece.cells, local.steps_at(step), ratio);
   for (OpenCell& cell : local.mesh.open_cells.items) cell.mean_outflow *= ratio;
+  for (Slip& slip : local.mesh.wall_layer.slips) slip = static_cast<float>(ratio) * slip;
 }
 
 }  // namespace tacit::lbm

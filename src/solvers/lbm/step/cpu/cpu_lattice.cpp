@@ -6,6 +6,7 @@
 #include "solvers/lbm/step/cpu/cpu_moving.hpp"
 #include "solvers/lbm/step/cpu/cpu_scalars.hpp"
 #include "solvers/lbm/step/cpu/cpu_storage.hpp"
+#include "solvers/lbm/step/cpu/cpu_wall_model.hpp"
 #include "solvers/lbm/step/cpu/load_adder.hpp"
 #include "solvers/lbm/step/lattice.hpp"
 
@@ -73,6 +74,7 @@ class CpuLattice final : public Lattice {
       const Populations<Stored> g = at(substep.of(step));
       for_each_band(piece, [&](const Rows& rows, bool are_whole) {
         fill_links(rows, are_whole, g);
+        if (!mesh_.wall_layer.empty()) wall_model_.add_slips(rows, are_whole, g);
         rows_.stream_and_collide(g, rows);
         if (!level_.flow.forced_axes.empty())
           push_rows(layout_, level_.flow.q, g, rows, force_, drive_.factors_of(g.step));
@@ -182,7 +184,6 @@ class CpuLattice final : public Lattice {
 
   void add_loads(Index step, std::span<BodyLoad> loads) {
     const Populations<Stored> g = at(step);
-    const std::span<const GeneralWallLink> kept = mesh_.general_walls.items;
     std::vector<LoadAdder> by_thread(pool_.size(), LoadAdder(level_.frames));
     pool_.for_each(pieces_.size(), [&](std::size_t piece, int thread) {
       LoadAdder& adder = by_thread[thread];
@@ -190,11 +191,12 @@ class CpuLattice final : public Lattice {
       mesh_.for_each_wall_link(
           pieces_[piece], [&](const WallLink& link, Index3 cell) { adder.add(cell, link.cut, flow_across(link, g)); });
       covered_cells(step).add_loads(pieces_[piece].cells, force_, adder.loads());
-      const auto share = [&](std::size_t n) { return n * kept.size() / pieces_.size(); };
-      for (const GeneralWallLink& link : kept.subspan(share(piece), share(piece + 1) - share(piece))) {
+      for (const GeneralWallLink& link : share_of<GeneralWallLink>(mesh_.general_walls.items, piece)) {
         if (link.cut.body() != Cut::no_body)
           adder.add({link.cell.x, link.cell.y, link.cell.z}, link.cut, flow_across(link, g));
       }
+      for (const SlipLink& link : share_of<SlipLink>(mesh_.wall_layer.links.items, piece))
+        adder.add(link, mesh_.wall_layer);
     });
     for (LoadAdder& adder : by_thread) adder.add_to(loads);
   }
@@ -202,6 +204,13 @@ class CpuLattice final : public Lattice {
   CoveredCells<Stored> covered_cells(Index step) const {
     const MovingBodies& moving = *mesh_.moving;
     return {layout_, level_.flow.q, moving.view, moving.swept, moving.view.poses(drive_.factors_of(step)), at(step)};
+  }
+
+  /// Splits a list evenly among the pieces.
+  template <class Item>
+  std::span<const Item> share_of(std::span<const Item> items, std::size_t piece) const {
+    const auto start = [&](std::size_t n) { return n * items.size() / pieces_.size(); };
+    return items.subspan(start(piece), start(piece + 1) - start(piece));
   }
 
   Populations<Stored> at(Index step) const { return {values_.data(), layout_.direction_stride(), step}; }
@@ -281,6 +290,7 @@ class CpuLattice final : public Lattice {
   }
 
   void save_links(const Rows& rows, bool are_whole, Populations<Stored> g, MeanOutflow mean) {
+    if (!mesh_.wall_layer.empty()) wall_model_.mix(rows, g, drive_.table(g.step), mean == MeanOutflow::advance);
     apply(mesh_.halfway_walls, rows, are_whole, g, [](auto&&... link) { save(link...); });
     apply(mesh_.interpolated_walls, rows, are_whole, g, [](auto&&... link) { save(link...); });
     for (GeneralWallLink& link : mesh_.general_walls.rows(rows.first, rows.count())) {
@@ -410,12 +420,13 @@ class CpuLattice final : public Lattice {
   ThreadPool& pool_;
   CellArrays arrays_;
   bool in_bands_;
-  std::vector<RateSegment> rate_table_;
+  std::vector<TableSegment> rate_table_;
   RowKernels<Stored> rows_;
   PageArray<Stored> values_;
   PageArray<Real> extras_;  ///< The arrays after the directions.
   CellForce<Real> force_ = mesh_.cell_force(level_.flow, extras_.data());
   BuoyantForce<Real> buoyancy_ = mesh_.buoyant_force(level_.flow, extras_.data());
+  CpuWallModel<Stored> wall_model_{level_, mesh_.wall_layer};
   DriveRing drive_;
   std::vector<double> drive_factors_;
   std::vector<Piece> pieces_;

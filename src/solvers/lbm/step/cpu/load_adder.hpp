@@ -26,6 +26,12 @@ class LoadAdder {
     ++columns.count;
   }
 
+  TACIT_INLINE void add(const SlipLink& link, const WallLayer& layer) {
+    if (link.body == Cut::no_body) return;
+    const Vec3<std::int32_t> cell = layer.slipping_cells[link.slip];
+    add({cell.x, cell.y, cell.z}, Cut(link.direction, link.body), flow_across(link, layer.slips.data()));
+  }
+
   /// For what does not come from links.
   std::span<BodyLoad> loads() { return loads_; }
 

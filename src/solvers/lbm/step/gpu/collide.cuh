@@ -131,6 +131,7 @@ __global__ void __launch_bounds__(gpu::block_threads, (resident_blocks<Q, Stored
   if constexpr (Linked) fill_own_links(tables, warp, view, general_walls);
   fill_copies(tables, strip, view.values, parity);
   __syncwarp();
+  if constexpr (Linked) add_slips(tables, warp, view);
   if (lane_number() < strip.cells) {
     if constexpr (cells_per_thread(Q, sizeof(Stored)) == 1) {
       collide_one_cell(arrays, slots, rule);

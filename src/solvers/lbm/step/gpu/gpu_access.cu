@@ -25,6 +25,7 @@ class GpuAccess final : public GpuLattice {
         arrays_(level.flow),
         stride_(mesh.layout.direction_stride()),
         readout_{Readout<Real>::template make<Real>(level.relaxation), cell_force<Real>(), buoyant_force<Real>()},
+        slip_links_(device.upload(placed_slip_links(mesh.wall_layer, slips()))),
         kept_(device.allocate<Moments<Real>>(level.flow.timetable.fields.steps > 0 && !level.flow.mean_fields ? stride_
                                                                                                               : 0)),
         kept_copy_(device.allocate_pinned<Moments<Real>>(kept_.size)) {}
@@ -136,6 +137,7 @@ class GpuAccess final : public GpuLattice {
     };
     sum(mesh_.wall_links);
     sum(general_walls());
+    sum(slip_links_);
     add_moving_loads(state.run_step, readings_->loads(), on);
   }
 
@@ -175,6 +177,7 @@ class GpuAccess final : public GpuLattice {
   CellArrays arrays_;
   Index stride_;
   CellReadout<Real> readout_;
+  gpu::Array<PlacedSlipLink> slip_links_;
   gpu::Array<Stretch> probed_;
   std::optional<DeviceReadings> readings_;
   // A snapshot's moments, by place. If the device has room for them, they travel to the host while the steps go on.

@@ -74,11 +74,16 @@ void GpuLattice::fetch_open_cells() {
   device_.copy_now(mesh_.open_cells.items.data(), open_cells_.data(), open_cells_.size * sizeof(OpenCell));
 }
 
+void GpuLattice::fetch_slips() {
+  device_.copy_now(mesh_.wall_layer.slips.data(), slips_.data(), slips_.size * sizeof(Slip));
+}
+
 void GpuLattice::save_links(Index step) {
   compute_drive(step);
   gpu::naming_errors("save the links", [&] {
     device_.copy_now(open_cells_.data(), mesh_.open_cells.items.data(), open_cells_.size * sizeof(OpenCell));
     device_.copy_now(opening_links_.data(), mesh_.opening_links.data(), opening_links_.size * sizeof(OpeningLink));
+    device_.copy_now(slips_.data(), mesh_.wall_layer.slips.data(), slips_.size * sizeof(Slip));
     const SweepTables all(mesh_, level_, mesh_.layout.pieces(std::numeric_limits<Index>::max()),
                           SweepTables::Walls::all, device_);
     const gpu::Array<Index> number = device_.upload(std::vector{step});
@@ -122,7 +127,8 @@ void GpuLattice::collide(const Strips& strips, const DeviceCall& call, Substep s
   with_view(call, substep, [&]<int Q, class Stored>(std::integral_constant<int, Q> /*q*/, StepView<Stored> view) {
     with_gpu_collision<Q, Stored>(with_rate_table(level_, rate_table_.data()), [&]<class Rule>(const Rule& rule) {
       launch(strips.are_linked() ? collide_cells<Q, Stored, Rule, true> : collide_cells<Q, Stored, Rule, false>,
-             strips.threads(), call.stream, Arrays<Q, Stored>(view), strips.view(), rule, view, general_walls_.data());
+             strips.threads(), call.stream, Arrays<Q, Stored>(view), strips.view(slips_.data()), rule, view,
+             general_walls_.data());
     });
   });
 }
@@ -145,13 +151,17 @@ void GpuLattice::push_and_damp(const SweepTables& tables, const DeviceCall& call
 
 void GpuLattice::save(const SweepTables& tables, const DeviceCall& call, Substep substep, MeanOutflow mean) const {
   with_view(call, substep, [&]<int Q, class Stored>(std::integral_constant<int, Q> /*q*/, StepView<Stored> view) {
+    const bool advances = mean == MeanOutflow::advance;
+    launch(mix_wall_layer<Q, Stored>, tables.wall_layer.size(), call.stream, view, tables.wall_layer.view(),
+           tables.wall_layer.size(), level_.wall_model<Arithmetic<Stored>>(wall_law_.data(), advances), slips_.data(),
+           advances);
     launch(lbm::save_links<Q, Stored>, tables.open_cells.size + tables.walls.size() + tables.general_walls.size,
            call.stream, view, list_of(tables.open_cells), open_cells_.data(), mean, tables.walls.view(),
            tables.walls.size(), list_of(tables.general_walls), general_walls_.data());
     launch(save_openings<Q, Stored>, tables.opening_cells.size, call.stream, view, list_of(tables.opening_cells),
            OpeningLists{opening_cells_.data(), opening_readings_.data(), opening_links_.data(), general_walls_.data()},
            mean);
-    if (mean == MeanOutflow::advance)
+    if (advances)
       launch(return_lost_mass<Stored>, tables.leaky_cells.size, call.stream, view, list_of(tables.leaky_cells));
   });
 }

@@ -23,6 +23,7 @@ class GpuLattice : public Lattice {
 
   void fetch_opening_readings() final;
   void fetch_open_cells() final;
+  void fetch_slips() final;
   void save_links(Index step) final;
 
  protected:
@@ -51,6 +52,7 @@ class GpuLattice : public Lattice {
   }
   /// The mesh's list, with the state of its links.
   const gpu::Array<GeneralWallLink>& general_walls() const { return general_walls_; }
+  const Slip* slips() const { return slips_.data(); }
 
  private:
   /// What one launch sweeps: the rims of all a rank's patches, or their interiors.
@@ -80,8 +82,10 @@ class GpuLattice : public Lattice {
   gpu::Array<std::byte> values_;
   gpu::Array<std::byte> extras_;
   std::array<gpu::Array<double>, 3> sponge_rates_;
-  gpu::Array<RateSegment> rate_table_ = device_.upload(make_rate_table(level_));
+  gpu::Array<TableSegment> rate_table_ = device_.upload(make_rate_table(level_));
   gpu::Array<GeneralWallLink> general_walls_ = device_.upload(mesh_.general_walls.items);
+  gpu::Array<TableSegment> wall_law_ = device_.upload(mesh_.wall_layer.law);
+  gpu::Array<Slip> slips_ = device_.upload(mesh_.wall_layer.slips);
   gpu::Array<OpenCell> open_cells_ = device_.upload(mesh_.open_cells.items);
   gpu::Array<OpeningCell> opening_cells_ = device_.upload(mesh_.opening_cells.items);
   gpu::Array<OpeningReading> opening_readings_ = device_.upload(mesh_.opening_readings);

@@ -70,6 +70,14 @@ __global__ void read_probed_cells(MeasuredState<Stored> state, CellReadout<Arith
 
 __device__ inline int body_of(const PlacedWallLink& placed) { return placed.link.cut.body(); }
 __device__ inline int body_of(const GeneralWallLink& link) { return link.cut.body(); }
+__device__ inline int body_of(const PlacedSlipLink& placed) { return placed.link.body; }
+
+template <class Stored>
+__device__ void add_load(BodyLoad& load, const BodyFrame& frame, const PlacedSlipLink& placed,
+                         Populations<Stored> /*g*/) {
+  add_link_load(load, frame, {placed.cell.x, placed.cell.y, placed.cell.z},
+                Cut(placed.link.direction, placed.link.body), flow_across(placed.link, placed.slips));
+}
 
 template <class Stored>
 __device__ void add_load(BodyLoad& load, const BodyFrame& frame, const PlacedWallLink& placed, Populations<Stored> g) {

@@ -30,6 +30,15 @@ std::vector<PlacedWallLink> placed_wall_links(const Mesh& mesh) {
   return placed;
 }
 
+std::vector<PlacedSlipLink> placed_slip_links(const WallLayer& layer, const Slip* slips) {
+  std::vector<PlacedSlipLink> placed;
+  for (const SlipLink& link : layer.links.items) {
+    if (link.body != Cut::no_body) placed.push_back({link, layer.slipping_cells[link.slip], slips});
+  }
+  std::ranges::stable_sort(placed, {}, [](const PlacedSlipLink& one) { return one.link.body; });
+  return placed;
+}
+
 DeviceReadings::DeviceReadings(gpu::Device& device, std::span<const Stretch> fluid, Index bodies, Index probed,
                                Index copies)
     : device_(device),

@@ -24,6 +24,15 @@ struct PlacedWallLink {
 /// Body after body.
 std::vector<PlacedWallLink> placed_wall_links(const Mesh& mesh);
 
+struct PlacedSlipLink {
+  SlipLink link;
+  Vec3<std::int32_t> cell;
+  const Slip* slips;  ///< On the device.
+};
+
+/// Those of bodies, in their order.
+std::vector<PlacedSlipLink> placed_slip_links(const WallLayer& layer, const Slip* slips);
+
 /// The device memory that the kernels of one measurement fill, and a ring of pinned copies of it. A copy is queued
 /// behind its kernels, and so the host may go on and read it later.
 class DeviceReadings {

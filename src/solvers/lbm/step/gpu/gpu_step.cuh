@@ -4,6 +4,7 @@
 #include "gpu/launch.cuh"
 #include "solvers/lbm/physics/half.hpp"
 #include "solvers/lbm/physics/sponge.hpp"
+#include "solvers/lbm/physics/wall_model.hpp"
 #include "solvers/lbm/step/gpu/gpu_tables.hpp"
 
 namespace tacit::lbm {
@@ -80,6 +81,26 @@ __global__ void lift_cells(StepView<Stored> view, List<Stretch> stretches, Buoya
   const Index warp = gpu::thread_number() / gpu::warp_threads;
   if (warp >= stretches.size || lane_number() >= stretches.items[warp].length) return;
   lift<Q, Real>(view.populations(), stretches.items[warp].address, lane_number(), force);
+}
+
+/// A thread for each cell of the wall layer. Unless it `advances`, it only finds the slips that are unknown.
+template <int Q, class Stored, class Real = Arithmetic<Stored>>
+__global__ void mix_wall_layer(StepView<Stored> view, ByColumn<LayerRecord> cells, Index count, WallModel<Real> model,
+                               Slip* slips, bool advances) {
+  if (gpu::thread_number() >= count) return;
+  const LayerRecord cell = cells[gpu::thread_number()];
+  Vec3<float> motion = cell.wall.velocity;
+  if (cell.extras.drive != LayerExtras::none) motion = in_single(view.drive().parts(cell.extras.drive));
+  const Vec3<float>& normal = cell.wall.normal;
+  const NearWall<Real> wall{{normal.x, normal.y, normal.z}, cell.wall.distance, {motion.x, motion.y, motion.z}};
+
+  const Populations<Stored> g = view.populations();
+  std::array<Real, Q> values{};
+  unroll<Q - 1>([&](auto i) { values[i + 1] = static_cast<Real>(g.written(cell.address, i + 1)); });
+  const Vec3<Real> asked = model.template mix<Q>(values, wall, [&](auto i, Real value) {
+    if (advances) g.written(cell.address, i) = static_cast<Stored>(value);
+  });
+  if (cell.extras.slip != LayerExtras::none) model.follow(slips[cell.extras.slip], asked);
 }
 
 template <class Stored>

@@ -11,6 +11,20 @@ struct HostTables {
   std::vector<Index> open_cells;
   std::vector<Index> opening_cells;
   std::vector<LeakyCell> leaky_cells;
+  std::vector<LayerRecord> wall_layer;
+
+  void add_wall_layer(const Mesh& mesh, const Piece& piece) {
+    const WallLayer& layer = mesh.wall_layer;
+    for_each_row(piece.cells, [&](Index3 first) {
+      for (const LayerRun& run : layer.runs.rows(mesh.layout.row(piece.block, first))) {
+        const Index end = std::min<Index>(piece.cells.hi.x - run.x, run.length);
+        for (Index n = std::max<Index>(first.x - run.x, 0); n < end; ++n) {
+          const auto column = [&](int which) { return layer.columns[which][run.first + n]; };
+          wall_layer.push_back({run.address + n, NearWall<float>::from(column), layer.extras[run.first + n]});
+        }
+      }
+    });
+  }
 
   void add_walls(const Mesh& mesh, const Piece& piece) {
     if (piece.cells.empty()) return;
@@ -67,16 +81,19 @@ std::vector<Stretch> warp_stretches(const Layout& layout, std::span<const Box> b
 SweepTables::SweepTables(const Mesh& mesh, const Level& level, std::span<const Piece> swept, Walls saved,
                          gpu::Device& device) {
   const bool is_pushed = !level.flow.forced_axes.empty() || level.flow.is_buoyant();
+  const bool is_mixed = !mesh.wall_layer.empty();
   HostTables links;
   for (const Piece& piece : swept) {
     links.add_open_cells(mesh, piece);
-    for (const Box& box :
-         saved == Walls::all || is_pushed ? std::vector{piece.cells} : damped_or_gripped(level, mesh.moving->swept))
+    if (is_mixed) links.add_wall_layer(mesh, piece);
+    for (const Box& box : saved == Walls::all || is_pushed || is_mixed ? std::vector{piece.cells}
+                                                                       : damped_or_gripped(level, mesh.moving->swept))
       links.add_walls(mesh, {piece.block, intersection(box, piece.cells)});
   }
   if (is_pushed) pushed = device.upload(warp_stretches(mesh.layout, std::array{level.grid.box()}, swept));
   sponge = device.upload(warp_stretches(mesh.layout, level.sponge.boxes, swept));
   gripped = device.upload(warp_stretches(mesh.layout, std::array{mesh.moving->swept}, swept));
+  wall_layer = {links.wall_layer, device};
   walls = {links.walls, device};
   general_walls = device.upload(links.general_walls);
   open_cells = device.upload(links.open_cells);

@@ -39,10 +39,18 @@ class DeviceRecords {
 /// The fluid cells that lie both in the boxes and in the pieces, a warp's at a time.
 std::vector<Stretch> warp_stretches(const Layout& layout, std::span<const Box> boxes, std::span<const Piece> swept);
 
-/// What a sweep does after its strips: it pushes with a force that varies, damps the cells of the sponges, and saves
-/// the open cells and the openings.
+/// A cell of the wall layer, with all that its thread needs.
+struct LayerRecord {
+  CellAddress address;
+  NearWall<float> wall;
+  LayerExtras extras;
+  std::int32_t padding = 0;
+};
+
+/// What a sweep does after its strips: it pushes with a force that varies, damps the cells of the sponges, mixes the
+/// wall layer, and saves the open cells and the openings.
 struct SweepTables {
-  /// The strips save all their walls, so a step saves again only those whose cells have been damped or pushed since.
+  /// The strips save all their walls, so a step saves again only those whose cells may have changed since.
   enum class Walls { changed, all };
 
   SweepTables(const Mesh& mesh, const Level& level, std::span<const Piece> swept, Walls saved, gpu::Device& device);
@@ -50,6 +58,7 @@ struct SweepTables {
   gpu::Array<Stretch> pushed;  ///< None is longer than a warp, nor is one of the next.
   gpu::Array<Stretch> sponge;
   gpu::Array<Stretch> gripped;  ///< That moving bodies sweep.
+  DeviceRecords<LayerRecord> wall_layer;
   DeviceRecords<WallLink> walls;
   // Places in the mesh's lists, since these have a state.
   gpu::Array<Index> general_walls;

@@ -51,6 +51,17 @@ __device__ void fill_own_links(const StripView& tables, std::uint32_t strip, con
                [&](Index n) { g[general_walls[n].slot] = returning(general_walls[n], g); });
 }
 
+/// All lanes call it, once every link has been filled.
+template <class Stored>
+__device__ void add_slips(const StripView& tables, std::uint32_t strip, const StepView<Stored>& view) {
+  if (tables.slip_starts == nullptr) return;
+  const std::uint32_t first = tables.slip_starts[strip];
+  const Populations<Stored> g = view.populations();
+  share_among_lanes(tables.slip_links, first, tables.slip_starts[strip + 1] - first,
+                    [&](const SlipLink& link) { add_slip(link, tables.slips, g.array(link.direction)); });
+  __syncwarp();
+}
+
 /// All lanes call it, after their collisions.
 template <class Stored>
 __device__ void save_walls(const StripView& tables, std::uint32_t strip, const StepView<Stored>& view,

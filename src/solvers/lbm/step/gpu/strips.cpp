@@ -50,8 +50,12 @@ struct OwnLinks {
   std::vector<CopyRun> changing_copies;
   std::vector<WallLink> walls;
   std::vector<Index> general_walls;
+  std::vector<SlipLink> slip_links;
 
-  bool empty() const { return seam_links.empty() && changing_copies.empty() && walls.empty() && general_walls.empty(); }
+  bool empty() const {
+    return seam_links.empty() && changing_copies.empty() && walls.empty() && general_walls.empty() &&
+           slip_links.empty();
+  }
 
   StripLinks ends() const {
     const auto end = [](const auto& list) { return static_cast<std::uint32_t>(list.size()); };
@@ -64,6 +68,7 @@ struct OwnLinks {
     append_to(changing_copies, more.changing_copies);
     append_to(walls, more.walls);
     append_to(general_walls, more.general_walls);
+    append_to(slip_links, more.slip_links);
   }
 };
 
@@ -112,12 +117,14 @@ class StripBuilder {
     close_drafts();
     strips.resize(round_up(std::ssize(strips), strips_per_block));
     links.resize(own.empty() ? 0 : strips.size() + 1, own.ends());
+    slip_starts.resize(own.slip_links.empty() ? 0 : links.size(), static_cast<std::uint32_t>(own.slip_links.size()));
   }
 
   std::vector<Strip> strips;
   SharedLists<CellAddress> shapes;
   SharedLists<SteadyCopy> copies;
   std::vector<StripLinks> links;
+  std::vector<std::uint32_t> slip_starts;
   OwnLinks own;
 
  private:
@@ -141,6 +148,11 @@ class StripBuilder {
       if (link.cell.x >= first.x && link.cell.x < piece.cells.hi.x)
         owner(link.cell.x).own.general_walls.push_back(&link - mesh_.general_walls.items.data());
     }
+    if (mesh_.wall_layer.empty()) return;
+    for (const SlipLink& link : mesh_.wall_layer.links.rows(mesh_.layout.row(piece.block, first))) {
+      const Index x = mesh_.wall_layer.slipping_cells[link.slip].x;
+      if (x >= first.x && x < piece.cells.hi.x) owner(x).own.slip_links.push_back(link);
+    }
   }
 
   void close_drafts() {
@@ -158,7 +170,10 @@ class StripBuilder {
     strips.push_back({draft.place, ByColumn<CellAddress>::start_of(shapes.add(draft.lanes)),
                       draft.copies.empty() ? 0 : copies.add(steady_copies(draft)),
                       static_cast<std::uint16_t>(draft.copies.size()), static_cast<std::uint16_t>(draft.cells)});
+    std::ranges::sort(draft.own.slip_links, {},
+                      [](const SlipLink& link) { return std::pair(link.direction, link.place); });
     links.push_back(own.ends());
+    slip_starts.push_back(static_cast<std::uint32_t>(own.slip_links.size()));
     own.append(draft.own);
   }
 
@@ -198,11 +213,22 @@ Strips::Strips(const Mesh& mesh, const FlowCase& flow, std::span<const Piece> sw
   changing_copies_ = {built.own.changing_copies, device};
   walls_ = {built.own.walls, device};
   general_walls_ = {built.own.general_walls, device};
+  slip_starts_ = device.upload(built.slip_starts);
+  slip_links_ = {built.own.slip_links, device};
 }
 
-StripView Strips::view() const {
-  return {strips_.data(),     shapes_.view(),          copies_.view(), links_.data(),
-          seam_links_.view(), changing_copies_.view(), walls_.view(),  general_walls_.view()};
+StripView Strips::view(const Slip* slips) const {
+  return {strips_.data(),
+          shapes_.view(),
+          copies_.view(),
+          links_.data(),
+          seam_links_.view(),
+          changing_copies_.view(),
+          walls_.view(),
+          general_walls_.view(),
+          slip_starts_.size > 0 ? slip_starts_.data() : nullptr,
+          slip_links_.view(),
+          slips};
 }
 
 }  // namespace tacit::lbm

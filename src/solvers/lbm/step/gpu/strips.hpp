@@ -55,7 +55,10 @@ struct StripView {
   ByColumn<SeamLink> seam_links;
   ByColumn<CopyRun> changing_copies;  ///< Each has one link, whose drive depends on time.
   ByColumn<WallLink> walls;
-  ByColumn<Index> general_walls;  ///< Places in the mesh's list, since these have a state.
+  ByColumn<Index> general_walls;     ///< Places in the mesh's list, since these have a state.
+  const std::uint32_t* slip_starts;  ///< As `links`, and only if there are any.
+  ByColumn<SlipLink> slip_links;
+  const Slip* slips;
 };
 
 class Strips {
@@ -64,7 +67,7 @@ class Strips {
 
   Index threads() const { return strips_.size * warp_lanes; }
   bool are_linked() const { return links_.size > 0; }
-  StripView view() const;
+  StripView view(const Slip* slips) const;
 
  private:
   gpu::Array<Strip> strips_;
@@ -75,6 +78,8 @@ class Strips {
   DeviceRecords<CopyRun> changing_copies_;
   DeviceRecords<WallLink> walls_;
   DeviceRecords<Index> general_walls_;
+  gpu::Array<std::uint32_t> slip_starts_;
+  DeviceRecords<SlipLink> slip_links_;
 };
 
 }  // namespace tacit::lbm

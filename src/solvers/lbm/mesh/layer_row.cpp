@@ -1,0 +1,145 @@
+#include "solvers/lbm/mesh/layer_row.hpp"
+
+#include <algorithm>
+
+#include "solvers/lbm/mesh/wall_distance.hpp"
+
+namespace tacit::lbm {
+namespace {
+
+/// The wall where one link meets it.
+struct WallPoint {
+  WallContact contact;
+  NearWall<double> wall;
+  Point along;  ///< The part of the link that lies along the wall.
+  bool moves;
+
+  bool moves_against(const WallPoint& other) const {
+    return (moves || other.moves) && (contact.hit.body != other.contact.hit.body || contact.face != other.contact.face);
+  }
+};
+
+class LayerFinder {
+ public:
+  explicit LayerFinder(const Level& level) : level_(level), walls_(level) {}
+
+  /// The nearest wall speaks for the cell. Another one that moves against it stays a wall without slip.
+  std::optional<LayerCell> beside_wall(Index3 at, CellAddress address, std::span<const WallContact> contacts) const {
+    std::vector<WallPoint> points;
+    for (const WallContact& contact : contacts) {
+      if (!crosses_opening_face(at, contact.direction)) points.push_back(meet_wall(at, contact));
+    }
+    if (points.empty()) return std::nullopt;
+    const WallPoint nearest = std::ranges::min(points, {}, [](const WallPoint& point) { return point.wall.distance; });
+    LayerCell cell{at, address, nearest.wall, nearest.moves ? nearest.contact.face : std::nullopt};
+    for (const WallPoint& point : points) {
+      if (point.moves_against(nearest)) continue;
+      const int i = point.contact.direction;
+      const Point response = -6 * weight(level_.flow.q, i) * point.contact.push_share * point.along;
+      cell.links.push_back({.place = static_cast<std::uint32_t>(address.link(corner_of(i))),
+                            .response = in_single(response),
+                            .body = static_cast<std::uint16_t>(point.contact.hit.body),
+                            .direction = static_cast<std::uint16_t>(i)});
+    }
+    return cell;
+  }
+
+  /// Absent where a finer level holds the wall, whose layer is thinner.
+  std::optional<LayerCell> near_wall(Index3 at, CellAddress address, const WallDistance::Nearest& nearest) const {
+    const Point normal = walls_.normal(centre_of(at), nearest);
+    const Point foot = centre_of(at) - nearest.distance * normal;
+    if (normal == Point{} || is_finer_at(foot + 0.25 * normal)) return std::nullopt;
+    LayerCell cell{at, address, {normal, nearest.distance}};
+    if (nearest.face) {
+      if (level_.faces.kind(*nearest.face) == FaceKind::moving_wall) cell.moving_face = nearest.face;
+    } else if (has_spinning_body_) {
+      const std::optional<Hit> hit = level_.geometry.first_hit(centre_of(at), -(nearest.distance + 1) * normal);
+      if (hit && hit->body != bodies::no_body) cell.wall.velocity = surface_velocity(hit->body, foot);
+    }
+    return cell;
+  }
+
+  WallDistance::Nearest nearest_to(Index3 cell) const { return walls_.from(centre_of(cell)); }
+
+ private:
+  /// What slipped along such a link would pass an inlet or an outlet uncounted.
+  bool crosses_opening_face(Index3 cell, int direction) const {
+    const Index3 c = velocity(direction);
+    for (int axis = 0; axis < 3; ++axis) {
+      const FaceKind kind = level_.faces.kind(face_number(axis, c[axis] > 0));
+      if (leaves_box(cell + c, axis) && (is_open(kind) || kind == FaceKind::velocity)) return true;
+    }
+    return false;
+  }
+
+  bool leaves_box(Index3 cell, int axis) const {
+    return !level_.grid.periodic[axis] && (cell[axis] < 0 || cell[axis] >= level_.grid.size[axis]);
+  }
+
+  WallPoint meet_wall(Index3 cell, const WallContact& contact) const {
+    const Index3 step = velocity(contact.direction);
+    const Point c = to_point(step);
+    if (contact.face) {
+      Point along = c;
+      for (int axis = 0; axis < 3; ++axis) along[axis] = leaves_box(cell + step, axis) ? 0 : c[axis];
+      return {contact,
+              {-to_point(outward_of(*contact.face)), 0.5},
+              along,
+              level_.faces.kind(*contact.face) == FaceKind::moving_wall};
+    }
+    constexpr double just_before = 0.02;  // so that a sheet is seen from this side
+    const Point point = centre_of(cell) + (contact.hit.fraction - just_before) * c;
+    Point normal = walls_.normal(point, {level_.geometry.distance(point)});
+    if (dot(normal, c) >= 0) normal = -1 / norm(c) * c;
+    const double rise = -dot(normal, c);
+    const Point foot = centre_of(cell) - contact.hit.fraction * rise * normal;
+    return {contact,
+            {normal, contact.hit.fraction * rise, surface_velocity(contact.hit.body, foot)},
+            c + rise * normal,
+            level_.frames[contact.hit.body].spin != Point{}};
+  }
+
+  Point surface_velocity(int body, Point point) const {
+    return cross(level_.frames[body].spin, level_.frames[body].arm_to(point));
+  }
+
+  bool is_finer_at(Point point) const {
+    const auto whole = [](double value) { return static_cast<Index>(std::floor(value)); };
+    const Index3 cell = level_.grid.wrap({whole(point.x), whole(point.y), whole(point.z)});
+    return level_.grid.box().contains(cell) && level_.holder(cell) == Holder::finer;
+  }
+
+  const Level& level_;
+  WallDistance walls_;
+  bool has_spinning_body_ =
+      std::ranges::any_of(level_.frames, [](const BodyFrame& frame) { return frame.spin != Point{}; });
+};
+
+}  // namespace
+
+std::vector<LayerCell> find_layer_cells(const Level& level, Index3 row, std::span<const Span> spans,
+                                        std::vector<WallContact> contacts) {
+  std::ranges::sort(contacts, {}, [](const WallContact& link) { return std::pair(link.x, link.direction); });
+  const LayerFinder finder(level);
+  std::vector<LayerCell> cells;
+  auto contact = contacts.begin();
+  double clear_until = -1;
+  for (const Span& span : spans) {
+    for (Index3 at{span.begin, row.y, row.z}; at.x < span.end; ++at.x) {
+      const CellAddress address = span.address + (at.x - span.begin);
+      const auto first = contact;
+      while (contact != contacts.end() && contact->x == at.x) ++contact;
+      std::optional<LayerCell> cell = finder.beside_wall(at, address, {first, contact});
+      if (!cell && static_cast<double>(at.x) > clear_until) {
+        const WallDistance::Nearest nearest = finder.nearest_to(at);
+        // Less a margin, since the distance to an image is not exact.
+        clear_until = static_cast<double>(at.x) + 0.8 * nearest.distance - wall_layer_depth;
+        if (nearest.distance < wall_layer_depth) cell = finder.near_wall(at, address, nearest);
+      }
+      if (cell) cells.push_back(std::move(*cell));
+    }
+  }
+  return cells;
+}
+
+}  // namespace tacit::lbm
