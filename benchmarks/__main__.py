@@ -17,6 +17,7 @@ from benchmarks import (
     scaling,
     tridiagonal,
     voxels,
+    wall_model,
 )
 from benchmarks.tridiagonal import from_python
 
@@ -28,6 +29,7 @@ BENCHMARKS: dict[str, Callable[[Path, int], None]] = {
     "refined": forest.refined,
     "porous": forest.porous,
     "weights": forest.weights,
+    "wall-model": wall_model.cost,
     "rotors": moving.rotors,
     "voxels": voxels.speed,
     "flux-tube": flux_tube.speed,

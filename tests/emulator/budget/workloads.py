@@ -42,6 +42,9 @@ CASES = {
     "flow f32": cavity("f32"),
     "flow f16": cavity("f16"),
     "flow with a rotor": cavity("f32", body=[ROTOR]),
+    "turbulent channel": Case(
+        ROOT / "validation/cases/turbulent-channel.toml", {"output.mean_fields": False}, l2_bytes=1 << 20
+    ),
     "heat": heated_cavity({}),
     "buoyancy": heated_cavity({"fluid.expansion": 1e-3, "fluid.acceleration": [0, -1e-3, 0]}),
     "porous flow": Case(EXAMPLES / "packed-bed.toml", {"execution.precision": "f32"}, SAMPLE),
