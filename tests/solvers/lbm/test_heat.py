@@ -213,3 +213,13 @@ def test_a_run_starts_from_the_temperature_of_another(run):
 def test_bad_input_names_its_remedy(tacit, tmp_path, settings, remedy):
     (tmp_path / "case.toml").write_text(PAST_A_POST)
     assert remedy in tacit("check", "case.toml", *set_options(settings), status=2).stderr
+
+
+def test_a_modelled_wall_passes_heat_by_the_wall_law_and_its_layer_carries_it_on(run):
+    """At y⁺ = 31 Kader's law has T⁺ near 11, where conduction alone would give 22."""
+    box = {"domain.max": [0.5, 1, 0.5], "time": {"steps": 48}, "output.average_from": 0, "output.mean_fields": False}
+    heated = {"fluid.conductivity": 5e-5 / 0.71, "boundary.y_min.temperature": 1, "initial.turbulence_intensity": 0}
+    result = run(heat.CASES / "turbulent-channel.toml", box | heated)
+    assert result.history["faces.y_min.heat_flow"][0] / 0.25 == pytest.approx(0.05 / 11, rel=0.15)
+    first, second = result.field("temperature").mean(axis=(0, 2))[:2]
+    assert second / first > 5 * result.summary["time"] * heated["fluid.conductivity"] / 0.0625**2

@@ -131,7 +131,8 @@ void read_synthetic_turbulence(const Setting& initial, FlowCase& flow) {
   // A duct's flow that nothing disturbs would stay as smooth as it starts, at any Reynolds number.
   const bool is_sheared =
       flow.scales.is_pushed || std::ranges::count(flow.faces, FaceKind::moving_wall, &Face::kind) > 0;
-  const bool needs_seed = is_turbulent && is_sheared && !flow.scales.has_inlet && flow.forced_axes.empty();
+  const bool needs_seed =
+      is_turbulent && is_sheared && !flow.is_buoyant() && !flow.scales.has_inlet && flow.forced_axes.empty();
   if (auto field = read_field(initial, flow, needs_seed ? duct_intensity : 0, flow.lattice_velocity))
     flow.initial_turbulence = std::make_shared<const SyntheticTurbulence>(std::move(*field));
   for (int face = 0; face < 6; ++face) {

@@ -74,7 +74,7 @@ std::optional<Hit> Contacts::hit_between(LevelCell from, LevelCell to, int face)
   return body ? Hit{*body, 0.5} : hit;
 }
 
-Contact Contacts::at_fraction(const Way& way, double fraction) const {
+Contact Contacts::at_fraction(const Way& way, double fraction) {
   const double size = std::ldexp(1, -way.level.number);
   const Point outward = to_point(outward_of(way.face));
   const double kept_apart = std::clamp(fraction, 1e-3, 1 - 1e-3);
@@ -152,20 +152,20 @@ Contact Contacts::between_solids(LevelCell cell, int body, LevelCell other, int 
   return contact;
 }
 
-std::vector<Contact> Contacts::of_solid(LevelCell cell, int body) const {
+std::vector<Contact> Contacts::of_solid(LevelCell solid, int body) const {
   std::vector<Contact> all;
   for (int face = 0; face < 2 * flow_.dimensions(); ++face) {
-    const std::vector<LevelCell> others = neighbours(cell, face);
+    const std::vector<LevelCell> others = neighbours(solid, face);
     if (others.empty() && !passes_fluid(flow_, face))
-      all.emplace_back(at_fraction(way_between(cell, cell, face), 0.5)).boundary = face;
-    for (const LevelCell& other : others) {
-      const std::optional<int> other_body = body_at(other);
+      all.emplace_back(at_fraction(way_between(solid, solid, face), 0.5)).boundary = face;
+    for (const LevelCell& next : others) {
+      const std::optional<int> other_body = body_at(next);
       if (!other_body) {
-        const Contact wet = from_fluid(other, cell, facing(face));
-        all.push_back(seen_from_beyond(wet, other, std::nullopt));
+        const Contact wet = from_fluid(next, solid, facing(face));
+        all.push_back(seen_from_beyond(wet, next, std::nullopt));
         if (!wet.other) all.pop_back();
       } else if (*other_body != bodies::no_body) {
-        Contact& contact = all.emplace_back(between_solids(cell, body, other, *other_body, face));
+        Contact& contact = all.emplace_back(between_solids(solid, body, next, *other_body, face));
         if (conducts(other_body)) continue;
         contact.boundary = boundary_of_body(flow_, *other_body);
         contact.other.reset();

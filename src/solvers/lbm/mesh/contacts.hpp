@@ -34,7 +34,7 @@ class Contacts {
 
   /// Over all its faces. Threads may call them at once.
   std::vector<Contact> of_fluid(LevelCell cell) const;
-  std::vector<Contact> of_solid(LevelCell cell, int body) const;
+  std::vector<Contact> of_solid(LevelCell solid, int body) const;
 
   /// The fine cells that fluid joins to the same coarse one as this, or else four times itself.
   std::array<LevelCell, 4> siblings(LevelCell fine, LevelCell coarse, int face) const;
@@ -54,7 +54,7 @@ class Contacts {
   std::vector<LevelCell> neighbours(LevelCell cell, int face) const;
   Way way_between(LevelCell from, LevelCell to, int face) const;
   std::optional<Hit> hit_between(LevelCell from, LevelCell to, int face) const;
-  Contact at_fraction(const Way& way, double fraction) const;
+  static Contact at_fraction(const Way& way, double fraction);
   Contact at_wall(const Way& way, Hit hit) const;
   Contact at_box(LevelCell cell, int face) const;
   Contact from_fluid(LevelCell cell, LevelCell other, int face) const;

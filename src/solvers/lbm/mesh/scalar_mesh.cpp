@@ -269,7 +269,7 @@ ScalarMesh::ScalarMesh(std::span<const LevelLayout> levels, const Forest& forest
 double scalar_bytes_per_cell(const FlowCase& flow) {
   if (!flow.scalars) return 0;
   // The velocity, the open faces and the eddy viscosity.
-  const int shared = flow.dimensions() + (flow.relaxation.subgrid == SubgridModel::none ? 1 : 2);
+  const int shared = flow.dimensions() + (has_eddy_viscosity(flow) ? 2 : 1);
   // Two turns of values and rates and what is lost, and a copy of one turn and of that for outputs between steps.
   const int doubles = 5 + (flow.steady_distance ? 1 : 0) + (flow.mean_fields ? 1 : 0);
   return 4.0 * shared + (8.0 * doubles + 4 * 3) * static_cast<double>(flow.scalars->all.size());

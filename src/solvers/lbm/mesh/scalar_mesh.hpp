@@ -45,6 +45,10 @@ struct ScalarMesh {
   std::vector<TouchingCell> solid_cells;  ///< By place, from 1.
 };
 
+inline bool has_eddy_viscosity(const FlowCase& flow) {
+  return flow.relaxation.subgrid != SubgridModel::none || flow.models_walls_on(0);
+}
+
 // What the scalars need, in bytes: for each fluid cell, for each area of a wall, and for the solids and the faces of
 // the box within some cells.
 double scalar_bytes_per_cell(const FlowCase& flow);

@@ -3,10 +3,6 @@
 namespace tacit::lbm {
 namespace {
 
-Vec3<float> in_floats(Point vector) {
-  return {static_cast<float>(vector.x), static_cast<float>(vector.y), static_cast<float>(vector.z)};
-}
-
 /// In the case's units.
 Point velocity_of_wall(const FlowCase& flow, int boundary, Point place) {
   if (boundary >= 6) {
@@ -91,8 +87,8 @@ ThermalWall ScalarTables::thermal_wall(int level, const Contact& wet) const {
           static_cast<float>(std::ldexp(1, -level)),
           static_cast<float>(viscosity * per_area_and_time()),
           static_cast<float>(viscosity / scalar_.diffusivity),
-          in_floats(wet.normal),
-          in_floats(1 / flow_.units.velocity() * velocity_of_wall(flow_, wet.boundary, wet.place))};
+          in_single(wet.normal),
+          in_single(1 / flow_.units.velocity() * velocity_of_wall(flow_, wet.boundary, wet.place))};
 }
 
 ScalarLink ScalarTables::link_to_solid(int level, const Contact& wet, int body) const {

@@ -5,6 +5,7 @@
 #include "engine/kernel/forms.hpp"
 #include "solvers/lbm/physics/scalar_cells.hpp"
 #include "solvers/lbm/physics/wall_law.hpp"
+#include "solvers/lbm/physics/wall_layer.hpp"
 
 namespace tacit::lbm {
 
@@ -27,13 +28,48 @@ struct ThermalWall {
 
   /// The flux by the law of the wall, over that by conduction alone.
   TACIT_INLINE double enhancement(Point fluid) const {
+    const auto [share, y_plus] = layer_at(fluid);
+    return share > 0 ? 1 + share * (prandtl * y_plus / temperature_in_wall_units(y_plus, prandtl) - 1) : 1;
+  }
+
+  /// That of wall_model.hpp.
+  TACIT_INLINE float eddy_viscosity(Point fluid) const {
+    const auto [share, y_plus] = layer_at(fluid);
+    const float fading = 1 - distance / (wall_layer_depth * cell_size);
+    return share > 0 && fading > 0 ? share * fading * viscosity * eddy_viscosity_in_wall_units(y_plus) : 0;
+  }
+
+ private:
+  struct Layer {
+    float share;  ///< That is modelled.
+    float y_plus;
+  };
+
+  TACIT_INLINE Layer layer_at(Point fluid) const {
     const Point slip = fluid - Point{velocity.x, velocity.y, velocity.z};
     const double away = dot(slip, Point{normal.x, normal.y, normal.z});
-    const auto speed = static_cast<float>(std::sqrt(Lanes<double>::max(dot(slip, slip) - away * away, 0)));
+    const auto speed = static_cast<float>(std::sqrt(Lanes<double>::max(dot(slip, slip) - away * away, 1e-20)));
     const float share = modelled_share(speed * cell_size / distance, viscosity / cell_size);
-    if (share == 0) return 1;
-    const float y_plus = distance * friction_velocity(speed, distance, viscosity) / viscosity;
-    return 1 + share * (prandtl * y_plus / temperature_in_wall_units(y_plus, prandtl) - 1);
+    return {share, share > 0 ? distance * friction_velocity(speed, distance, viscosity) / viscosity : 0};
+  }
+};
+
+/// A cell of the wall layer.
+struct MixedCell {
+  std::uint32_t place;
+  ThermalWall wall;
+};
+
+/// To those of the subgrid model.
+struct AddWallEddies {
+  using Form = PointKernel<1>;
+
+  const MixedCell* cells;
+  CarryingFlow flow;
+
+  TACIT_INLINE void operator()(Lane<> /*lane*/, Index item) const {
+    const MixedCell cell = cells[item];
+    flow.eddy_viscosity[cell.place] += cell.wall.eddy_viscosity(flow.velocity_at(cell.place));
   }
 };
 

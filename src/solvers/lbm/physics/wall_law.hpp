@@ -45,9 +45,11 @@ TACIT_INLINE V modelled_share(V slope, V viscosity) {
 }
 
 /// ν_t/ν: κ y⁺, damped so that it grows as y⁺³ from the wall.
-inline double eddy_viscosity_in_wall_units(double y_plus) {
-  constexpr double damping_length = 20;
-  return karman_constant * y_plus / (1 + std::pow(damping_length / y_plus, 2));
+template <class Real>
+TACIT_INLINE Real eddy_viscosity_in_wall_units(Real y_plus) {
+  constexpr Real damping_length = 20;
+  const Real ratio = damping_length / y_plus;
+  return static_cast<Real>(karman_constant) * y_plus / (1 + ratio * ratio);
 }
 
 /// T⁺ = (T_wall − T) ρ c u_τ/q by Kader (1981), for any Prandtl or Schmidt number.

@@ -18,6 +18,29 @@ ScalarMesh build_scalar_mesh(const Forest& forest, Hierarchy& hierarchy) {
           *subdomain.machine().pool};
 }
 
+void add_mixed_cells(const LocalLevel& local, const CellIndex& fluid, std::vector<MixedCell>& cells) {
+  const WallLayer& layer = local.mesh.wall_layer;
+  const int level = local.level.number;
+  const Units& units = local.level.flow.units;
+  const float size = std::ldexp(1.0F, -level);
+  const auto viscosity =
+      static_cast<float>(local.level.flow.least_viscosity(level) / (units.velocity() * units.length));
+  const auto add_run = [&](const LayerRun& run, Index3 row) {
+    const std::uint32_t first = fluid.find({level, {run.x, row.y, row.z}}).value();
+    for (std::int32_t n = 0; n < run.length; ++n) {
+      const auto wall = NearWall<float>::from([&](int column) { return layer.columns[column][run.first + n]; });
+      cells.push_back(
+          {first + n, {size * std::max(wall.distance, 0.5F), size, viscosity, 1, wall.normal, wall.velocity}});
+    }
+  };
+  const Layout& layout = local.mesh.layout;
+  for (int patch = 0; !layer.empty() && patch < std::ssize(layout.patches()); ++patch) {
+    for_each_row(layout.patches()[patch], [&](Index3 row) {
+      for (const LayerRun& run : layer.runs.rows(layout.row(patch, row))) add_run(run, row);
+    });
+  }
+}
+
 }  // namespace
 
 GhostExchange::Messages::Messages(const std::map<int, GhostPlan::Places>& by_rank, int columns, gpu::Space space) {
@@ -86,6 +109,9 @@ ScalarCells::ScalarCells(const Forest& forest, Hierarchy& its_hierarchy)
   for (int axis = 0; axis < flow.dimensions(); ++axis) carrying.velocity[axis] = flow_values_.data() + axis * stride;
   if (flow_columns() > flow.dimensions()) carrying.eddy_viscosity = flow_values_.data() + flow.dimensions() * stride;
   carrying.open_faces = open_faces_.data();
+  std::vector<MixedCell> mixed;
+  for (const LocalLevel& local : hierarchy.local_levels()) add_mixed_cells(local, mesh.fluid, mixed);
+  mixed_cells_ = space.upload(mixed);
 }
 
 void ScalarCells::record_reading(Step& step) const {
@@ -100,6 +126,7 @@ void ScalarCells::record_reading(Step& step) const {
       });
     });
   }
+  run_in_turn(step, "add wall eddies", mixed_cells_.size, 128, AddWallEddies{mixed_cells_.data(), carrying});
   flow_ghosts_.record(step, {nullptr, flow_values_.data(), flow_columns(), stride, 0});
 }
 

@@ -77,12 +77,13 @@ class ScalarCells {
   CarryingFlow carrying{};
 
  private:
-  int flow_columns() const { return flow.dimensions() + (flow.relaxation.subgrid == SubgridModel::none ? 0 : 1); }
+  int flow_columns() const { return flow.dimensions() + (has_eddy_viscosity(flow) ? 1 : 0); }
   void record_reading(Step& step) const;
 
   GhostExchange flow_ghosts_;
   gpu::Array<float> open_faces_;
   gpu::Array<float> flow_values_;
+  gpu::Array<MixedCell> mixed_cells_;
   Routine reading_;
 };
 

@@ -11,6 +11,7 @@ namespace tacit {
 #define TACIT_OVER_RUNS(...) template struct Launcher<lbm::OverRuns<lbm::__VA_ARGS__>>
 TACIT_RULES_OVER_RUNS(TACIT_OVER_RUNS);
 
+template struct Launcher<lbm::AddWallEddies>;
 template struct Launcher<lbm::CrossSeams>;
 template struct Launcher<lbm::CrossBoundaries>;
 template struct Launcher<lbm::MeasureLinks>;
