@@ -46,7 +46,7 @@ test: .venv/ready build/pyro-env/ready
 	@scripts/install-packages build test browser
 	$(call compile,release,all,-DTACIT_TESTS=ON)
 	ctest --preset release
-	.venv/bin/pytest -q
+	.venv/bin/pytest -q --numprocesses 2 --dist worksteal
 	build/pyro-env/bin/pytest -q tests/python/pyro
 
 test-gpu: .venv/ready

@@ -23,7 +23,7 @@ TILTED = {
 
 def speed_and_drag(run: Run, drive: float) -> tuple[float, float]:
     """The bulk speed, and the share of the drive that the walls take. The rest still changes that speed, slowly."""
-    averaged = run.history["time"] >= run.results["window"]["from"]
+    averaged = run.history["time"] >= run.summary["time"] / 2
     speeds = np.linalg.norm([run.history[f"mean_velocity_{axis}"][averaged] for axis in "xyz"], axis=0)
     speeds /= run.results.get("porosity", 1)
     return float(speeds.mean()), drive - float(np.polyfit(run.history["time"][averaged], speeds, 1)[0])

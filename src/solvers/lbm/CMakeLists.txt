@@ -19,7 +19,8 @@ tacit_layer(lbm
     results/face_cells.cpp results/flow_monitor.cpp results/flow_record.cpp results/gauges.cpp results/level_arrays.cpp
     results/measurements.cpp results/plots.cpp results/probes_and_loads.cpp results/sampler.cpp results/schedule.cpp
     results/slices.cpp results/steadiness.cpp results/surface_net.cpp results/surfaces.cpp results/throat.cpp
-    results/throughflow.cpp results/tractions.cpp results/voxels.cpp results/wall_samples.cpp results/wetted_surface.cpp
+    results/throughflow.cpp results/tractions.cpp results/voxels.cpp results/wall_samples.cpp
+    results/wall_law_stress.cpp results/wetted_surface.cpp
     step/coupling.cpp step/force_state.cpp step/gpu/gpu_readings.cpp step/gpu/gpu_tables.cpp step/gpu/strips.cpp
     step/hierarchy.cpp step/initial_eddies.cpp
     step/local_level.cpp step/pressure_shift.cpp step/seam.cpp step/step_change.cpp step/stored_start.cpp step/tap.cpp

@@ -223,3 +223,25 @@ def test_a_modelled_wall_passes_heat_by_the_wall_law_and_its_layer_carries_it_on
     assert result.history["faces.y_min.heat_flow"][0] / 0.25 == pytest.approx(0.05 / 11, rel=0.15)
     first, second = result.field("temperature").mean(axis=(0, 2))[:2]
     assert second / first > 5 * result.summary["time"] * heated["fluid.conductivity"] / 0.0625**2
+
+
+def test_a_foil_between_the_cells_is_doubted_and_a_conductor_that_spins_is_refused(run, tacit, tmp_path):
+    def passes(thickness):
+        foil = {"name": "foil", "shape": "box", "min": [0.49, -1], "max": [0.49 + thickness, 2], "conductivity": 200}
+        checks = run(STILL, {"body": [foil], "boundary.x_min.temperature": 1}).summary["checks"]
+        return next(check["passed"] for check in checks if check["name"] == "cells_across_conductor")
+
+    assert passes(0.04)
+    assert not passes(0.02)
+    (tmp_path / "roller.toml").write_text(PAST_A_POST)
+    spinning = set_options(COPPER_POST | {"body.post.angular_velocity": 1})
+    assert "do not carry heat round" in tacit("check", "roller.toml", *spinning, status=2).stderr
+
+
+def test_natural_convection_has_no_wall_model_and_must_resolve_its_layers(run):
+    room = {"fluid": {"viscosity": 1.5e-5, "conductivity": 2e-5, "expansion": 0.0034, "acceleration": [0, -9.81]}}
+    result = run(
+        STILL, room | {"boundary": {"x_min": {"temperature": 10}, "x_max": {"temperature": -10}}, "time.end": 5}
+    )
+    failed = {check["name"] for check in result.summary["checks"] if not check["passed"]}
+    assert "cells_across_temperature_layer" in failed

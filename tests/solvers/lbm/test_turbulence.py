@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import brentq
 
 from validation.program import set_options
-from validation.wall_model import COLEBROOK, PIPE, darcy_factor
+from validation.wall_model import COLEBROOK, PIPE, TILTED, darcy_factor
 
 AWKWARD = Path(__file__).parents[2] / "cases/awkward-turbulent.toml"
 STREAM = """
@@ -46,18 +46,61 @@ def log_law_stress(speed, height, viscosity):
 @pytest.mark.parametrize("floor", [0.0, 2.2, 2.9])
 @pytest.mark.parametrize("precision", ["f64", "f32"])
 def test_a_wall_takes_the_stress_of_the_log_law_wherever_it_lies(run, floor, precision):
-    """Without eddies, the first cell carries the share of that stress which the model leaves to its viscosity."""
     body = [{"name": "floor", "shape": "box", "min": [-1, -1], "max": [5, floor]}] if floor else []
     result = run(STREAM, {"body": body, "execution.precision": precision})
     stress = -24 * np.polyfit(result.history["time"][-4:], result.history["mean_velocity_x"][-4:], 1)[0]
     first = int(floor + 0.5)
     height = max(first + 0.5 - floor, 0.5)
     speed = result.field("velocity")[first, 0, 0]
-    assert stress == pytest.approx((1 - height / 4) * log_law_stress(speed, height, 1e-4), rel=0.1)
+    assert stress == pytest.approx(log_law_stress(speed, height, 1e-4), rel=0.1)
     assert abs(result.results["mass_drift"]) < 1e-9
     if floor:
         assert result.results["bodies"]["floor"]["force"][0] == pytest.approx(4 * stress, rel=0.1)
         assert result.results["bodies"]["floor"]["wall_shear_stress"] == pytest.approx(stress, rel=0.1)
+
+
+@pytest.mark.parametrize("outlet", ["outflow", "pressure"])
+@pytest.mark.parametrize("floor", [0.0, 0.001])
+def test_a_wall_slips_right_up_to_an_inlet_and_an_outlet(run, outlet, floor):
+    """A plate at Re 1.3e6, whose drag is Prandtl's 0.074/Re^⅕."""
+    case = """
+        solver = "lbm"
+        domain = {min = [0, 0], max = [1, 0.1], cell_size = 0.005}
+        fluid = {density = 1.2, viscosity = 1.5e-5}
+        reference = {velocity = 20, length = 1}
+        initial.velocity = [20, 0]
+        boundary = {x_min = {type = "velocity", velocity = [20, 0]}, y_max.type = "slip"}
+        time.end = 0.25
+    """
+    body = [{"name": "plate", "shape": "box", "min": [-1, -1], "max": [2, floor]}] if floor else []
+    results = run(case, {"body": body, "boundary.x_max.type": outlet}).results
+    inlet, exit_face = results["faces"]["x_min"], results["faces"]["x_max"]
+    drag = 0.074 / (20 / 1.5e-5) ** 0.2 * 0.6 * 20**2
+    assert (inlet["pressure"] - exit_face["pressure"]) * 0.1 == pytest.approx(drag, rel=0.4)
+    assert exit_face["flow_rate"] == pytest.approx(-inlet["flow_rate"], rel=2e-3)
+    if floor:
+        assert results["bodies"]["plate"]["force"][0] == pytest.approx(drag, rel=0.2)
+        assert results["bodies"]["plate"]["wall_shear_stress"] == pytest.approx(drag, rel=0.2)
+
+
+def test_what_enters_a_room_leaves_it(run):
+    vent = {"normal": "x", "radius": 0.4}
+    case = """
+        solver = "lbm"
+        domain = {min = [0, 0], max = [3, 2], cell_size = 0.1}
+        fluid.viscosity = 1.5e-5
+        reference = {velocity = 1, length = 0.8}
+        time.end = 200
+    """
+    supply = vent | {"name": "supply", "center": [0, 1.4], "type": "flow", "flow_rate": 0.8}
+    exhaust = vent | {"name": "exhaust", "center": [3, 0.6], "type": "pressure"}
+    results = run(case, {"opening": [supply, exhaust]}).results["openings"]
+    assert results["exhaust"]["mean_flow_rate"] == pytest.approx(-0.8, rel=2e-3)
+
+
+def test_a_wall_that_lies_across_the_cells_has_a_smooth_stress(run):
+    stress = run(PIPE, TILTED | {"time.end": 0.06, "lattice.velocity": 0.08}).results["bodies"]["pipe"]
+    assert stress["wall_shear_stress"] == pytest.approx(1000 * 0.72 * 0.05 / 4, rel=0.3)
 
 
 def test_only_the_speed_relative_to_the_wall_counts(run):
@@ -73,7 +116,7 @@ def test_a_flow_in_the_viscous_sublayer_keeps_every_bit(run):
     parabola = {"initial.velocity": ["y*(48 - y)/576", 0], "fluid.viscosity": 1 / 160, "time.end": 20}
     parabola |= {"lattice.collision": "trt", "lattice.velocity": 0.2}
     modelled, plain = run(STREAM, parabola), run(STREAM, parabola | NONE)
-    assert "wall model" in modelled.summary["description"]["lattice"]
+    assert modelled.summary["state_hash"] != plain.summary["state_hash"], "the state should hold the slips"
     assert np.array_equal(modelled.field("velocity"), plain.field("velocity"))
 
 
@@ -89,7 +132,8 @@ def test_the_subgrid_model_leaves_shear_alone_and_drains_eddies(run):
 
     shear = {"initial": {"velocity": ["10*sin(2*pi*y/0.16)", 0, 0]}}
     unmodelled = {"lattice.smagorinsky": 0}
-    assert energy(shear) == pytest.approx(energy(shear | unmodelled), rel=1e-5)
+    laminar = energy(shear | unmodelled)
+    assert abs(laminar - energy(shear)) < 0.02 * (laminar - energy(shear | {"lattice.smagorinsky": 0.1}))
     eddies = {"initial.turbulence_intensity": 0.5}
     assert energy(eddies) < 0.97 * energy(eddies | unmodelled)
 

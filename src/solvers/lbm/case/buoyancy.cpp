@@ -206,6 +206,7 @@ void add_scalar_scales(const Setting& reference, FlowCase& flow) {
   if (flow.scalars && !reference["velocity"] && !flow.has_moving_bodies() && is_driven_otherwise)
     reference["velocity"].refuse("is needed where more than buoyancy drives the flow; give a typical speed");
   if (!flow.is_buoyant()) return;
+  scales.is_natural_convection = !scales.is_pushed && scales.top_drive_speed == 0;
   scales.top_speed = std::max(scales.top_speed, flow.scalars->buoyancy->speed);
   scales.is_pushed = true;
 }

@@ -248,7 +248,6 @@ void read_lists(const CaseFile& file, FlowCase& flow) {
   }
   std::set<std::string> opening_names;
   for (Opening& opening : flow.openings) opening.name = read_new_name(opening.setting, opening_names);
-  read_openings(flow);
   std::set<std::string> file_names;
   for (const Setting& line : file["line"].items()) {
     flow.lines.push_back({read_new_name(line, file_names), read_position_in_box(line["from"], flow),
@@ -312,6 +311,7 @@ FlowCase read_flow_case(const CaseFile& file, const RunSettings& settings) {
       file["time"]["end"] ? std::optional(file["time"]["end"].not_negative()) : std::nullopt;
   read_reference(file["reference"], file["fluid"], end, flow);
   read_fluid(file["fluid"], flow);
+  read_openings(flow);
   measure_motion(flow, end);
   derive_scales(file, end, flow);
   read_collision(file["lattice"], flow);

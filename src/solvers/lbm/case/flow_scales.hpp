@@ -12,14 +12,15 @@ struct FlowCase;
 
 /// In the case's units.
 struct FlowScales {
-  double top_drive_speed = 0;  ///< Of the faces and the bodies.
-  double top_speed = 0;        ///< Of those, any jet, the start and the reference.
-  double travel_speed = 0;     ///< The highest of the bodies' centres.
-  double pressure_range = 0;   ///< Without the datum.
-  double frequency = 0;        ///< Angular, of faces that pulse; 0 if none does.
-  double constant_from = 0;    ///< When the faces stop changing; infinite if they never do.
-  bool has_inlet = false;      ///< A face whose velocity moves fluid in or out.
-  bool is_pushed = false;      ///< By a force, or by the pressures of open faces.
+  double top_drive_speed = 0;          ///< Of the faces and the bodies.
+  double top_speed = 0;                ///< Of those, any jet, the start and the reference.
+  double travel_speed = 0;             ///< The highest of the bodies' centres.
+  double pressure_range = 0;           ///< Without the datum.
+  double frequency = 0;                ///< Angular, of faces that pulse; 0 if none does.
+  double constant_from = 0;            ///< When the faces stop changing; infinite if they never do.
+  bool has_inlet = false;              ///< A face whose velocity moves fluid in or out.
+  bool is_natural_convection = false;  ///< Buoyancy alone drives the flow.
+  bool is_pushed = false;              ///< By a force, or by the pressures of open faces.
 };
 
 /// What drives the flow at one place, as a function of time.

@@ -104,6 +104,9 @@ void refuse_keys_of_moving_bodies(const FlowCase& flow) {
         body.setting[key].refuse(
             "is given on a body that moves, which scalars pass through; remove it, or fix the body");
     }
+    if (const Setting conductivity = body.setting["conductivity"]; conductivity && body.spin != Point{})
+      conductivity.refuse(
+          "is given on a body that spins, and solids do not carry heat round; give body.temperature or body.heat_flux");
   }
 }
 

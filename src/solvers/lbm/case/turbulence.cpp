@@ -107,15 +107,18 @@ void read_turbulence_model(const Setting& lattice, FlowCase& flow) {
   // The reference velocity may be far below the drive's, whose peak is up to 2.5 times its mean.
   const double reynolds =
       flow.reynolds() * std::max(flow.scales.top_drive_speed / (2.5 * flow.reference_velocity), 1.0);
-  if (lattice["wall_model"].choice<bool>({{"auto", true}, {"none", false}}, true) && reynolds > laminar_reynolds) {
+  // The layers of natural convection follow no wall law.
+  if (lattice["wall_model"].choice<bool>({{"auto", true}, {"none", false}}, true) && reynolds > laminar_reynolds &&
+      !flow.scales.is_natural_convection) {
     while (flow.modelled_levels <= flow.finest_level() &&
            flow.cell_reynolds(flow.modelled_levels) > sublayer_cell_reynolds)
       ++flow.modelled_levels;
   }
   Relaxation& relaxation = flow.relaxation;
-  // Third cumulants that relaxed at once would damp eddies of up to eight cells, and the more the shorter the step.
-  // They last while the flow crosses a cell.
-  if (flow.is_large_eddy_simulation()) relaxation.least_kept_skew = 1 - flow.top_lattice_speed();
+  // Third cumulants that relax at once damp eddies of up to eight cells, and the more the shorter the step. Those that
+  // last until the flow has crossed a whole cell let sound grow at a curved wall that slips.
+  constexpr double relaxations_per_cell = 2.5;
+  if (flow.is_large_eddy_simulation()) relaxation.least_kept_skew = 1 - relaxations_per_cell * flow.top_lattice_speed();
   if (const Setting given = lattice["smagorinsky"]) {
     relaxation.subgrid_constant = given.not_negative();
     if (relaxation.subgrid_constant > 1) given.refuse("is far too large; 0.1 to 0.17 is usual");
@@ -132,7 +135,7 @@ void read_synthetic_turbulence(const Setting& initial, FlowCase& flow) {
   const bool is_sheared =
       flow.scales.is_pushed || std::ranges::count(flow.faces, FaceKind::moving_wall, &Face::kind) > 0;
   const bool needs_seed =
-      is_turbulent && is_sheared && !flow.is_buoyant() && !flow.scales.has_inlet && flow.forced_axes.empty();
+      is_turbulent && is_sheared && !flow.is_buoyant() && !flow.scales.has_inlet && !flow.starts_from_potential;
   if (auto field = read_field(initial, flow, needs_seed ? duct_intensity : 0, flow.lattice_velocity))
     flow.initial_turbulence = std::make_shared<const SyntheticTurbulence>(std::move(*field));
   for (int face = 0; face < 6; ++face) {

@@ -25,11 +25,10 @@ class LayerFinder {
 
   /// The nearest wall speaks for the cell. Another one that moves against it stays a wall without slip.
   std::optional<LayerCell> beside_wall(Index3 at, CellAddress address, std::span<const WallContact> contacts) const {
+    if (contacts.empty()) return std::nullopt;
     std::vector<WallPoint> points;
-    for (const WallContact& contact : contacts) {
-      if (!crosses_opening_face(at, contact.direction)) points.push_back(meet_wall(at, contact));
-    }
-    if (points.empty()) return std::nullopt;
+    points.reserve(contacts.size());
+    for (const WallContact& contact : contacts) points.push_back(meet_wall(at, contact));
     const WallPoint nearest = std::ranges::min(points, {}, [](const WallPoint& point) { return point.wall.distance; });
     LayerCell cell{at, address, nearest.wall, nearest.moves ? nearest.contact.face : std::nullopt};
     for (const WallPoint& point : points) {
@@ -39,7 +38,11 @@ class LayerFinder {
       cell.links.push_back({.place = static_cast<std::uint32_t>(address.link(corner_of(i))),
                             .response = in_single(response),
                             .body = static_cast<std::uint16_t>(point.contact.hit.body),
-                            .direction = static_cast<std::uint16_t>(i)});
+                            .direction = static_cast<std::uint8_t>(i),
+                            .face = static_cast<std::int8_t>(passed_face(at, i))});
+    }
+    for (int face = 0; face < 6; ++face) {
+      if (level_.faces.kind(face) == FaceKind::velocity) keep_inflow(face, contacts, cell);
     }
     return cell;
   }
@@ -62,14 +65,29 @@ class LayerFinder {
   WallDistance::Nearest nearest_to(Index3 cell) const { return walls_.from(centre_of(cell)); }
 
  private:
-  /// What slipped along such a link would pass an inlet or an outlet uncounted.
-  bool crosses_opening_face(Index3 cell, int direction) const {
+  /// The inlet or outlet that a link crosses, or −1.
+  int passed_face(Index3 cell, int direction) const {
     const Index3 c = velocity(direction);
     for (int axis = 0; axis < 3; ++axis) {
-      const FaceKind kind = level_.faces.kind(face_number(axis, c[axis] > 0));
-      if (leaves_box(cell + c, axis) && (is_open(kind) || kind == FaceKind::velocity)) return true;
+      const int face = face_number(axis, c[axis] > 0);
+      const FaceKind kind = level_.faces.kind(face);
+      if (leaves_box(cell + c, axis) && (is_open(kind) || kind == FaceKind::velocity)) return face;
     }
-    return false;
+    return -1;
+  }
+
+  /// An inlet's straight link brings in what the wall blocks of the slanted ones. It gives up what slips in along
+  /// those.
+  static void keep_inflow(int face, std::span<const WallContact> contacts, LayerCell& cell) {
+    const int straight = direction_of(outward_of(face));
+    Vec3<float> response;
+    for (const SlipLink& link : cell.links) response = link.face == face ? response - link.response : response;
+    if (response == Vec3<float>{} || std::ranges::count(contacts, straight, &WallContact::direction) > 0) return;
+    cell.links.push_back({.place = static_cast<std::uint32_t>(cell.address.link(corner_of(straight))),
+                          .response = response,
+                          .body = Cut::no_body,
+                          .direction = static_cast<std::uint8_t>(straight),
+                          .face = static_cast<std::int8_t>(face)});
   }
 
   bool leaves_box(Index3 cell, int axis) const {
@@ -81,7 +99,10 @@ class LayerFinder {
     const Point c = to_point(step);
     if (contact.face) {
       Point along = c;
-      for (int axis = 0; axis < 3; ++axis) along[axis] = leaves_box(cell + step, axis) ? 0 : c[axis];
+      for (int axis = 0; axis < 3; ++axis) {
+        const FaceKind kind = level_.faces.kind(face_number(axis, step[axis] > 0));
+        if (leaves_box(cell + step, axis) && (is_wall(kind) || kind == FaceKind::slip)) along[axis] = 0;
+      }
       return {contact,
               {-to_point(outward_of(*contact.face)), 0.5},
               along,

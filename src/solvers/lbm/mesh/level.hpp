@@ -31,7 +31,7 @@ struct Level {
   /// `law` is where the kernels see it. Unless the model `advances`, it changes only slips that are unknown.
   template <class Real>
   WallModel<Real> wall_model(const TableSegment* law, bool advances) const {
-    return {law, static_cast<Real>(wall_viscosity), advances ? static_cast<float>(flow.top_lattice_speed()) : 0};
+    return {law, static_cast<Real>(wall_viscosity), advances ? static_cast<float>(2 * flow.top_lattice_speed()) : 0};
   }
   /// The share of a cell of the coarsest level that one of its own takes.
   double cell_volume() const { return std::ldexp(1, -number * flow.dimensions()); }

@@ -16,8 +16,7 @@ class LinkFinder {
 
   RowLinks find(Index3 row, std::span<const BlockScan::CutLink> cuts) && {
     add_row(row, cuts);
-    if (models_walls_)
-      links_.layer_cells = find_layer_cells(level_, row, layout_.spans(layout_.row(patch_, row)), std::move(contacts_));
+    if (models_walls_) add_wall_layer(row);
     return std::move(links_);
   }
 
@@ -206,7 +205,7 @@ class LinkFinder {
                                   !paths_from_finer(cell, i);
     const Cut cut(i, hit.body, has_fluid_behind ? hit.fraction : 0.5, level_.wall_damping[hit.body]);
     const Slot behind = cut.is_halfway() ? incoming(cell, i) : local_source(origin).value_or(incoming(cell, i));
-    if (returns_mass_ && shell_of(i) == 1 && !cut.is_halfway()) add_leaky_cell(cell);
+    if (returns_mass_ && !models_walls_ && shell_of(i) == 1 && !cut.is_halfway()) add_leaky_cell(cell);
     if (models_walls_) contacts_.push_back({cell.at.x, i, {hit.body, hit.fraction}, {}, cut.push_share()});
 
     const BodyFrame& frame = level_.frames[hit.body];
@@ -226,10 +225,20 @@ class LinkFinder {
     links_.interpolated_walls.push_back({place(i), place(opposite(i)), cut});
   }
 
-  /// Not at a face, whose ghost cells are saved at the same time.
+  /// A wall that slips leaks where it ends at an opening, even if it is a face of the box.
+  void add_wall_layer(Index3 row) {
+    links_.layer_cells = find_layer_cells(level_, row, layout_.spans(layout_.row(patch_, row)), std::move(contacts_));
+    for (const LayerCell& cell : links_.layer_cells) {
+      if (returns_mass_ && !cell.links.empty()) add_leaky_cell({cell.at, cell.address});
+    }
+  }
+
+  /// Not at an open face, whose ghost cells are saved at the same time.
   void add_leaky_cell(const Cell& cell) {
     for (int axis = 0; axis < level_.flow.dimensions(); ++axis) {
-      if (cell.at[axis] == 0 || cell.at[axis] == level_.grid.size[axis] - 1) return;
+      const bool high = cell.at[axis] == level_.grid.size[axis] - 1;
+      if ((cell.at[axis] == 0 || high) && !(models_walls_ && is_wall(level_.faces.kind(face_number(axis, high)))))
+        return;
     }
     if (links_.leaky_cells.empty() || links_.leaky_cells.back().x != cell.at.x)
       links_.leaky_cells.push_back({static_cast<std::uint32_t>(cell.address.place()), narrow(cell.at.x)});

@@ -8,14 +8,10 @@
 #pragma once
 
 #include <algorithm>
-#include <numbers>
 
 #include "solvers/lbm/physics/moments.hpp"
 
 namespace tacit::lbm {
-
-/// The Poincaré constant of a cell.
-inline constexpr double qr_constant = std::numbers::inv_pi * std::numbers::inv_pi;
 
 template <class V>
 TACIT_INLINE V self_product(const Stress<V>& a) {

@@ -1,6 +1,7 @@
 // The cells near a wall that is modelled, and their links to it. The rules are in wall_model.hpp.
 #pragma once
 
+#include <algorithm>
 #include <limits>
 
 #include "solvers/lbm/physics/wall_links.hpp"
@@ -21,6 +22,17 @@ struct NearWall {
   Vec3<V> normal;
   V distance;
   Vec3<V> velocity;
+
+  /// The part of the fluid's velocity that runs along it.
+  TACIT_INLINE Vec3<V> along(const Vec3<V>& fluid) const {
+    const Vec3<V> relative = fluid - velocity;
+    return relative - dot(relative, normal) * normal;
+  }
+  /// At which the wall law is taken. A cell whose centre is nearer stands for fluid that lies further out.
+  TACIT_INLINE V height() const {
+    using std::max;
+    return max(distance, V(0.5F));
+  }
 
   /// column(n) gives the n-th of its numbers.
   template <class Column>
@@ -57,7 +69,8 @@ struct SlipLink {
   std::uint32_t slip;    ///< Its number.
   Vec3<float> response;  ///< What the link gains is this times the slip.
   std::uint16_t body;    ///< Cut::no_body at a face of the box.
-  std::uint16_t direction;
+  std::uint8_t direction;
+  std::int8_t face = -1;  ///< An inlet or an outlet that it also crosses, and through which its push then passes.
 
   TACIT_INLINE float push(const Slip* slips) const { return dot(response, slips[slip]); }
 };
@@ -68,7 +81,12 @@ TACIT_INLINE void add_slip(const SlipLink& link, const Slip* slips, Stored* own)
   own[link.place] = static_cast<Stored>(static_cast<Arithmetic<Stored>>(own[link.place]) + link.push(slips));
 }
 
-/// What the slip adds to the flow across the link.
-TACIT_INLINE LinkFlow flow_across(const SlipLink& link, const Slip* slips) { return {0, link.push(slips)}; }
+/// What the slip adds to the flow across the link. The mass and momentum that pass through a face are not the wall's.
+TACIT_INLINE LinkFlow flow_across(const SlipLink& link, const Slip* slips) {
+  const double push = link.push(slips);
+  if (link.face < 0) return {0, push};
+  const Slip slip = slips[link.slip];
+  return {0, 0, -push * (to_point(velocity(link.direction)) + Point{slip.x, slip.y, slip.z})};
+}
 
 }  // namespace tacit::lbm

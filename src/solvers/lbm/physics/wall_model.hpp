@@ -8,8 +8,6 @@
 // the flow along the wall, and so leaves alone the rolls that carry the resolved stress.
 #pragma once
 
-#include <algorithm>
-
 #include "solvers/lbm/physics/log_table.hpp"
 #include "solvers/lbm/physics/moments.hpp"
 #include "solvers/lbm/physics/wall_law.hpp"
@@ -32,22 +30,19 @@ template <class Real>
 struct WallModel {
   const TableSegment* law;
   Real viscosity;
-  float forgetting;  ///< The weight of a step in the slip, which so lags by the time in which the flow crosses a cell.
+  float forgetting;  ///< The weight of a step in the slip, which so lags while the flow crosses half a cell.
 
   /// Takes a cell's populations after its collision, and calls put(I, value) for all but that at rest. Returns the slip
   /// that the law asks for.
   template <int Q, class V, class Put>
   TACIT_INLINE Vec3<V> mix(const std::array<V, Q>& g, const NearWall<V>& wall, Put put) const {
-    using std::max;
     using std::sqrt;
     std::array<V, Q> folded = g;
     const Vec3<V> u = fold_pairs<Q>(folded).velocity;
-    const Vec3<V> relative = u - wall.velocity;
-    const Vec3<V> along = relative - dot(relative, wall.normal) * wall.normal;
+    const Vec3<V> along = wall.along(u);
     const V speed = sqrt(dot(along, along) + V(1e-20F));
     const V slowness = V(1.0F) / speed;
-    // A cell whose centre is nearer than this stands for fluid that lies further out.
-    const V height = max(wall.distance, V(0.5F));
+    const V height = wall.height();
     const V inverse_height = V(1.0F) / height;
     const V share = modelled_share(speed * inverse_height, V(viscosity));
     const std::array<V, 2> profile = look_up<Real>(law, V(viscosity) * slowness * inverse_height);
@@ -56,7 +51,7 @@ struct WallModel {
     // No shear sees the pressure, so it stays in the stress.
     add_viscosity<Q>(g, stress_of<Q, Real>(folded, Moments<V>{V(0.0F), u}), slowness * along, wall.normal,
                      share * fading * profile[1] * speed * height, put);
-    return share * multiply_subtract(profile[0], wall.distance * inverse_height, V(1.0F)) * relative;
+    return share * multiply_subtract(profile[0], wall.distance * inverse_height, V(1.0F)) * (u - wall.velocity);
   }
 
   /// A wall that followed each step would feed a momentum that alternates from cell to cell and from step to step.

@@ -153,7 +153,11 @@ std::vector<Check> check_accuracy(const Hierarchy& hierarchy, std::span<const We
   if (const double cells = cells_across_turbulent_layer(flow, surfaces); cells < infinity)
     checks.push_back(resolution("cells_across_turbulent_layer", cells, wall_layer_depth, "at the bodies"));
   // A pipe's resistance goes with the fourth power of its width, and its few cells do not average out as a bed's do.
-  const double least_pore = flow.dimensions() == 3 && std::ranges::any_of(flow.bodies, &Body::holds_fluid) ? 12 : 8;
+  const bool has_pipe = flow.dimensions() == 3 && std::ranges::any_of(flow.bodies, &Body::holds_fluid);
+  // Eddies need as much room between two wall layers as those take.
+  const double least_pore = has_modelled_layer(flow, finest_cell(flow), true) ? 4 * wall_layer_depth
+                            : has_pipe                                        ? 12
+                                                                              : 8;
   if (const double cells = cells_across_pore(level, surfaces, found); cells < infinity)
     checks.push_back(resolution("cells_across_pore", cells, least_pore, "in the narrowest passage"));
   if (const double cells = cells_across_body(flow, surfaces); cells < infinity)

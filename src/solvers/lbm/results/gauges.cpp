@@ -54,6 +54,8 @@ void Gauges::add_level(const LocalLevel& local) {
     for (int axis = 0; axis < 3; ++axis)
       gauges_[n].centroid[axis] += area * size[axis] * face.sums[FaceCells::position + axis].value();
   }
+  std::ranges::copy_if(local.mesh.wall_layer.links.items, std::back_inserter(level.slipping),
+                       [](const SlipLink& link) { return link.face >= 0; });
   auto [places, shares] = terms.arranged();
   level.tap = std::make_unique<Tap>(
       hierarchy_.subdomain(), local, std::move(places),
@@ -64,7 +66,14 @@ void Gauges::request(Index step) {
   if (gauges_.empty() || (!samples_.empty() && samples_.back().step >= step)) return;
   hierarchy_.fetch_halo(step);
   Sample& sample = samples_.emplace_back(Sample{step});
-  for (OnLevel& level : levels_) sample.pending.push_back(level.tap->sums(step));
+  for (LocalLevel& local : hierarchy_.local_levels()) {
+    OnLevel& level = levels_[local.level.number];
+    sample.pending.push_back(level.tap->sums(step));
+    std::array<ExactSum, 6>& slipped = sample.slipped.emplace_back();
+    if (!level.slipping.empty()) local.lattice->fetch_slips();
+    for (const SlipLink& link : level.slipping)
+      slipped[link.face].add(double{link.push(local.mesh.wall_layer.slips.data())});
+  }
 }
 
 const std::vector<GaugeValue>& Gauges::values(Index step) {
@@ -100,6 +109,8 @@ std::vector<GaugeValue> Gauges::evaluate(const Sample& sample) {
   for (LocalLevel& local : hierarchy_.local_levels()) {
     std::vector<ExactSum> sums = sample.pending[local.level.number]();
     add_pushed(local, sample.step, sums);
+    for (std::size_t n = 0; n < gauges_.size(); ++n)
+      sums[GaugeTerms::sum_count * n + GaugeTerms::inflow] += sample.slipped[local.level.number][gauges_[n].face];
     ranks_.sum(sums);
     const Units& units = local.level.units;
     for (std::size_t n = 0; n < gauges_.size(); ++n) {

@@ -67,10 +67,12 @@ class Gauges {
     std::unique_ptr<Tap> tap;
     std::vector<std::vector<std::int32_t>> drive_entries;  ///< By gauge: what a velocity face pushes in.
     std::vector<ExactSum> pushed;                          ///< Their sums, when last asked for.
+    std::vector<SlipLink> slipping;                        ///< Along a wall, through a gauge's face.
   };
   struct Sample {
     Index step;
     std::vector<Tap::PendingSums> pending;
+    std::vector<std::array<ExactSum, 6>> slipped;  ///< By level and face.
     std::vector<GaugeValue> values;
   };
 

@@ -259,18 +259,22 @@ Json Measurements::to_json(Point vector) const {
   return flow_.dimensions() == 2 ? Json{vector.x, vector.y} : Json{vector.x, vector.y, vector.z};
 }
 
-Json Measurements::body_results(std::size_t body, const ForceTorque& load, const FlowRecord& record) const {
+double Measurements::volume_of(std::size_t body) const {
   double volume = 0;
   for (const LocalLevel& local : hierarchy_.local_levels()) {
     const std::uint64_t cells = ranks_.sum(static_cast<std::uint64_t>(local.mesh.solid_cells[body]));
     volume += static_cast<double>(cells) * local.level.units.volume();
   }
+  return volume;
+}
+
+Json Measurements::body_results(std::size_t body, const ForceTorque& load, const FlowRecord& record) const {
   const auto torque_json = [&](Point torque) { return flow_.dimensions() == 2 ? Json(torque.z) : to_json(torque); };
   const std::optional<FlowRecord::OfBody> means = record.body(body);
   const auto over_time = [&](double FlowRecord::OfBody::*force) {
     return means ? Json(coefficient(1) * ((*means).*force)) : Json();
   };
-  return {{"volume", volume},
+  return {{"volume", volume_of(body)},
           {"force", to_json(load.force)},
           {"torque", torque_json(load.torque)},
           {"drag_coefficient", coefficient(dot(load.force, flow_.drag_axis))},
@@ -333,6 +337,22 @@ double Measurements::drift_of_means(const FlowRecord& record) const {
   return largest;
 }
 
+/// A conductor's temperature lives in the cells whose centres it holds. A foil that passes between them insulates.
+void Measurements::check_conductors(std::vector<Check>& checks) const {
+  const Scalar* heat = temperature_of(flow_);
+  std::optional<double> thinnest;
+  for (std::size_t body = 0; heat != nullptr && body < wetted_.size(); ++body) {
+    if (!heat->conductors[body] || wetted_[body].area == 0) continue;
+    const double cells = 2 * volume_of(body) / (wetted_[body].area * wetted_[body].cell_size);
+    thinnest = std::min(thinnest.value_or(cells), cells);
+  }
+  if (thinnest) {
+    checks.push_back(Check::at_least("cells_across_conductor", *thinnest, 0.5,
+                                     "A body that conducts is thinner than a cell, and acts as an insulator. Make the "
+                                     "cells finer there, with domain.cell_size or [[refine]]."));
+  }
+}
+
 std::vector<Check> Measurements::checks(Index step) {
   FlowStatistics found = monitor_.statistics(step);
   const FlowRecord record = record_until(step);
@@ -346,6 +366,7 @@ std::vector<Check> Measurements::checks(Index step) {
   found.distance_from_steady = std::max(found.distance_from_steady, coupling_.distance_from_steady());
   found.cells_across_opening = coupling_.cells_across_narrowest();
   std::vector<Check> all = check_accuracy(hierarchy_, wetted_, found);
+  check_conductors(all);
   check_moving_bodies(hierarchy_, monitor_.totals(step).mean_velocity, all);
   return all;
 }

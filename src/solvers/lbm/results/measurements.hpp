@@ -59,6 +59,8 @@ class Measurements {
   const Loads& loads(Index step);
   void couple_openings(Index step);
   Json to_json(Point vector) const;
+  double volume_of(std::size_t body) const;
+  void check_conductors(std::vector<Check>& checks) const;
   Json body_results(std::size_t body, const ForceTorque& load, const FlowRecord& record) const;
   Json probe_results(std::size_t probe, const PointValue& value, const FlowRecord& record) const;
   double coefficient(double force) const;

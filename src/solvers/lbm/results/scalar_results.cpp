@@ -178,7 +178,9 @@ void ScalarResults::add_checks(Index step, std::vector<Check>& checks) {
         flow_.steady_distance ? steady_imbalance : 0.02,
         fmt::format("What flows in does not all flow out, so the {} has not settled. Raise time.end and resume{}.",
                     which.name,
-                    flow_.steady_distance ? "" : ", or set time.steady, with which solids settle at once")));
+                    flow_.steady_distance || !which.is_temperature || flow_.has_moving_bodies()
+                        ? ""
+                        : ", or set time.steady, with which solids settle at once")));
     checks.push_back(Check::at_most(
         which.amount() + "_returned", share_of(record.window() ? *record.mean(returned) : now.returned, passing), 0.05,
         "The lattice's velocity has too much divergence for so coarse a grid; lower domain.cell_size."));

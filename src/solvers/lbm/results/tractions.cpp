@@ -51,7 +51,8 @@ std::vector<Point> remainders_at_nodes(const SurfaceNet& net, const Averaging& a
   for (std::size_t n = 0; n < links.size(); ++n) {
     const auto& [pressure, rest] = links[n].*load;
     const Point remainder{rest.x, rest.y, rest.z};
-    const Point area = 6 * weight(q, links[n].direction) * directions[links[n].direction].velocity;
+    const Point area =
+        (links[n].is_modelled ? 0 : 6) * weight(q, links[n].direction) * directions[links[n].direction].velocity;
     double near_area = 0;
     for (const int point : net.points_at(n)) near_area += averaging.area(net.nodes[point]);
     if (near_area == 0) {
@@ -72,6 +73,7 @@ std::vector<Point> remainders_at_nodes(const SurfaceNet& net, const Averaging& a
 /// Links measure the stress half-way to the next cell. From there to the wall it changes with the pressure's gradient.
 Point change_to_wall(const SurfaceNet& net, const SurfaceNet::Facet& facet, const WallSample& link,
                      std::span<const double> pressures) {
+  if (link.is_modelled) return {};
   const std::span<const int> corners = net.points_at(facet.link);
   const auto rise = [&](int from, int to) {
     return pressures[net.nodes[corners[to]]] - pressures[net.nodes[corners[from]]];

@@ -5,15 +5,6 @@ namespace {
 
 constexpr std::size_t slots_per_link = 3;
 
-auto order_of(Vec3<std::int32_t> cell, int direction) { return std::tuple(cell.z, cell.y, cell.x, direction); }
-auto link_order(const GeneralWallLink& link) { return order_of(link.cell, link.cut.direction()); }
-
-/// What fluid that slips along a stepped wall carries across one of its links. That is no stress, and it cancels over
-/// the whole wall.
-Point carried_by_slip(Point c, double w, Point slip, LinkFlow flow) {
-  return w * (9 * dot(c, slip) * dot(c, slip) - 3 * dot(slip, slip)) * c + (flow.leaving - flow.returned) * slip;
-}
-
 /// All as the general kind, which names its slots.
 std::vector<GeneralWallLink> body_links(const Mesh& mesh) {
   std::vector<GeneralWallLink> links;
@@ -29,13 +20,15 @@ std::vector<GeneralWallLink> body_links(const Mesh& mesh) {
   }
   std::ranges::copy_if(mesh.general_walls.items, std::back_inserter(links),
                        [](const GeneralWallLink& link) { return link.cut.body() != Cut::no_body; });
-  std::ranges::sort(links, {}, link_order);
+  std::ranges::sort(links, {}, [](const GeneralWallLink& link) {
+    return std::tuple(link.cell.z, link.cell.y, link.cell.x, link.cut.direction());
+  });
   return links;
 }
 
 }  // namespace
 
-WallSampler::WallSampler(Subdomain& subdomain, const LocalLevel& local) : local_(local), level_(local.level) {
+WallSampler::WallSampler(Subdomain& subdomain, const LocalLevel& local) : level_(local.level), law_(local) {
   Tap::Places places;
   const std::vector<GeneralWallLink> links = body_links(local.mesh);
   links_.reserve(links.size());
@@ -43,7 +36,7 @@ WallSampler::WallSampler(Subdomain& subdomain, const LocalLevel& local) : local_
   for (const GeneralWallLink& link : links) {
     const Index3 cell{link.cell.x, link.cell.y, link.cell.z};
     if (const Index number = level_.grid.box().offset_of(cell); cells_.empty() || cells_.back().number != number) {
-      cells_.push_back({number});
+      cells_.push_back({number, law_.find(link.cell)});
       places.cells.push_back(local.mesh.layout.find(cell).value());
     }
     links_.push_back({link.cell, link.cut, link.push});
@@ -51,40 +44,29 @@ WallSampler::WallSampler(Subdomain& subdomain, const LocalLevel& local) : local_
     places.slots.insert(places.slots.end(),
                         {link.slot.one_step_earlier(), link.opposed.one_step_earlier(), link.behind});
   }
-  const WallLayer& layer = local.mesh.wall_layer;
-  for (const SlipLink& link : layer.links.items) {
-    if (link.body == Cut::no_body) continue;
-    const auto found =
-        std::ranges::lower_bound(links, order_of(layer.slipping_cells[link.slip], link.direction), {}, link_order);
-    links_[found - links.begin()].slipping = &link;
-  }
   tap_ = std::make_unique<Tap>(subdomain, local, std::move(places));
 }
 
 template <class Visit>
 void WallSampler::for_each_load(Index step, Visit visit) {
   const std::vector<double> values = tap_->values(step);
-  local_.lattice->fetch_slips();
-  const Slip* slips = local_.mesh.wall_layer.slips.data();
+  law_.measure(step);
   std::vector<WallLoad> loads;
   std::size_t n = 0;
   for (std::size_t next_density = slots_per_link * links_.size(); WallCell & cell : cells_) {
     const double pressure = values[next_density++] / 3;
+    const std::optional<WallLawStress::Friction> friction = law_.friction(cell.slip);
+    cell.is_modelled = friction.has_value();
     for (loads.clear(); n < cell.end_of_links; ++n) {
-      const auto& [at, cut, push, slipping] = links_[n];
+      const auto& [at, cut, push] = links_[n];
       const double* own = &values[slots_per_link * n];
       const double saved = cut.saved(own[0], own[1]);
-      LinkFlow flow{own[0], (cut.is_halfway() ? saved : cut.filled(saved, own[2])) + push};
-      if (slipping != nullptr) flow.returned += slipping->push(slips);
+      const LinkFlow flow{own[0], (cut.is_halfway() ? saved : cut.filled(saved, own[2])) + push};
       const BodyFrame& frame = level_.frames[cut.body()];
       const Point c = directions[cut.direction()].velocity;
       const auto terms = link_load(frame, frame.arm_to_centre({at.x, at.y, at.z}), c, cut, flow);
-      const double w = weight(level_.flow.q, cut.direction());
-      Point remainder = Point{terms[0], terms[1], terms[2]} - 6 * w * pressure * c;
-      if (slipping != nullptr) {
-        const Slip slip = slips[slipping->slip];
-        remainder = remainder - carried_by_slip(c, w, {slip.x, slip.y, slip.z}, flow);
-      }
+      const Point area = 6 * weight(level_.flow.q, cut.direction()) * c;
+      const Point remainder = friction ? friction->on(area) : Point{terms[0], terms[1], terms[2]} - pressure * area;
       loads.push_back({static_cast<float>(pressure), in_single(remainder)});
     }
     visit(cell, loads, n - loads.size());
@@ -118,6 +100,7 @@ std::vector<WallSample> WallSampler::samples(Index step) {
                      .level = static_cast<std::uint8_t>(level_.number),
                      .direction = static_cast<std::uint8_t>(cut.direction()),
                      .fraction = static_cast<float>(cut.fraction()),
+                     .is_modelled = cell.is_modelled,
                      .now = loads[n - first],
                      .mean = {cell.mean.pressure, weight_of(n) / weights * cell.mean.remainder}});
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "solvers/lbm/results/level_arrays.hpp"
+#include "solvers/lbm/results/wall_law_stress.hpp"
 #include "solvers/lbm/step/tap.hpp"
 
 namespace tacit::lbm {
@@ -18,6 +19,7 @@ struct WallSample {
   std::uint8_t level;
   std::uint8_t direction;
   float fraction;
+  bool is_modelled;  ///< Then the remainder is the wall law's friction alone.
   WallLoad now;
   WallLoad mean;
 
@@ -38,7 +40,9 @@ class WallSampler {
  private:
   /// The links of a cell follow each other.
   struct WallCell {
-    Index number;  ///< In the level's grid.
+    Index number;       ///< In the level's grid.
+    std::int32_t slip;  ///< See WallLawStress::find().
+    bool is_modelled = false;
     std::size_t end_of_links;
     WallLoad mean;  ///< With the remainder of all its links.
   };
@@ -54,11 +58,10 @@ class WallSampler {
     Vec3<std::int32_t> cell;
     Cut cut;
     double push;
-    const SlipLink* slipping = nullptr;
   };
 
-  const LocalLevel& local_;
   const Level& level_;
+  WallLawStress law_;
   std::vector<Link> links_;
   std::vector<WallCell> cells_;
   std::unique_ptr<Tap> tap_;
