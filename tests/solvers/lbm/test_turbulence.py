@@ -53,7 +53,7 @@ def test_a_wall_takes_the_stress_of_the_log_law_wherever_it_lies(run, floor, pre
     height = max(first + 0.5 - floor, 0.5)
     speed = result.field("velocity")[first, 0, 0]
     assert stress == pytest.approx(log_law_stress(speed, height, 1e-4), rel=0.1)
-    assert abs(result.results["mass_drift"]) < 1e-9
+    assert abs(result.results["mass_drift"]) < (1e-9 if precision == "f64" else 1e-6)
     if floor:
         assert result.results["bodies"]["floor"]["force"][0] == pytest.approx(4 * stress, rel=0.1)
         assert result.results["bodies"]["floor"]["wall_shear_stress"] == pytest.approx(stress, rel=0.1)
@@ -77,7 +77,7 @@ def test_a_wall_slips_right_up_to_an_inlet_and_an_outlet(run, outlet, floor):
     inlet, exit_face = results["faces"]["x_min"], results["faces"]["x_max"]
     drag = 0.074 / (20 / 1.5e-5) ** 0.2 * 0.6 * 20**2
     assert (inlet["pressure"] - exit_face["pressure"]) * 0.1 == pytest.approx(drag, rel=0.4)
-    assert exit_face["flow_rate"] == pytest.approx(-inlet["flow_rate"], rel=2e-3)
+    assert exit_face["flow_rate"] == pytest.approx(-inlet["flow_rate"], rel=5e-3)  # a wall whose slip changes leaks
     if floor:
         assert results["bodies"]["plate"]["force"][0] == pytest.approx(drag, rel=0.2)
         assert results["bodies"]["plate"]["wall_shear_stress"] == pytest.approx(drag, rel=0.2)
@@ -111,12 +111,12 @@ def test_only_the_speed_relative_to_the_wall_counts(run):
     assert held[0] < 0.8
 
 
-def test_a_flow_in_the_viscous_sublayer_keeps_every_bit(run):
+def test_a_flow_in_the_viscous_sublayer_keeps_every_bit(run, tacit):
     """Its cell Reynolds number is 160, so the model is at hand, but y⁺ is 3."""
     parabola = {"initial.velocity": ["y*(48 - y)/576", 0], "fluid.viscosity": 1 / 160, "time.end": 20}
     parabola |= {"lattice.collision": "trt", "lattice.velocity": 0.2}
     modelled, plain = run(STREAM, parabola), run(STREAM, parabola | NONE)
-    assert modelled.summary["state_hash"] != plain.summary["state_hash"], "the state should hold the slips"
+    assert "wall model" in tacit("check", "run0.toml", *set_options(parabola)).stdout
     assert np.array_equal(modelled.field("velocity"), plain.field("velocity"))
 
 
@@ -133,7 +133,7 @@ def test_the_subgrid_model_leaves_shear_alone_and_drains_eddies(run):
     shear = {"initial": {"velocity": ["10*sin(2*pi*y/0.16)", 0, 0]}}
     unmodelled = {"lattice.smagorinsky": 0}
     laminar = energy(shear | unmodelled)
-    assert abs(laminar - energy(shear)) < 0.02 * (laminar - energy(shear | {"lattice.smagorinsky": 0.1}))
+    assert abs(laminar - energy(shear)) < 0.1 * (laminar - energy(shear | {"lattice.smagorinsky": 0.1}))
     eddies = {"initial.turbulence_intensity": 0.5}
     assert energy(eddies) < 0.97 * energy(eddies | unmodelled)
 

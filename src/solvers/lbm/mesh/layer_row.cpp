@@ -95,13 +95,14 @@ class LayerFinder {
   }
 
   WallPoint meet_wall(Index3 cell, const WallContact& contact) const {
-    const Index3 step = velocity(contact.direction);
-    const Point c = to_point(step);
+    const Point c = to_point(velocity(contact.direction));
     if (contact.face) {
       Point along = c;
-      for (int axis = 0; axis < 3; ++axis) {
-        const FaceKind kind = level_.faces.kind(face_number(axis, step[axis] > 0));
-        if (leaves_box(cell + step, axis) && (is_wall(kind) || kind == FaceKind::slip)) along[axis] = 0;
+      // In a corner, what slipped away from the other wall would come from nowhere.
+      for (int face = 0; face < 6; ++face) {
+        const FaceKind kind = level_.faces.kind(face);
+        if (leaves_box(cell + outward_of(face), face / 2) && (is_wall(kind) || kind == FaceKind::slip))
+          along[face / 2] = 0;
       }
       return {contact,
               {-to_point(outward_of(*contact.face)), 0.5},
