@@ -34,7 +34,7 @@ double imbalance(const std::string& example, int ranks, const std::vector<std::s
     levels.emplace_back(flow, forest->tree(), level);
     if (level > 0) paths.emplace_back(levels[level - 1], levels[level]);
   }
-  ThreadPool pool(Placement{});
+  ThreadPool pool(tacit::Placement{});
   double worst = 0;
   for (int level = 0; level < count; ++level) {
     const Seams seams{level > 0 ? &paths[level - 1] : nullptr, level + 1 < count ? &paths[level] : nullptr};

@@ -72,7 +72,7 @@ def test_a_wall_slips_right_up_to_an_inlet_and_an_outlet(run, outlet, floor):
         boundary = {x_min = {type = "velocity", velocity = [20, 0]}, y_max.type = "slip"}
         time.end = 0.25
     """
-    body = [{"name": "plate", "shape": "box", "min": [-1, -1], "max": [2, floor]}] if floor else []
+    body = [{"name": "plate", "shape": "box", "min": [0, -1], "max": [1, floor]}] if floor else []
     results = run(case, {"body": body, "boundary.x_max.type": outlet}).results
     inlet, exit_face = results["faces"]["x_min"], results["faces"]["x_max"]
     drag = 0.074 / (20 / 1.5e-5) ** 0.2 * 0.6 * 20**2
@@ -81,6 +81,14 @@ def test_a_wall_slips_right_up_to_an_inlet_and_an_outlet(run, outlet, floor):
     if floor:
         assert results["bodies"]["plate"]["force"][0] == pytest.approx(drag, rel=0.2)
         assert results["bodies"]["plate"]["wall_shear_stress"] == pytest.approx(drag, rel=0.2)
+
+
+def test_the_flow_separates_at_a_step(run):
+    step = {"name": "step", "shape": "box", "min": [-1, -1], "max": [20, 8]}
+    inlet = {"x_min": {"type": "velocity", "velocity": [1, 0]}, "x_max": {"type": "outflow"}, "y_max": {"type": "slip"}}
+    settings = {"domain.max": [100, 32], "domain.periodic": [], "body": [step], "boundary": inlet}
+    mean = run(STREAM, settings | {"output.mean_fields": True}).field("mean_velocity")
+    assert mean[1, 24:44, 0].mean() < -0.05
 
 
 def test_what_enters_a_room_leaves_it(run):

@@ -117,7 +117,7 @@ void read_turbulence_model(const Setting& lattice, FlowCase& flow) {
   Relaxation& relaxation = flow.relaxation;
   // Third cumulants that relax at once damp eddies of up to eight cells, and the more the shorter the step. Those that
   // last until the flow has crossed a whole cell let sound grow at a curved wall that slips.
-  constexpr double relaxations_per_cell = 2.5;
+  constexpr double relaxations_per_cell = 2;
   if (flow.is_large_eddy_simulation()) relaxation.least_kept_skew = 1 - relaxations_per_cell * flow.top_lattice_speed();
   if (const Setting given = lattice["smagorinsky"]) {
     relaxation.subgrid_constant = given.not_negative();

@@ -11,7 +11,7 @@ namespace {
 struct WallPoint {
   WallContact contact;
   NearWall<double> wall;
-  Point along;  ///< The part of the link that lies along the wall.
+  Point along;  ///< The part of the link that lies along the wall, if that may slip.
   bool moves;
 
   bool moves_against(const WallPoint& other) const {
@@ -117,18 +117,36 @@ class LayerFinder {
     const Point foot = centre_of(cell) - contact.hit.fraction * rise * normal;
     return {contact,
             {normal, contact.hit.fraction * rise, surface_velocity(contact.hit.body, foot)},
-            c + rise * normal,
+            is_at_blunt_edge(centre_of(cell) + contact.hit.fraction * c, normal) ? Point{} : c + rise * normal,
             level_.frames[contact.hit.body].spin != Point{}};
+  }
+
+  /// Whether the wall falls away by 30° or more, less than a cell from this point on it. A flow that slipped there
+  /// would follow the wall round the edge, where a real one separates. It cannot do so round a trailing edge or a
+  /// plate.
+  bool is_at_blunt_edge(Point point, Point normal) const {
+    constexpr double reach = 1.5;
+    const Point first =
+        cross(normal, level_.flow.dimensions() == 2 || std::abs(normal.z) < 0.7 ? Point{0, 0, 1} : Point{1, 0, 0});
+    for (const Point& way : {first, -first, cross(normal, first), cross(first, normal)}) {
+      const Point step = reach / norm(way) * way;
+      if (level_.grid.box().contains(cell_at(point + step)) && level_.geometry.distance(point + step) > reach / 2)
+        return level_.geometry.body_at(point - step - reach * normal).has_value();
+    }
+    return false;
   }
 
   Point surface_velocity(int body, Point point) const {
     return cross(level_.frames[body].spin, level_.frames[body].arm_to(point));
   }
 
-  bool is_finer_at(Point point) const {
+  Index3 cell_at(Point point) const {
     const auto whole = [](double value) { return static_cast<Index>(std::floor(value)); };
-    const Index3 cell = level_.grid.wrap({whole(point.x), whole(point.y), whole(point.z)});
-    return level_.grid.box().contains(cell) && level_.holder(cell) == Holder::finer;
+    return level_.grid.wrap({whole(point.x), whole(point.y), whole(point.z)});
+  }
+
+  bool is_finer_at(Point point) const {
+    return level_.grid.box().contains(cell_at(point)) && level_.holder(cell_at(point)) == Holder::finer;
   }
 
   const Level& level_;
