@@ -41,7 +41,8 @@ void WallLawStress::measure(Index step) {
 std::optional<WallLawStress::Friction> WallLawStress::friction(std::int32_t slip) const {
   const WallLayer& layer = local_.mesh.wall_layer;
   if (slip == LayerExtras::none || layer.slips[slip] == Slip{}) return std::nullopt;
-  const auto wall = NearWall<double>::from([&](int which) -> double { return layer.columns[which][layer_cells_[slip]]; });
+  const auto wall =
+      NearWall<double>::from([&](int which) -> double { return layer.columns[which][layer_cells_[slip]]; });
   const Point along = wall.along(moments_[slip].velocity);
   const double speed = norm(along);
   if (speed == 0) return Friction{wall.normal, {}};
