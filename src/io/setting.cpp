@@ -216,8 +216,8 @@ std::string Setting::remark(std::string_view problem_and_remedy) const {
   if (line > 0) place += fmt::format(":{}", line);
   if (line == 0 && node_ != nullptr) place += node_->assumed ? " (kept from the stored run)" : " (--set)";
   const bool shows_value = node_ != nullptr && node_->kind != Kind::table;
-  return fmt::format("{}: {}{} {}", place, printable(path_), shows_value ? " = " + printable(node_->spelling()) : "",
-                     problem_and_remedy);
+  return fmt::format("{}: {}{} {}", place, printable(path_),
+                     shows_value ? " = " + printable(node_->spelling(), 160) : "", problem_and_remedy);
 }
 
 void Setting::refuse(std::string_view problem_and_remedy) const { throw InputError(remark(problem_and_remedy)); }

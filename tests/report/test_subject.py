@@ -187,7 +187,7 @@ def test_no_number_breaks_across_lines(report, folder):
 
 
 def test_a_car_has_drag_and_lift(report, run):
-    settings = {"domain.cell_size": 0.16, "time.end": 0.015, "output.average_from": 0}
+    settings = {"domain.cell_size": 0.16, "time.end": 0.05}
     page = report(run(EXAMPLES / "wind-tunnel.toml", settings).folder)
     assert page.texts("h2 + .cards dt")[:2] == ["car: mean drag coefficient", "car: mean lift coefficient"]
     assert page.texts(".chart figcaption") == ["Drag coefficient", "Lift coefficient"]

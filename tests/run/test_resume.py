@@ -138,7 +138,8 @@ def test_what_each_format_version_stored_still_opens(tacit, run, resume, tmp_pat
     result, done = resume(case, {"time.steps": 30})
     unbroken = run(case, {"time.steps": 30, "lattice.velocity": 0.05, "lattice.collision": "trt"})
     assert "Resuming at step 11" in done.stderr
-    assert result.summary["choices"] == {"lattice.velocity": "0.05", "lattice.collision": '"trt"'}
+    former = {"lattice.velocity": "0.05", "lattice.collision": '"trt"', "lattice.wall_model": '"none"'}
+    assert result.summary["choices"] == former
     assert result.summary["time"] == unbroken.summary["time"]
     assert relative_norm(result.field(velocity), unbroken.field(velocity)) < 0.05
     earlier = Run(stored).history["post.force_x"][:-1]

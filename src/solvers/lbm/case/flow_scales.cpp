@@ -187,6 +187,14 @@ void add_motion(const Motion& motion, const FlowCase& flow, double horizon, Flow
   scales.top_drive_speed = std::max(scales.top_drive_speed, motion.top_speed * flow.units.length);
 }
 
+void add_bodies(const FlowCase& flow, double horizon, FlowScales& scales) {
+  for (const Body& body : flow.bodies)
+    scales.top_drive_speed = std::max(scales.top_drive_speed, rim_speed(body, flow.units));
+  for (const Body& body : flow.bodies) {
+    if (body.motion && horizon > 0) add_motion(*body.motion, flow, horizon, scales);
+  }
+}
+
 }  // namespace
 
 // Searches far beyond any end, so that the answer stays when a run is extended.
@@ -207,11 +215,7 @@ double time_of_last_change(const Signal& signal, double passage) {
 FlowScales estimate_scales(FlowCase flow, const Geometry& geometry, std::optional<double> end) {
   const double horizon = end.value_or(20 * flow.passage_time());
   FlowScales scales{.is_pushed = flow.driving_acceleration != Point{}};
-  for (const Body& body : flow.bodies)
-    scales.top_drive_speed = std::max(scales.top_drive_speed, rim_speed(body, flow.units));
-  for (const Body& body : flow.bodies) {
-    if (body.motion && horizon > 0) add_motion(*body.motion, flow, horizon, scales);
-  }
+  add_bodies(flow, horizon, scales);
   add_openings(flow, end, horizon, scales);
   add_varying_force(flow, geometry, end, horizon, scales);
 

@@ -104,9 +104,11 @@ bool has_room_for_eddies(const FlowCase& flow) {
 }
 
 void read_turbulence_model(const Setting& lattice, FlowCase& flow) {
-  // The reference velocity may be far below the drive's, whose peak is up to 2.5 times its mean.
-  const double reynolds =
-      flow.reynolds() * std::max(flow.scales.top_drive_speed / (2.5 * flow.reference_velocity), 1.0);
+  // The reference velocity may be far below the drive's, whose peak is up to 2.5 times its mean. The length may be a
+  // thin plate's thickness.
+  const double speed = std::max(flow.reference_velocity, flow.scales.top_drive_speed / 2.5);
+  const double length = std::max(flow.reference_length, std::ldexp(flow.units.length, -flow.finest_level()));
+  const double reynolds = speed * length / flow.viscosity;
   // The layers of natural convection follow no wall law.
   if (lattice["wall_model"].choice<bool>({{"auto", true}, {"none", false}}, true) && reynolds > laminar_reynolds &&
       !flow.scales.is_natural_convection) {

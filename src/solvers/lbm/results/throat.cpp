@@ -8,7 +8,7 @@
 namespace tacit::lbm {
 namespace {
 
-constexpr double stride = 0.25;
+constexpr double stride_length = 0.25;
 
 /// Whether what is nearest, at this distance, may be an opening and no wall.
 bool is_at_opening(Point place, double distance, const FlowCase& flow) {
@@ -22,7 +22,7 @@ double gap_at(Point place, const Level& level) {
   const Geometry& geometry = level.geometry;
   constexpr int most_strides = 64;
   const double behind = geometry.distance(place);
-  if (behind > most_strides * stride / 2) return surface::infinity;
+  if (behind > most_strides * stride_length / 2) return surface::infinity;
   Point away;
   for (int axis = 0; axis < 3; ++axis) {
     Point step;
@@ -31,11 +31,11 @@ double gap_at(Point place, const Level& level) {
   }
   double widest = behind;
   for (int n = 1; n <= most_strides && norm(away) > 0; ++n) {
-    const Point reached = place + n * stride / norm(away) * away;
+    const Point reached = place + n * stride_length / norm(away) * away;
     const double ahead = geometry.distance(reached);
     if (ahead < std::min(0.75, widest - 0.1)) {
       if (is_at_opening(place, behind, level.flow) || is_at_opening(reached, ahead, level.flow)) break;
-      return behind + n * stride + ahead;
+      return behind + n * stride_length + ahead;
     }
     widest = std::max(widest, ahead);
   }
@@ -49,8 +49,8 @@ double narrowest_passed(Point start, Point direction, const Level& level, const 
   double narrowest = surface::infinity;
   double passed = surface::infinity;
   for (int n = 0; n < most_strides; ++n) {
-    const Point place = start + n * stride * direction;
-    if (!reach.contains(place) || geometry.distance(place) < stride) break;
+    const Point place = start + n * stride_length * direction;
+    if (!reach.contains(place) || geometry.distance(place) < stride_length) break;
     const double gap = gap_at(place, level);
     narrowest = std::min(narrowest, gap);
     if (gap > 1.5 * narrowest && geometry.distance(place) > narrowest / 2) passed = narrowest;
