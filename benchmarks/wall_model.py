@@ -4,11 +4,17 @@ from pathlib import Path
 
 from benchmarks.lbm import own_speed, spread
 
-TURBULENT = {"fluid.viscosity": 1e-5, "lattice.collision": "cumulant", "lattice.stencil": "D3Q27", "time.steps": 48}
+TURBULENT = {
+    "fluid.viscosity": 1e-5,
+    "lattice.collision": "cumulant",
+    "lattice.stencil": "D3Q27",
+    "time.steps": 48,
+    "domain.max": [128, 128, 128],
+}
 
 
 def cost(folder: Path, rounds: int) -> None:
-    print(f"\nA step at 192³ on one core, over that with neither model: median (least to most) of {rounds} rounds\n")
+    print(f"\nA step at 128³ on one core, over that with neither model: median (least to most) of {rounds} rounds\n")
     print("| precision | with the wall model | and with the subgrid model |\n|---|---|---|")
     variants: list[dict[str, object]] = [{"lattice.wall_model": "none"}, {"lattice.smagorinsky": 0}, {}]
     for precision in ("f64", "f32"):
