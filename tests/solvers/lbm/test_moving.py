@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from examples.meshes.generate import binary_stl
+from tests.solvers.lbm.bits import assert_ranks_blocks_and_a_resume_change_no_bit
 from validation.program import set_options
 
 AWKWARD = Path(__file__).parents[2] / "cases/awkward-moving.toml"
@@ -20,10 +21,6 @@ time.end = 300
 """
 PADDLE = "body.paddle."
 BALL = {"name": "ball", "shape": "sphere", "center": [0, 0], "radius": 5}
-
-
-def outcome(result):
-    return result.summary["state_hash"], result.results, (result.folder / "history.csv").read_text()
 
 
 def checks(result):
@@ -174,12 +171,7 @@ def test_narrow_numbers_give_the_same_torque(run, precision):
 
 
 def test_ranks_blocks_and_a_resume_change_no_bit(run, tacit):
-    whole = run(AWKWARD)
-    shuffled = {"execution.order": "shuffled", "domain.block_cells": 5}
-    assert outcome(run(AWKWARD, shuffled, threads=2)) == outcome(whole)
-    resumed = run(AWKWARD, {"time.steps": 8}, ranks=3)
-    tacit("run", AWKWARD, "--resume", "--output", resumed.folder, ranks=2)
-    assert outcome(resumed) == outcome(whole)
+    resumed = assert_ranks_blocks_and_a_resume_change_no_bit(AWKWARD, run, tacit)
     other_path = set_options({"body.knob.angular_velocity": [0, 0.01, 0], "time.steps": 14})
     refusal = tacit("run", AWKWARD, "--resume", "--output", resumed.folder, *other_path, status=2).stderr
     assert "angular_velocity" in refusal

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from examples.meshes.generate import binary_stl, loft
+from tests.solvers.lbm.bits import outcome
 from validation.openings import harmonic
 from validation.program import EXAMPLES, PROGRAM, set_options
 
@@ -276,10 +277,6 @@ def test_the_time_step_allows_for_the_jet_through_a_stenosis(run):
     settings = {"domain.cell_size": 0.02, "fluid.viscosity": 0.02, "time": {"end": 3}, "body": plates}
     checks = run(CHANNEL, settings | {"opening": [FLOW | across(0), PRESSURE | across(4)]}).summary["checks"]
     assert 0.1 < next(check["value"] for check in checks if check["name"] == "mach_number") < 0.2
-
-
-def outcome(result):
-    return result.summary["state_hash"], result.results, (result.folder / "history.csv").read_text()
 
 
 @pytest.mark.parametrize("settings", [{}, {"refine": [{"level": 1, "min": [11, 9, 0], "max": [13, 13, 4]}]}])

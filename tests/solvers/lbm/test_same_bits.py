@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.solvers.lbm.bits import outcome
+
 CASES = Path(__file__).parents[2] / "cases"
 SERIAL = {"execution.order": "serial"}
 SHUFFLED = {"execution.order": "shuffled"}
@@ -21,10 +23,6 @@ SCHEDULES = [  # ranks, threads, settings
     (4, 1, {"domain.block_cells": 7, "execution.overlap": False}),
     (4, 1, {"domain.block_cells": 1000}),
 ]
-
-
-def outcome(result):
-    return result.summary["state_hash"], result.results, (result.folder / "history.csv").read_text()
 
 
 @pytest.mark.parametrize(

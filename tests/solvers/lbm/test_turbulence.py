@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.optimize import brentq
 
+from tests.solvers.lbm.bits import assert_ranks_blocks_and_a_resume_change_no_bit, outcome
 from validation.program import set_options
 from validation.wall_model import COLEBROOK, PIPE, TILTED, darcy_factor
 
@@ -29,10 +30,6 @@ initial.turbulence_intensity = 0.1
 time.steps = 0
 """
 NONE = {"lattice.wall_model": "none"}
-
-
-def outcome(result):
-    return result.summary["state_hash"], result.results, (result.folder / "history.csv").read_text()
 
 
 def check_names(result):
@@ -215,9 +212,4 @@ def test_turbulence_that_cannot_be_made_is_refused(tacit, tmp_path, settings, me
 
 
 def test_ranks_blocks_and_a_resume_change_no_bit(run, tacit):
-    whole = run(AWKWARD)
-    shuffled = {"execution.order": "shuffled", "domain.block_cells": 5}
-    assert outcome(run(AWKWARD, shuffled, threads=2)) == outcome(whole)
-    resumed = run(AWKWARD, {"time.steps": 8}, ranks=3)
-    tacit("run", AWKWARD, "--resume", "--output", resumed.folder, ranks=2)
-    assert outcome(resumed) == outcome(whole)
+    assert_ranks_blocks_and_a_resume_change_no_bit(AWKWARD, run, tacit)
